@@ -1,0 +1,72 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A Home is where filegov keeps its own files. Both paths are absolute.
+type Home struct{ ConfigDir, StateDir string }
+
+// ConfigFile returns the path of the user's config.
+func (h Home) ConfigFile() string { return filepath.Join(h.ConfigDir, "config.toml") }
+
+// KeyFile returns the path of the key that encrypts the store.
+func (h Home) KeyFile() string { return filepath.Join(h.ConfigDir, "key") }
+
+// TrashDir returns the trash for files on the same mount as the state.
+func (h Home) TrashDir() string { return filepath.Join(h.StateDir, "trash") }
+
+// Locate returns the home in dir, or else in $FILEGOV_HOME, or else in the XDG
+// base directories. It creates nothing.
+func Locate(dir string) (Home, error) {
+	if dir = cmp.Or(dir, os.Getenv("FILEGOV_HOME")); dir != "" {
+		// No shell expands the variables in an agent host's settings.
+		dir, err := expandTilde(dir)
+		if err == nil {
+			dir, err = filepath.Abs(dir)
+		}
+		if err != nil {
+			return Home{}, locateError(err)
+		}
+		return Home{ConfigDir: dir, StateDir: dir}, nil
+	}
+	configDir, err := baseDir("XDG_CONFIG_HOME", "~/.config")
+	if err != nil {
+		return Home{}, locateError(err)
+	}
+	stateDir, err := baseDir("XDG_STATE_HOME", "~/.local/state")
+	if err != nil {
+		return Home{}, locateError(err)
+	}
+	return Home{ConfigDir: filepath.Join(configDir, "filegov"), StateDir: filepath.Join(stateDir, "filegov")}, nil
+}
+
+func locateError(err error) error {
+	return fmt.Errorf("cannot tell where filegov's files live: %w; set FILEGOV_HOME to an absolute path", err)
+}
+
+// baseDir ignores a relative path in the variable, as the XDG specification asks.
+func baseDir(variable, fallback string) (string, error) {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	return expandTilde(fallback)
+}
+
+func expandTilde(path string) (string, error) {
+	if path != "~" && !strings.HasPrefix(path, "~/") {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", err
+	}
+	if !filepath.IsAbs(home) {
+		return "", fmt.Errorf("the home directory %q is not an absolute path", home)
+	}
+	return filepath.Join(home, path[1:]), nil
+}

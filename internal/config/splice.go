@@ -1,0 +1,160 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// A splice replaces a range of a document's text. Its own lines end in "\n".
+type splice struct {
+	start, end int
+	text       string
+}
+
+// apply makes splices, which are in order, and parses the result, so that no
+// edit can save a config that does not load.
+func (doc *document) apply(splices ...splice) error {
+	newline := "\n"
+	if strings.HasSuffix(doc.text[:doc.lineEnd(0)], "\r\n") {
+		newline = "\r\n"
+	}
+	src := doc.source
+	for _, s := range slices.Backward(splices) {
+		src.text = src.text[:s.start] + strings.ReplaceAll(s.text, "\n", newline) + src.text[s.end:]
+	}
+	edited, err := src.parse()
+	if err == nil {
+		*doc = edited
+	}
+	return err
+}
+
+// insertLines inserts at the start of a line or at the end of the text.
+func (doc *document) insertLines(at int, lines string) splice {
+	if doc.lineStart(at) != at {
+		lines = "\n" + lines
+	}
+	return splice{at, at, lines}
+}
+
+// appendItem adds a TOML value to a top-level list, in the layout that it has.
+func (doc *document) appendItem(key, item string) []splice {
+	list := doc.top.child(key)
+	if list == nil {
+		return []splice{doc.insertLines(doc.endOfSettings(), key+" = ["+item+"]\n")}
+	}
+	bracket := list.end - 1
+	bracketLine := doc.lineStart(bracket)
+	oneALine := isBlank(doc.text[bracketLine:bracket])
+	if len(list.children) == 0 {
+		if oneALine {
+			return []splice{doc.insertLines(bracketLine, "  "+item+",\n")}
+		}
+		return []splice{{bracket, bracket, item}}
+	}
+	last := list.children[len(list.children)-1]
+	if !oneALine {
+		return []splice{{last.end, last.end, ", " + item}}
+	}
+	indent := doc.text[doc.lineStart(last.start):last.start]
+	if !isBlank(indent) {
+		indent = "  "
+	}
+	if doc.commaAfter(last) >= 0 {
+		return []splice{doc.insertLines(bracketLine, indent+item+",\n")}
+	}
+	return []splice{{last.end, last.end, ","}, doc.insertLines(bracketLine, indent+item+"\n")}
+}
+
+// endOfSettings returns where a new top-level key goes: above any table, since
+// it would otherwise belong to that table.
+func (doc *document) endOfSettings() int {
+	for _, n := range slices.Backward(doc.top.children) {
+		if n.kind != unstable.ArrayTable {
+			return doc.lineEnd(n.end)
+		}
+	}
+	if len(doc.top.children) == 0 {
+		return len(doc.text)
+	}
+	at := doc.lineStart(doc.top.children[0].start)
+	for strings.HasPrefix(strings.TrimSpace(doc.lineAbove(at)), "#") {
+		at -= len(doc.lineAbove(at))
+	}
+	return at
+}
+
+// lineAbove returns the line that ends at offset, or "" at the top.
+func (doc *document) lineAbove(offset int) string {
+	if !strings.HasSuffix(doc.text[:offset], "\n") {
+		return ""
+	}
+	return doc.text[doc.lineStart(offset-1):offset]
+}
+
+// commaAfter returns the offset of the comma that follows a list's item, or -1.
+func (doc *document) commaAfter(item *node) int {
+	for i := item.end; doc.text[i] != ']'; i++ {
+		switch doc.text[i] {
+		case ',':
+			return i
+		case '#':
+			i = doc.lineEnd(i) - 1
+		}
+	}
+	return -1
+}
+
+// cutItem removes the i-th item of a list, and its line if nothing else is on it.
+func (doc *document) cutItem(list *node, i int) []splice {
+	item := list.children[i]
+	start, end := item.start, item.end
+	switch comma := doc.commaAfter(item); {
+	case comma >= 0 && !isBlank(doc.text[end:comma]):
+		return []splice{{start, end, ""}, {comma, comma + 1, ""}}
+	case comma >= 0:
+		end = len(doc.text) - len(strings.TrimLeft(doc.text[comma+1:], " \t"))
+	case i > 0 && strings.Trim(doc.text[list.children[i-1].end:start], " \t") == ",":
+		start = list.children[i-1].end
+	}
+	if isBlank(doc.text[doc.lineStart(start):start]) && isBlank(doc.text[end:doc.lineEnd(end)]) {
+		start, end = doc.lineStart(start), doc.lineEnd(end)
+	}
+	return []splice{{start, end, ""}}
+}
+
+// cutTable removes the lines of a table's name and keys, and a blank line above them.
+func (doc *document) cutTable(table *node) []splice {
+	start := doc.lineStart(table.start)
+	if above := doc.lineAbove(start); isBlank(above) {
+		start -= len(above)
+	}
+	splices := []splice{{start, doc.lineEnd(table.start), ""}}
+	for _, n := range table.children {
+		splices = append(splices, splice{doc.lineStart(n.start), doc.lineEnd(n.end), ""})
+	}
+	return splices
+}
+
+func isBlank(s string) bool { return strings.Trim(s, " \t\r\n") == "" }
+
+// quote returns s as a TOML string in double quotes, the form that the docs use
+// and that the library's encoder avoids.
+func quote(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		switch {
+		case r == '"' || r == '\\':
+			b.WriteString(`\` + string(r))
+		case unicode.IsControl(r):
+			fmt.Fprintf(&b, `\u%04X`, r)
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return `"` + b.String() + `"`
+}

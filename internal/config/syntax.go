@@ -1,0 +1,147 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+const bom = "\ufeff"
+
+// A source is the text of a config file.
+type source struct {
+	path, text string
+	project    bool // it may only tighten
+}
+
+// A node is a TOML value and its place in the text. The parser reuses its own
+// nodes, and the decoder built on it forgets places.
+type node struct {
+	kind       unstable.Kind
+	key        string // its own, or that of the list that holds it
+	text       string // of a scalar
+	children   []*node
+	start, end int // of "key = value", of a list's item or of a table's name
+}
+
+func (n *node) child(key string) *node {
+	if i := slices.IndexFunc(n.children, func(c *node) bool { return c.key == key }); i >= 0 {
+		return n.children[i]
+	}
+	return nil
+}
+
+func (s source) line(offset int) int { return 1 + strings.Count(s.text[:offset], "\n") }
+
+func (s source) fault(at *node, message, hint string) error {
+	return &Error{File: s.path, Line: s.line(at.start), Message: message, Hint: hint}
+}
+
+// tree returns the top-level table. The [[tables]] of one name are the children
+// of one node of kind ArrayTable.
+func (s source) tree() (*node, error) {
+	if len(s.text) > maxFileSize {
+		return nil, tooLarge(s.path)
+	}
+	if head := s.text[:min(2, len(s.text))]; head == "\xff\xfe" || head == "\xfe\xff" || strings.Contains(head, "\x00") {
+		return nil, &Error{File: s.path, Line: 1, Message: "the file is UTF-16 or binary, and TOML must be UTF-8", Hint: "save it again as UTF-8"}
+	}
+	data := []byte(s.text)
+	if strings.HasPrefix(s.text, bom) {
+		copy(data, "   ") // blanks keep the offsets true
+	}
+	var p unstable.Parser
+	p.Reset(data)
+	top := &node{kind: unstable.Table}
+	table := top
+	for p.NextExpression() {
+		e := p.Expression()
+		if e.Kind == unstable.KeyValue {
+			table.children = append(table.children, keyValue(e))
+			continue
+		}
+		table = keyOf(e)
+		table.kind = unstable.Table
+		if e.Kind == unstable.Table {
+			top.children = append(top.children, table)
+		} else if group := top.child(table.key); group != nil && group.kind == unstable.ArrayTable {
+			group.children = append(group.children, table)
+		} else {
+			top.children = append(top.children, &node{kind: unstable.ArrayTable, key: table.key, start: table.start, children: []*node{table}})
+		}
+	}
+	if err := p.Error(); err != nil {
+		at := &node{}
+		if parserErr, ok := errors.AsType[*unstable.ParserError](err); ok {
+			at.start = int(p.Range(parserErr.Highlight).Offset)
+		}
+		line := s.text[s.lineStart(at.start):s.lineEnd(at.start)]
+		return nil, s.fault(at, fmt.Sprintf("not valid TOML: %v", err), syntaxHint(line))
+	}
+	return top, nil
+}
+
+func syntaxHint(line string) string {
+	switch {
+	case strings.ToValidUTF8(line, "") != line:
+		return "save the file as UTF-8"
+	case strings.ContainsAny(line, "“”‘’"):
+		return `replace the curly quotes with straight ones (")`
+	case strings.Contains(line, "\u00a0"):
+		return "replace the non-breaking spaces with ordinary ones"
+	case strings.Contains(strings.TrimSuffix(line, "\r\n"), "\r"):
+		return "save the file with LF or CRLF line endings"
+	case strings.Contains(line, `\`):
+		return `a backslash is literal only between single quotes, as in 'a\[1\]'`
+	}
+	return `settings look like keep = "30d" or protect = ["a", "b"], with the quotes`
+}
+
+func keyOf(e *unstable.Node) *node {
+	n := &node{}
+	var parts []string
+	for it := e.Key(); it.Next(); {
+		if parts == nil {
+			n.start = int(it.Node().Raw.Offset)
+		}
+		parts = append(parts, string(it.Node().Data))
+	}
+	n.key = strings.Join(parts, ".")
+	return n
+}
+
+func keyValue(e *unstable.Node) *node { return value(e.Value(), keyOf(e).key, e.Raw) }
+
+func value(v *unstable.Node, key string, at unstable.Range) *node {
+	n := &node{kind: v.Kind, key: key, text: string(v.Data), start: int(at.Offset), end: int(at.Offset + at.Length)}
+	for it := v.Children(); it.Next(); {
+		switch c := it.Node(); c.Kind {
+		case unstable.KeyValue:
+			n.children = append(n.children, keyValue(c))
+		case unstable.Array: // has no range of its own
+			n.children = append(n.children, &node{kind: c.Kind, key: key, start: n.start})
+		default:
+			n.children = append(n.children, value(c, key, c.Raw))
+		}
+	}
+	return n
+}
+
+func (s source) lineStart(offset int) int {
+	start := strings.LastIndexByte(s.text[:offset], '\n') + 1
+	if start == 0 && strings.HasPrefix(s.text, bom) && offset >= len(bom) {
+		return len(bom)
+	}
+	return start
+}
+
+// lineEnd returns the offset after the line ending.
+func (s source) lineEnd(offset int) int {
+	if i := strings.IndexByte(s.text[offset:], '\n'); i >= 0 {
+		return offset + i + 1
+	}
+	return len(s.text)
+}
