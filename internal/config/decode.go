@@ -223,7 +223,7 @@ func scalar[T any](d *decoder, n *node, parse func(string) (T, error)) (v T) {
 	}
 	v, err := parse(n.text)
 	if err != nil {
-		d.fail(n, fmt.Sprintf("%s: %v", n.key, err), "correct or remove it")
+		d.fail(n, fmt.Sprintf("%s: %v", n.key, err), "correct the value")
 	}
 	return v
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -79,25 +78,30 @@ func (s source) tree() (*node, error) {
 			at.start = int(p.Range(parserErr.Highlight).Offset)
 		}
 		line := s.text[s.lineStart(at.start):s.lineEnd(at.start)]
-		return nil, s.fault(at, fmt.Sprintf("not valid TOML: %v", err), syntaxHint(line))
+		cause, hint := explainSyntax(line, err)
+		return nil, s.fault(at, "not valid TOML: "+cause, hint)
 	}
 	return top, nil
 }
 
-func syntaxHint(line string) string {
+// explainSyntax names what editors and web pages do to a line, where the parser
+// would name only a byte.
+func explainSyntax(line string, err error) (cause, hint string) {
 	switch {
 	case strings.ToValidUTF8(line, "") != line:
-		return "save the file as UTF-8"
+		return "the line is not UTF-8", "save the file as UTF-8"
 	case strings.ContainsAny(line, "“”‘’"):
-		return `replace the curly quotes with straight ones (")`
+		return "the line has curly quotes", `replace them with straight ones (")`
 	case strings.Contains(line, "\u00a0"):
-		return "replace the non-breaking spaces with ordinary ones"
+		return "the line has a non-breaking space", "replace it with an ordinary one"
 	case strings.Contains(strings.TrimSuffix(line, "\r\n"), "\r"):
-		return "save the file with LF or CRLF line endings"
+		return "a line ends in a lone CR", "save the file with LF or CRLF line endings"
+	case strings.HasPrefix(line, "```"):
+		return "the line is a Markdown code fence", "remove it"
 	case strings.Contains(line, `\`):
-		return `a backslash is literal only between single quotes, as in 'a\[1\]'`
+		return err.Error(), `a backslash is literal only between single quotes, as in 'a\[1\]'`
 	}
-	return `settings look like keep = "30d" or protect = ["a", "b"], with the quotes`
+	return err.Error(), `settings look like keep = "30d" or protect = ["a", "b"], with the quotes`
 }
 
 func keyOf(e *unstable.Node) *node {

@@ -106,8 +106,9 @@ func urlPassword(s string, i int) []secret {
 		return nil
 	}
 	// Not # ? or /, after which what looks like the user is the real host.
-	if end := wordEnd(s, colon+1, "_-.%+=!*~^", maxValue); strings.HasPrefix(s[end:], "@") {
-		return single(s, colon+1, end)
+	rest := s[colon+1 : wordEnd(s, colon+1, "_-.%+=!*~^@", maxValue)]
+	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
+		return single(s, colon+1, colon+1+at)
 	}
 	return nil
 }
@@ -120,6 +121,9 @@ func assignedValue(s, name string, nameEnd int) []secret {
 		return nil
 	}
 	start := skip(s, operatorEnd, " \t")
+	if s[nameEnd:operatorEnd] == "=" && start > operatorEnd {
+		return nil // to a shell, the word after "TOKEN= " is a command
+	}
 	closers := " \t\r\n,;&\"'"
 	quoted := start < len(s) && (s[start] == '"' || s[start] == '\'')
 	if quoted {
@@ -169,7 +173,7 @@ func privateKey(s string, i int) []secret {
 		end := skip(s, wordEnd(s, i, base64Marks, maxKey), "=")
 		line := s[i:end]
 		last := len(line) < fullLine
-		if last && len(lines) == 0 || !looksRandom(line) || encodesCode(line) {
+		if !looksRandom(line) || encodesCode(line) || last && (len(lines) == 0 || !endsKey(s, end)) {
 			break
 		}
 		lines = append(lines, secret{start: i, end: end})
@@ -183,6 +187,12 @@ func privateKey(s string, i int) []secret {
 	return lines
 }
 
+// endsKey reports whether an END marker or a PGP checksum comes next.
+func endsKey(s string, i int) bool {
+	rest := s[skipKeyFraming(s, i):]
+	return strings.HasPrefix(rest, "-----END ") || strings.HasPrefix(rest, "=")
+}
+
 func skipKeyFraming(s string, i int) int {
 	for {
 		i = skip(s, i, " \t\r\n\"',#>")
@@ -193,7 +203,7 @@ func skipKeyFraming(s string, i int) int {
 		case strings.HasPrefix(rest, "// "):
 			i += 3
 		case slices.ContainsFunc(keyHeaders, func(h string) bool { return strings.HasPrefix(rest, h) }):
-			// A dash pair ends the header, so that no marker is skipped unread.
+			// A header that holds another marker is not skipped, or that key would show.
 			n := strings.IndexAny(rest, "\n\\")
 			if n < 0 || strings.Contains(rest[:n], "--") {
 				return i

@@ -28,13 +28,10 @@ func spellOut(s, keep string) string {
 		invalid := r == utf8.RuneError && size == 1
 		if invalid || hidden(previous, r) && !strings.ContainsRune(keep, r) {
 			b.WriteString(s[copied:i])
-			switch {
-			case size == 1:
-				writeByte(&b, s[i])
-			case r <= 0xffff:
-				fmt.Fprintf(&b, `\u%04x`, r)
-			default:
-				fmt.Fprintf(&b, `\U%08x`, r)
+			if size == 1 {
+				b.WriteString(spellByte(s[i]))
+			} else {
+				b.WriteString(spellRune(r))
 			}
 			copied = i + size
 		}
@@ -66,16 +63,21 @@ func hidden(previous, r rune) bool {
 		unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-func writeByte(b *strings.Builder, c byte) {
-	const digits = "0123456789abcdef"
+func spellByte(c byte) string {
 	switch c {
 	case '\n':
-		b.WriteString(`\n`)
+		return `\n`
 	case '\r':
-		b.WriteString(`\r`)
+		return `\r`
 	case '\t':
-		b.WriteString(`\t`)
-	default:
-		b.Write([]byte{'\\', 'x', digits[c>>4], digits[c&0xf]})
+		return `\t`
 	}
+	return fmt.Sprintf(`\x%02x`, c)
+}
+
+func spellRune(r rune) string {
+	if r > 0xffff {
+		return fmt.Sprintf(`\U%08x`, r)
+	}
+	return fmt.Sprintf(`\u%04x`, r)
 }

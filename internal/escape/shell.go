@@ -35,7 +35,7 @@ func dollarQuote(s string) string {
 			b.Write([]byte{'\\', s[0]})
 		case r == utf8.RuneError || hidden(0, r):
 			for i := range size {
-				writeByte(&b, s[i])
+				b.WriteString(spellByte(s[i]))
 			}
 		default:
 			b.WriteRune(r)
