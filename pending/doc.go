@@ -1,0 +1,52 @@
+// Package pending stores requests, their state machine and an audit chain in
+// one encrypted bbolt file that many processes share.
+//
+// A change is durable when [Store.Update] returns nil. Damage to the file is
+// reported as [ErrDamaged]; it never crashes the process or alters a record
+// that is read back. A damaged index can hide a record until [Store.Check]
+// reports it.
+//
+// Whoever can read the file without the key sees ids, tokens, statuses, expiry
+// times and sizes, but no path, reason, scope or content. Whoever can write it
+// can put back an older copy, whole or in part; the audit chain shows any such
+// change to the log except a return to an earlier end.
+//
+// # Stored format, version 1
+//
+// The key file holds 32 random bytes as hex. Every other key is HKDF-SHA256 of
+// them, unsalted, with the info "filegov/1/" and then "cipher", "chain",
+// "index", "check" or "secret/" and a purpose.
+//
+// state.db has 4 KiB pages and one bucket, "filegov". Integers in keys are
+// big-endian and 8 bytes long; ^n is n inverted, which sorts the newest first.
+// A request's number n is the Seq of the audit record that added it. A hash is
+// the first 16 bytes of HMAC-SHA256 under the index key.
+//
+//	!format            version (4 bytes), check key, CRC-32 of both
+//	!head              sealed: the last Seq, the chain's last link
+//	#, hash(scope)     sealed: the scope's count of pending requests
+//	L, Seq, e          sealed: the previous link, the Event
+//	L, n, r            sealed: the Seq that set the status, has content, the Record
+//	L, n, p            sealed: the preview
+//	+, n, s            sealed: the seal
+//	+, n, c            sealed: the content's file name, age identity and inline bytes
+//	$, expiry, ^n      index of pending and granted requests (seconds + 2^63, nanoseconds)
+//	%, ^n              index of requests with a journal in progress
+//	&, file name, ^n   index of the owners of files in content/
+//	-, status, 0, ^Seq, ^n
+//	F, hash(fingerprint), ^n
+//	id, ^n
+//	token, ^n
+//
+// Index entries have no value. A sealed value is a random nonce and AES-256-GCM
+// ciphertext, split into 16 KiB chunks under the key and a 4-byte chunk number;
+// the last chunk is shorter, or empty. Its key is authenticated with it, and so
+// are the id and scope for a preview, seal or content. Records and events hold
+// theirs inside. Fields follow the order of their struct: numbers are varints,
+// strings and lists start with their length, and a time is Unix seconds and
+// nanoseconds. A link is HMAC-SHA256, under the chain key, of an audit record's
+// whole plaintext.
+//
+// Content over 1 MiB is an age file in content/, encrypted to an X25519
+// identity of its own.
+package pending

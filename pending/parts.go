@@ -1,0 +1,84 @@
+package pending
+
+func (tx *Tx) putParts(r *row, p Parts) error {
+	binding := r.binding()
+	if err := tx.putSealed(previewKey(r.number), binding, p.Preview); err != nil || !r.Status.live() {
+		return err
+	}
+	if err := tx.putSealed(sealKey(r.number), binding, p.Seal); err != nil || p.Content == nil {
+		return err
+	}
+	source := &p.Content.source
+	if err := tx.putSealed(contentKey(r.number), binding, encode(source.fields)); err != nil || source.name == "" {
+		return err
+	}
+	tx.added = append(tx.added, p.Content)
+	return tx.table.put(ownerKey(source.name, r.number), nil)
+}
+
+func (tx *Tx) dropParts(r *row) error {
+	if err := tx.deleteSealed(sealKey(r.number)); err != nil || !r.hasContent {
+		return err
+	}
+	source, err := tx.contentSource(r)
+	if err != nil {
+		return err
+	}
+	if err := tx.deleteSealed(contentKey(r.number)); err != nil || source.name == "" {
+		return err
+	}
+	tx.dropped = append(tx.dropped, source.name)
+	return tx.table.delete(ownerKey(source.name, r.number))
+}
+
+// Preview returns a request's preview.
+func (tx *Tx) Preview(id ID) ([]byte, error) {
+	r, err := tx.find(id)
+	if err != nil {
+		return nil, err
+	}
+	return tx.preview(r)
+}
+
+// Seal returns a request's seal, or ErrNotFound once that was dropped.
+func (tx *Tx) Seal(id ID) ([]byte, error) {
+	r, err := tx.find(id)
+	if err != nil {
+		return nil, err
+	}
+	if !r.Status.live() {
+		return nil, errorf(ErrNotFound, "request %s is %s, and its seal is gone", id, r.Status)
+	}
+	return tx.seal(r)
+}
+
+// Content returns a request's content, nil if it had none, or ErrNotFound once
+// it was dropped. It stays readable until it is closed, even if the request
+// ends meanwhile, and may be added to another request while this one is live.
+func (tx *Tx) Content(id ID) (*Content, error) {
+	r, err := tx.find(id)
+	if err != nil || !r.hasContent {
+		return nil, err
+	}
+	if !r.Status.live() {
+		return nil, errorf(ErrNotFound, "request %s is %s, and its content is gone", id, r.Status)
+	}
+	source, err := tx.contentSource(r)
+	if err != nil {
+		return nil, err
+	}
+	return tx.store.openContent(source)
+}
+
+func (tx *Tx) preview(r *row) ([]byte, error) {
+	return tx.getSealed(previewKey(r.number), r.binding(), label{"the preview of request number", r.number})
+}
+
+func (tx *Tx) seal(r *row) ([]byte, error) {
+	return tx.getSealed(sealKey(r.number), r.binding(), label{"the seal of request number", r.number})
+}
+
+func (tx *Tx) contentSource(r *row) (source contentSource, err error) {
+	err = tx.getFields(contentKey(r.number), r.binding(), label{"the content of request number", r.number}, source.fields)
+	return source, err
+}

@@ -1,0 +1,89 @@
+package pending
+
+import (
+	"encoding/binary"
+	"fmt"
+)
+
+// chunkSize bounds a stored value. bbolt rewrites a whole leaf to change one
+// key in it, so a large value would be rewritten along with its neighbours.
+const chunkSize = 16 << 10
+
+func chunkKey(key string, i int) string {
+	return string(binary.BigEndian.AppendUint32([]byte(key), uint32(i)))
+}
+
+// putSealed encrypts plain under a key that is free or holds a single chunk.
+// It can be read back only under the same key and binding.
+func (tx *Tx) putSealed(key string, binding, plain []byte) error {
+	sealed := tx.store.keys.cipher.Seal(nil, nil, plain, append([]byte(key), binding...))
+	for i := 0; ; i++ {
+		n := min(len(sealed), chunkSize)
+		if err := tx.table.put(chunkKey(key, i), sealed[:n]); err != nil || n < chunkSize {
+			return err
+		}
+		sealed = sealed[n:]
+	}
+}
+
+// getSealed reads a value that must be there. An error calls it name.
+func (tx *Tx) getSealed(key string, binding []byte, name label) ([]byte, error) {
+	var sealed []byte
+	for i := 0; len(sealed) == i*chunkSize; i++ {
+		more, found, err := tx.table.get(sealed, chunkKey(key, i))
+		if err != nil {
+			return nil, err
+		}
+		if !found {
+			return nil, tx.damaged("%v is missing", name)
+		}
+		sealed = more
+	}
+	plain, err := tx.store.keys.cipher.Open(sealed[:0], nil, sealed, append([]byte(key), binding...))
+	if err != nil {
+		return nil, tx.damaged("%v was altered", name)
+	}
+	return plain, nil
+}
+
+// getFields is getSealed for an encoded value.
+func (tx *Tx) getFields(key string, binding []byte, name label, fields func(*codec)) error {
+	plain, err := tx.getSealed(key, binding, name)
+	if err == nil && !decode(plain, fields) {
+		return tx.damaged("%v is malformed", name)
+	}
+	return err
+}
+
+// has reports whether any key starts with prefix.
+func (tx *Tx) has(prefix string) (bool, error) {
+	for _, err := range tx.table.keys(prefix) {
+		return err == nil, err
+	}
+	return false, nil
+}
+
+func (tx *Tx) deleteSealed(key string) error {
+	for chunk, err := range tx.table.keys(key) {
+		if err != nil {
+			return err
+		}
+		if err := tx.table.delete(chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A label names a stored value in an error, and costs nothing until then.
+type label struct {
+	what   string
+	number uint64 // 0 for none
+}
+
+func (l label) String() string {
+	if l.number == 0 {
+		return l.what
+	}
+	return fmt.Sprintf("%s %d", l.what, l.number)
+}

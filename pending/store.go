@@ -1,0 +1,155 @@
+package pending
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/filegov/filegov/internal/flock"
+)
+
+const (
+	defaultTimeout     = 10 * time.Second
+	defaultWorkTimeout = 10 * time.Minute
+)
+
+// Options say where a store lives.
+type Options struct {
+	// Dir holds state.db, two lock files and content/.
+	Dir string
+	// KeyFile holds the key.
+	KeyFile string
+	// Timeout bounds the wait for a lock. Zero means 10 seconds for a
+	// transaction and 10 minutes for [Store.LockWork].
+	Timeout time.Duration
+}
+
+// A Store is safe for use by many goroutines and processes. It holds nothing
+// open between transactions, and so needs no closing.
+type Store struct {
+	path, keyFile, contentDir string
+	timeout                   time.Duration
+	keys                      *keyring
+	stateLock, workLock       *flock.Lock
+}
+
+// Open returns the store in opts.Dir, creating it and its key on first use. A
+// store whose key is missing is ErrKey. Open does not read the store itself:
+// transactions report damage, a wrong key and a newer format.
+func Open(opts Options) (*Store, error) {
+	if opts.Dir == "" || opts.KeyFile == "" || opts.Timeout < 0 {
+		return nil, errors.New("a store needs a directory, a key file and a timeout that is not negative")
+	}
+	dir, dirErr := filepath.Abs(opts.Dir)
+	keyFile, keyErr := filepath.Abs(opts.KeyFile)
+	if err := cmp.Or(dirErr, keyErr); err != nil {
+		return nil, fmt.Errorf("cannot locate the store: %w", err)
+	}
+	s := &Store{
+		path:       filepath.Join(dir, "state.db"),
+		keyFile:    keyFile,
+		contentDir: filepath.Join(dir, "content"),
+		timeout:    opts.Timeout,
+		stateLock:  flock.New(filepath.Join(dir, "state.lock")),
+		workLock:   flock.New(filepath.Join(dir, "work.lock")),
+	}
+	found, err := exists(s.path)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot open the store: %w", err)
+	case found:
+		s.keys, err = readKey(keyFile)
+	default:
+		err = s.create()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// View runs fn on a consistent snapshot and returns its error. Writers wait
+// meanwhile, so fn should be quick, and must not start another transaction.
+func (s *Store) View(ctx context.Context, fn func(*Tx) error) error {
+	return s.transact(ctx, flock.Shared, fn)
+}
+
+// Update runs fn once, alone. If fn returns nil its changes are committed, and
+// survive a power cut once Update returns nil. Otherwise nothing changes and
+// fn's error is returned. The context bounds only the wait for the lock.
+func (s *Store) Update(ctx context.Context, fn func(*Tx) error) error {
+	return s.transact(ctx, flock.Exclusive, fn)
+}
+
+func (s *Store) transact(ctx context.Context, mode flock.Mode, fn func(*Tx) error) error {
+	unlock, err := s.lockState(ctx, mode)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return s.run(mode == flock.Exclusive, fn)
+}
+
+// run is a transaction for a caller that holds the state lock.
+func (s *Store) run(writable bool, fn func(*Tx) error) error {
+	t, err := openTable(s.path, writable, s.stateTimeout())
+	if err != nil {
+		return err
+	}
+	defer t.close()
+	tx := &Tx{store: s, table: t}
+	if err := tx.checkFormat(); err != nil {
+		return err
+	}
+	if err := fn(tx); err != nil {
+		return err
+	}
+	if !writable {
+		return t.err
+	}
+	return tx.commit()
+}
+
+func (s *Store) stateTimeout() time.Duration { return cmp.Or(s.timeout, defaultTimeout) }
+
+func (s *Store) lockState(ctx context.Context, mode flock.Mode) (func(), error) {
+	return s.wait(ctx, s.stateLock, mode, s.stateTimeout())
+}
+
+// LockWork takes the lock under which a user's files are changed. It is
+// separate from the one for transactions, which go on meanwhile. When the wait
+// times out or ctx ends it, the error is ErrBusy.
+func (s *Store) LockWork(ctx context.Context) (unlock func(), err error) {
+	return s.wait(ctx, s.workLock, flock.Exclusive, cmp.Or(s.timeout, defaultWorkTimeout))
+}
+
+// TryLockWork is LockWork without the wait: ErrBusy if any process or
+// goroutine holds the lock.
+func (s *Store) TryLockWork() (unlock func(), err error) {
+	unlock, err = s.workLock.Try(flock.Exclusive)
+	if errors.Is(err, flock.ErrHeld) {
+		return nil, errorf(ErrBusy, "%q is busy with other work; try again", s.path)
+	}
+	return unlock, err
+}
+
+func (s *Store) wait(ctx context.Context, l *flock.Lock, mode flock.Mode, timeout time.Duration) (func(), error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	bounded, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	unlock, err := l.Wait(bounded, mode)
+	switch {
+	case err == nil:
+		return unlock, nil
+	case ctx.Err() != nil:
+		return nil, errorf(ErrBusy, "stopped waiting for %q: %w", s.path, ctx.Err())
+	case bounded.Err() != nil:
+		return nil, errorf(ErrBusy, "%q is still busy after %v; try again", s.path, timeout)
+	}
+	return nil, fmt.Errorf("cannot lock the store: %w", err)
+}
