@@ -202,7 +202,7 @@ func FuzzEdit(f *testing.F) {
 		if err := toml.Unmarshal([]byte(strings.TrimPrefix(text, bom)), &decoded); err != nil {
 			t.Fatalf("loaded what is not TOML: %v", err)
 		}
-		roots, protect := append(doc.Roots, "/new"), doc.Protect
+		roots, protect := slices.Concat(doc.Roots, []string{"/new"}), doc.Protect
 		if err := doc.apply(doc.appendItem("roots", `"/new"`)...); err != nil || !slices.Equal(doc.Roots, roots) {
 			t.Fatalf("after adding: %q, %v", doc.text, err)
 		}
