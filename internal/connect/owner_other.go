@@ -1,0 +1,11 @@
+//go:build !unix
+
+package connect
+
+import (
+	"io/fs"
+	"os"
+)
+
+// keepOwner has nothing to do where files have no Unix owner.
+func keepOwner(*os.File, fs.FileInfo) {}
