@@ -55,7 +55,8 @@ func (Opaque) action() {}
 var ErrInexact = errors.New("the edit does not match the file")
 
 // Apply returns what the edit makes of a file's content, which is empty for a
-// missing file. An edit written with LF also matches a file with CRLF.
+// missing file. An edit written with LF also matches a file with CRLF. No other
+// byte changes, where a host might also tidy a newline.
 //
 // An error matches [ErrInexact], and does not mean that the host would fail
 // too: hosts fall back on fuzzy matching, and Gemini CLI looks for a missing

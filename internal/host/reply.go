@@ -18,7 +18,7 @@ type permission struct {
 	Reason   string `json:"permissionDecisionReason"`
 }
 
-// Codex takes a block without a reason for a broken hook.
+// A host may ignore a block that gives no reason.
 const defaultReason = "blocked by filegov"
 
 // Block returns the line that stops call and shows reason to the model. Print it
@@ -38,7 +38,7 @@ func (h Host) Block(call Call, reason string) []byte {
 func BlockAny(reason string) []byte {
 	reason = cmp.Or(reason, defaultReason)
 	r := denyPermission("PreToolUse", reason)
-	// Not "deny": Claude Code rejects that word here, and then runs the tool.
+	// "block" is the one word that all the hosts know in this place.
 	r.Decision, r.Reason = "block", reason
 	return encode(r)
 }

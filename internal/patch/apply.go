@@ -36,12 +36,17 @@ func apply(hunks []hunk, content []byte) ([]byte, error) {
 		if !ok {
 			return nil, fmt.Errorf("hunk %d: the lines from %.80q on were not found; read the file again", i+1, oldText(h.lines)[0])
 		}
+		gap := at // new lines go right after the last line of context
 		for _, l := range lines {
-			if l.mark == '+' {
-				inserted[at] = append(inserted[at], l.text)
+			switch l.mark {
+			case '+':
+				inserted[gap] = append(inserted[gap], l.text)
 				continue
+			case '-':
+				removed[at] = true
+			default:
+				gap = at + 1
 			}
-			removed[at] = l.mark == '-'
 			at++
 			next = at
 		}

@@ -32,6 +32,7 @@ var cases = []struct {
 	{"anchor", "x\nb\nx\n", wrap(update + "@@ b\n-x\n+X\n"), tree{"f": "x\nb\nX\n"}, nil},
 	{"end of file", "a\na\n", wrap(update + "@@\n-a\n+A\n*** End of File\n\n"), tree{"f": "a\nA\n"}, nil},
 	{"bare addition goes last", abc, wrap(update + "@@ a\n+z\n"), tree{"f": abc + "z\n"}, nil},
+	{"bare addition follows a later hunk", abc, wrap(update + "+z\n@@\n-c\n+C\n"), tree{"f": "a\nb\nC\nz\n"}, nil},
 	{"context keeps its bytes", "  a \nb\n", wrap(update + "@@\n a\n-b\n+B\n"), tree{"f": "  a \nB\n"}, nil},
 	{"exact match wins", " a\na\n", wrap(update + "@@\n-a\n+A\n"), tree{"f": " a\nA\n"}, nil},
 	{"typography", "\u2014\u2019\u201c\u00a0x\n", wrap(update + "@@\n--'\" x\n+y\n"), tree{"f": "y\n"}, nil},
