@@ -210,7 +210,8 @@ func (c *Content) readyFor(s *Store) error {
 	return nil
 }
 
-// Close releases c, and deletes its file unless a request came to own it. It
+// Close releases c, and deletes its file unless a request came to own it. After
+// a commit that the disk failed, that is left for [Store.Sweep] to decide. Close
 // may be called twice, and on nil.
 func (c *Content) Close() error {
 	if c == nil {

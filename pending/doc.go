@@ -22,21 +22,24 @@
 // A request's number n is the Seq of the audit record that added it. A hash is
 // the first 16 bytes of HMAC-SHA256 under the index key.
 //
-//	!format            version (4 bytes), check key, CRC-32 of both
-//	!head              sealed: the last Seq, the chain's last link
-//	#, hash(scope)     sealed: the scope's count of pending requests
-//	L, Seq, e          sealed: the previous link, the Event
-//	L, n, r            sealed: the Seq that set the status, has content, the Record
-//	L, n, p            sealed: the preview
-//	+, n, s            sealed: the seal
-//	+, n, c            sealed: the content's file name, age identity and inline bytes
-//	$, expiry, ^n      index of pending and granted requests (seconds + 2^63, nanoseconds)
-//	%, ^n              index of requests with a journal in progress
-//	&, file name, ^n   index of the owners of files in content/
-//	-, status, 0, ^Seq, ^n
-//	F, hash(fingerprint), ^n
-//	id, ^n
-//	token, ^n
+//	!format                    version (4 bytes), check key, CRC-32 of both
+//	!head                      sealed: the last Seq, the chain's last link
+//	#, hash(scope)             sealed: the scope's count of pending requests
+//	L, Seq, e                  sealed: the previous link, the Event
+//	L, n, r                    sealed: the Seq that set the status, has content, the Record
+//	L, n, p                    sealed: the preview
+//	+, n, s                    sealed: the seal
+//	+, n, c                    sealed: the content's file name, age identity and inline bytes
+//	$, expiry, ^n              index of pending and granted requests (seconds + 2^63, nanoseconds)
+//	%, ^n                      index of requests with a journal in progress
+//	&, file name, ^n           index of the owners of files in content/
+//	-, status, NUL, ^Seq, ^n   index by status and the Seq that set it
+//	F, hash(fingerprint), ^n   index by fingerprint
+//	id, ^n                     index by id
+//	token, ^n                  index by token
+//
+// Every later version keeps the bucket, the page size and the two ends of
+// !format, so that this one can tell it from damage.
 //
 // Index entries have no value. A sealed value is a random nonce and AES-256-GCM
 // ciphertext, split into 16 KiB chunks under the key and a 4-byte chunk number;

@@ -146,6 +146,11 @@ func (p *pages) loadFreelist() error {
 	if u16(page[8:]) != freelistPage || count > uint64(len(list)/idSize) {
 		return p.malformed(p.freelist)
 	}
+	// bbolt sizes the list before it takes the list's own pages out of it.
+	ownPages := uint64(len(page) / pageSize)
+	if uint64(len(list))-count*idSize > pageSize+(ownPages+1)*idSize {
+		return p.malformed(p.freelist)
+	}
 	p.free = make([]uint64, count)
 	previous := uint64(firstPage - 1)
 	for i := range p.free {

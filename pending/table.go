@@ -179,7 +179,7 @@ func (t *table) keys(prefix string) iter.Seq2[string, error] {
 				yield("", err)
 				return
 			}
-			if !strings.HasPrefix(key, prefix) || !yield(key, nil) {
+			if key == "" || !strings.HasPrefix(key, prefix) || !yield(key, nil) {
 				return
 			}
 			from = key + "\x00"

@@ -2,6 +2,7 @@ package pending
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 	"time"
@@ -214,6 +215,11 @@ func (tx *Tx) commit() error {
 	}
 	if tx.table.err != nil {
 		return tx.table.err
+	}
+	for _, c := range tx.added {
+		if !c.stored && c.err != nil {
+			return errors.New("content was closed before its transaction ended; close it after Update")
+		}
 	}
 	// A commit that reports failure may still have reached the disk, so from
 	// here on only Sweep may judge these files.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"sync"
 )
 
 // ErrHeld reports that someone else holds the lock.
@@ -90,7 +91,7 @@ func (l *Lock) take(mode Mode, lock func(*os.File, Mode) error) (func(), error) 
 		f.Close()
 		return nil, err
 	}
-	return func() { Release(f) }, nil
+	return sync.OnceFunc(func() { Release(f) }), nil
 }
 
 func enter(ctx context.Context, slot chan<- struct{}) error {
