@@ -231,6 +231,7 @@ func TestBadSettingsChangeNothing(t *testing.T) {
 		{"gemini", ".gemini/settings.json", `{"mcpServers":3}`, "not an object"},
 		{"gemini", sharedSkill, "my notes", "would be lost"},
 		{"codex", ".codex/config.toml", "a = 1\nb =\n", "line 2"},
+		{"codex", ".codex/config.toml", "[[mcp_servers]]\n", "table of tables"},
 		{"codex", ".codex/config.toml", "a = 1\na = 2\n", "already defined"},
 		{"codex", ".codex/config.toml", "mcp_servers = {x = {command = 'x'}}\n", "inline"},
 		{"codex", ".codex/config.toml", "[mcp_servers.filegov]\nurl = 'u'\n", "runs no command"},

@@ -20,15 +20,18 @@ var errInlineServers = fmt.Errorf("%s is written inline, and cannot be edited; g
 
 // tomlServer returns our entry, or nil if there is none.
 func tomlServer(content []byte) (table, error) {
-	var doc struct {
-		Servers map[string]table `toml:"mcp_servers"`
-	}
+	var doc table // a struct would match keys in any case, which Codex does not
 	err := toml.Unmarshal(bytes.TrimPrefix(content, []byte(byteOrderMark)), &doc)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		return nil, fmt.Errorf("line %d: %w", line, err)
 	}
-	return doc.Servers[Name], err
+	servers, _ := doc[serversTable].(table)
+	entry, _ := servers[Name].(table)
+	if err == nil && (servers == nil && doc[serversTable] != nil || entry == nil && servers[Name] != nil) {
+		err = fmt.Errorf("%s must be a table of tables", serversTable)
+	}
+	return entry, err
 }
 
 func tomlServerCommand(content []byte) (string, error) {

@@ -19,6 +19,7 @@ func (claude) launch(s *Session, modelURL string) (argv, env []string) {
 		"ANTHROPIC_BASE_URL=" + modelURL,
 		"ANTHROPIC_API_KEY=" + dummyKey,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"CLAUDE_CODE_TMPDIR=" + s.Home, // by default it is shared by every run of one user
 		"DISABLE_AUTOUPDATER=1",
 		"DISABLE_TELEMETRY=1",
 		"DISABLE_ERROR_REPORTING=1",
