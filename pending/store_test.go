@@ -182,7 +182,8 @@ func TestCallersPanicIsItsOwnAndHoldsNoLock(t *testing.T) {
 		defer func() { equal(t, recover(), "bug") }()
 		update(t, s, func(tx *Tx) {
 			must(t, tx.Audit(Event{Type: "refused"}))
-			for range tx.Events() {
+			for _, err := range tx.Events() {
+				must(t, err)
 				panic("bug")
 			}
 		})
