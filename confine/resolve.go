@@ -1,0 +1,203 @@
+package confine
+
+import (
+	"errors"
+	"io/fs"
+	"math"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/pattern"
+)
+
+const (
+	maxLinks      = 40
+	maxPathLength = 4096
+	maxNameLength = 255 // in a directory that does not exist yet; else the disk says
+)
+
+// Absolute spells out a path as typed, without touching the disk. A leading
+// "~/" is the home directory and a file:// URI is decoded once. A relative path
+// starts at dir, or at the only root if dir is empty. All else is literal.
+func (g *Gate) Absolute(path, dir string) (string, error) {
+	if len(path) > maxPathLength {
+		return "", invalid("a path is longer than %d bytes", maxPathLength)
+	}
+	if rest, ok := strings.CutPrefix(path, "file://"); ok {
+		decoded, err := url.PathUnescape(strings.TrimPrefix(rest, "localhost"))
+		if err != nil || !strings.HasPrefix(decoded, "/") {
+			return "", invalid("%q is not a local file URI", path)
+		}
+		path = decoded
+	}
+	switch {
+	case path == "":
+		return "", invalid("the path is empty")
+	case strings.Contains(path, "\x00"):
+		return "", invalid("%q holds a NUL byte", path)
+	case strings.HasPrefix(path, "/"):
+		return path, nil
+	case strings.HasPrefix(path, "~/"):
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", invalid("%q: %v", path, err)
+		}
+		return home + path[1:], nil
+	case dir != "":
+		if !filepath.IsAbs(dir) {
+			return "", invalid("the working directory %q is not absolute", dir)
+		}
+		return fsys.Join(dir, path), nil
+	case len(g.roots) == 0:
+		return "", &OutsideError{Path: path}
+	case len(g.roots) > 1:
+		return "", invalid("%q is relative and there are several roots (%s); give the full path", path, strings.Join(g.roots, ", "))
+	}
+	return fsys.Join(g.roots[0], path), nil
+}
+
+// ResolveOptions adjust Resolve.
+type ResolveOptions struct {
+	// Follow resolves a link at the end of the path too.
+	Follow bool
+	// Browse admits a root itself and a path that ends in "." or "..". The
+	// Path is then good for reading only.
+	Browse bool
+	// View is the tree to resolve in; nil for the disk.
+	View View
+}
+
+// Resolve follows an absolute path to its real location, and gates it both as
+// typed and as resolved. Names that do not exist are taken as they stand.
+func (g *Gate) Resolve(path string, opts ResolveOptions) (Path, error) {
+	if !strings.HasPrefix(path, "/") {
+		return Path{}, invalid("%q is not absolute", path)
+	}
+	if opts.View == nil {
+		opts.View = g
+	}
+	r := resolution{opts: opts, at: "/", entry: Entry{Mode: fs.ModeDir}}
+	if err := r.follow(path); err != nil {
+		if g.rootOf(r.at) == "" { // say nothing of what lies outside
+			return Path{}, &OutsideError{Path: filepath.Clean(path), Roots: g.Roots()}
+		}
+		return Path{}, err
+	}
+	if opts.Browse && g.rootOf(r.at) == r.at {
+		return Path{real: r.at, root: r.at}, nil
+	}
+	p, err := g.Admit(r.at, r.entry)
+	if err != nil {
+		return Path{}, err
+	}
+	for _, spelling := range r.spellings {
+		verdict := g.denylist.judge(spelling, r.entry)
+		if err := verdict.protects(spelling); err != nil {
+			return Path{}, err
+		}
+	}
+	if last := filepath.Base(path); (last == "." || last == "..") && !opts.Browse {
+		return Path{}, invalid("%q ends in %q; name %q itself", path, last, r.at)
+	}
+	p.via = r.via
+	return p, nil
+}
+
+type resolution struct {
+	opts      ResolveOptions
+	at        string
+	entry     Entry
+	missing   bool
+	via       string
+	spellings []string // the path as it read before each link was followed
+}
+
+func (r *resolution) follow(path string) error {
+	for rest := path; ; {
+		var name string
+		name, rest, _ = strings.Cut(strings.TrimLeft(rest, "/"), "/")
+		if name == "" {
+			return nil
+		}
+		if !r.missing && !r.entry.Mode.IsDir() {
+			return invalid("%q is not a directory", r.at)
+		}
+		if err := r.enter(name); err != nil {
+			return err
+		}
+		final := strings.Trim(rest, "/") == ""
+		if !fsys.IsLink(r.entry.Mode) || final && !r.opts.Follow {
+			continue
+		}
+		if len(r.spellings) == maxLinks {
+			return invalid("%q leads through too many links", path)
+		}
+		r.spellings = append(r.spellings, filepath.Join(r.at, rest))
+		if final && r.via == "" {
+			r.via = r.at
+		}
+		rest, r.at = r.entry.Link+"/"+rest, fsys.Parent(r.at)
+		if strings.HasPrefix(r.entry.Link, "/") {
+			r.at = "/"
+		}
+		r.entry = Entry{Mode: fs.ModeDir}
+	}
+}
+
+func (r *resolution) enter(name string) error {
+	switch {
+	case name == ".":
+		return nil
+	case name == ".." && r.missing:
+		return invalid(`%q does not exist, so ".." leads nowhere`, r.at)
+	case name == "..":
+		r.at = fsys.Parent(r.at)
+		return nil
+	case r.missing && len(name) > maxNameLength:
+		return invalid("a name in %q is too long", r.at)
+	}
+	if !r.missing {
+		entry, err := r.opts.View.Lookup(r.at, name)
+		if err == nil {
+			r.at, r.entry = fsys.Join(r.at, entry.Name), entry
+			return nil
+		}
+		if fsys.IsNameTooLong(err) {
+			return invalid("a name in %q is too long", r.at)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	// The size of what may come here is not known yet, so no rule judges by it.
+	r.at, r.entry, r.missing = fsys.Join(r.at, name), Entry{Size: math.MaxInt64}, true
+	return nil
+}
+
+// LookAlike returns an entry of the real directory dir that a reader would
+// take for name, or "". It is for error messages: never act on it.
+func (g *Gate) LookAlike(dir, name string) string {
+	if g.rootOf(dir) == "" {
+		return ""
+	}
+	bySkeleton, ok := g.lookAlikes[dir]
+	if !ok {
+		bySkeleton = map[string]string{}
+		if d, err := g.dirs.Open(dir); err == nil {
+			names, _ := d.Names() // an unreadable directory offers none
+			for _, name := range names {
+				bySkeleton[pattern.Skeleton(name)] = name
+			}
+		}
+		if g.lookAlikes == nil {
+			g.lookAlikes = map[string]map[string]string{}
+		}
+		g.lookAlikes[dir] = bySkeleton
+	}
+	if twin := bySkeleton[pattern.Skeleton(name)]; twin != name {
+		return twin
+	}
+	return ""
+}

@@ -1,0 +1,97 @@
+package fsys
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+)
+
+// HashLimit is the size up to which a file is known by its content.
+const HashLimit = 4 << 20
+
+// Errors of Inspect.
+var (
+	ErrMountPoint = errors.New("is a mount point")
+	ErrTooMany    = errors.New("holds too many entries")
+)
+
+// State is what a file, link or tree was like at one moment. It has the fields
+// of confine.State, which documents them.
+type State struct {
+	Mode     fs.FileMode
+	Files    int
+	Bytes    int64
+	Links    uint64
+	ModTime  int64
+	Inode    uint64
+	Identity string
+	Content  string
+	Seal     string
+	Newest   string
+}
+
+// InspectOptions adjust Inspect. The zero value looks at everything.
+type InspectOptions struct {
+	Skip  map[string]bool // paths below the tree, relative to it, that count as absent
+	Limit int64           // entries in a tree; 0 for any number
+	Visit Visitor
+	Meter Meter
+}
+
+// Inspect describes an entry and all that lies below it.
+func (d *Dir) Inspect(ctx context.Context, name string, opts InspectOptions) (State, error) {
+	self, err := d.Stat("")
+	if err != nil {
+		return State{}, err
+	}
+	st, err := d.Stat(name)
+	if err != nil {
+		return State{}, err
+	}
+	if st.MountedOn(self.Volume) {
+		return State{}, &fs.PathError{Op: "inspect", Path: Join(d.path, name), Err: ErrMountPoint}
+	}
+	state := StateOf(st)
+	switch {
+	case st.Mode.IsDir():
+		err = d.inspectTree(ctx, name, st.Volume, opts, &state)
+	case IsLink(st.Mode):
+		var target string
+		target, err = d.Readlink(name)
+		sum := sha256.Sum256([]byte(target))
+		state.Content = hex.EncodeToString(sum[:])
+		state.Seal = state.Content
+	case st.Mode.IsRegular() && st.Size <= HashLimit:
+		var sum string
+		if sum, err = d.hash(ctx, name); err == nil {
+			state.Content, state.Seal = sum, sum
+		} else if errors.Is(err, fs.ErrPermission) {
+			err = nil // it can be moved unread, and is then known as a large file is
+		}
+	}
+	return state, err
+}
+
+// StateOf returns as much of a State as is known without reading anything.
+func StateOf(st Stat) State {
+	state := State{Mode: st.Mode, Links: st.Links, ModTime: st.Mtime, Inode: st.Inode, Identity: fmt.Sprintf("%d@%d", st.Inode, st.Born)}
+	if !st.Mode.IsDir() {
+		state.Files, state.Bytes = 1, st.Size
+		state.Seal = fmt.Sprintf("%d/%d/%d/%d", st.Size, st.Mtime, st.Ctime, st.Inode)
+	}
+	return state
+}
+
+func (d *Dir) hash(ctx context.Context, name string) (string, error) {
+	f, _, err := d.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	h := sha256.New()
+	_, err = Stream(ctx, h, f, nil)
+	return hex.EncodeToString(h.Sum(nil)), err
+}

@@ -1,0 +1,53 @@
+package fsys
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+const openForSearch = unix.O_PATH
+
+func statAt(dir *os.File, name string) (Stat, error) {
+	const flags = unix.AT_SYMLINK_NOFOLLOW | unix.AT_NO_AUTOMOUNT | unix.AT_EMPTY_PATH
+	var x unix.Statx_t
+	if err := unix.Statx(fd(dir), name, flags, unix.STATX_BASIC_STATS|unix.STATX_BTIME|unix.STATX_MNT_ID, &x); err != nil {
+		return Stat{}, err
+	}
+	st := Stat{
+		Mode: fileMode(uint32(x.Mode)), Size: int64(x.Size),
+		Inode: x.Ino, Links: uint64(x.Nlink), Device: unix.Mkdev(x.Rdev_major, x.Rdev_minor),
+		UID: int(x.Uid), GID: int(x.Gid),
+		Atime: nanos(x.Atime), Mtime: nanos(x.Mtime), Ctime: nanos(x.Ctime),
+		Volume: Volume{device: unix.Mkdev(x.Dev_major, x.Dev_minor), mount: x.Mnt_id},
+	}
+	if x.Mask&unix.STATX_BTIME != 0 {
+		st.Born = nanos(x.Btime)
+	}
+	return st, nil
+}
+
+func nanos(t unix.StatxTimestamp) int64 { return t.Sec*1e9 + int64(t.Nsec) }
+
+func renameNoReplace(from *os.File, name string, to *os.File, newName string) error {
+	return unix.Renameat2(fd(from), name, fd(to), newName, unix.RENAME_NOREPLACE)
+}
+
+func exchange(a *os.File, aName string, b *os.File, bName string) error {
+	return unix.Renameat2(fd(a), aName, fd(b), bName, unix.RENAME_EXCHANGE)
+}
+
+func cloneFile(dst, src *os.File) error { return unix.IoctlFileClone(fd(dst), fd(src)) }
+
+func mknodAt(dir *os.File, name string, like Stat) error {
+	raw := uint32(like.Mode.Perm())
+	for _, t := range fileTypes {
+		if t.mode == like.Mode.Type() {
+			raw |= t.raw
+		}
+	}
+	if err := unix.Mknodat(fd(dir), name, raw, int(like.Device)); err != nil {
+		return err
+	}
+	return chmodAt(dir, name, like.Mode.Perm()) // undoes the umask
+}
