@@ -1,0 +1,214 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/filegov/filegov/confine"
+	"github.com/filegov/filegov/internal/fsys"
+)
+
+// A Change is one difference between the tree before a job and after it. From
+// is a path in the tree before, To one in the tree after, and the order of a
+// job's changes does not matter.
+//
+//	From and To    move
+//	From alone     delete
+//	To, Content    create a file
+//	To alone       create a directory, which undo removes again if it is empty
+//
+// An overwrite is a delete and a create of the same path.
+type Change struct {
+	From, To confine.Path
+	// State is From as it was approved, without what other changes take out of it.
+	State   confine.State
+	Content io.Reader
+	// Like is a file whose mode, owner and extended attributes the new one gets.
+	Like confine.Path
+}
+
+// Apply makes all of the changes or none. When it returns nil they survive a
+// power cut, and the job's token undoes them. Cancelling ctx rolls it back.
+func (t *Trash) Apply(ctx context.Context, job Job, changes []Change) error {
+	m := &manifest{Origin: job.Token, InEffect: true}
+	for _, c := range changes {
+		next := &change{From: fsys.Text(c.From.String()), To: fsys.Text(c.To.String()), likeness: likenessOf(fsys.State(c.State))}
+		switch {
+		case next.From != "":
+		case next.To == "":
+			return errors.New("a change has neither a source nor a destination")
+		case c.Content != nil:
+			next.stage = stageFile(c.Content, c.Like.String())
+		default:
+			next = newParent(c.To.String())
+		}
+		m.add(next, c.From, c.To)
+	}
+	return t.run(ctx, job, m, nil)
+}
+
+// Save keeps durable copies of the entries at paths, which stay where they are,
+// before another program changes them. Undoing it sends whatever is at those
+// paths by then to the trash and restores the copies.
+func (t *Trash) Save(ctx context.Context, job Job, paths []confine.Path) error {
+	m := &manifest{Origin: job.Token, InEffect: true}
+	wanted := map[string]bool{}
+	for _, p := range paths {
+		wanted[p.String()] = true
+	}
+	saved := map[string]bool{}
+	for _, p := range paths {
+		if path := p.String(); !saved[path] && depthAmong(wanted, path) == 0 {
+			saved[path] = true
+			m.add(&change{From: fsys.Text(path), Saved: true, stage: stageCopy(path, nil)}, p)
+		}
+	}
+	return t.run(ctx, job, m, nil)
+}
+
+func (m *manifest) add(c *change, paths ...confine.Path) {
+	m.Changes = append(m.Changes, c)
+	for _, p := range paths {
+		if root := fsys.Text(p.Root()); root != "" && !slices.Contains(m.Roots, root) {
+			m.Roots = append(m.Roots, root)
+		}
+	}
+}
+
+func newParent(path string) *change {
+	return &change{To: fsys.Text(path), Parent: true, likeness: likeness{Type: fsys.TypeName(fs.ModeDir)}, stage: stageDir}
+}
+
+// run carries out the job that m describes. If it is an undo, earlier holds the
+// mtimes that directories go back to.
+func (t *Trash) run(ctx context.Context, job Job, m *manifest, earlier *manifest) error {
+	if !job.Token.valid() {
+		return fmt.Errorf("%q is not a token", job.Token)
+	}
+	s, err := t.begin()
+	if err != nil {
+		return err
+	}
+	defer s.end()
+
+	if err := s.prepare(ctx, job, m); err != nil {
+		// Nothing has moved. What cannot be cleared now is scrap for a later purge.
+		if !errors.Is(err, errTokenUsed) {
+			_ = s.scrap(m)
+		}
+		return err
+	}
+	err = s.forward(ctx, job, m, earlier)
+	if err == nil {
+		err = job.commit()
+	}
+	switch {
+	case err == nil:
+		s.tidy(m)
+		return nil
+	case errors.Is(err, ErrUnfinished):
+		return err
+	}
+	if backErr := s.rollBack(m, false); backErr != nil {
+		return fmt.Errorf("%w: %v; then rolling back failed: %v", ErrUnfinished, err, backErr) //nolint:errorlint // ErrChanged would claim a rollback
+	}
+	return err
+}
+
+func (s *session) forward(ctx context.Context, job Job, m *manifest, earlier *manifest) error {
+	if err := s.publish(m); err != nil {
+		return err
+	}
+	mv := &mover{session: s, meter: job.Progress}
+	if err := mv.inRounds(ctx, s.takeRounds(m, false), func(c *change) error { return mv.take(ctx, c) }); err != nil {
+		return err
+	}
+	if m.phase == taking {
+		if err := s.mark(m, placing); err != nil {
+			return err
+		}
+	}
+	if err := mv.inRounds(ctx, s.putRounds(m), func(c *change) error { return mv.put(m, c) }); err != nil {
+		return err
+	}
+	if err := mv.inRounds(ctx, [][]*change{m.exchanges()}, func(c *change) error { return mv.fileReplaced(m, c) }); err != nil {
+		return err
+	}
+	if earlier != nil {
+		if err := s.setDirTimes(untouchedSince(earlier, m)); err != nil {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return s.mark(m, done)
+}
+
+// take moves an entry into the slot and checks that it is the approved one.
+func (mv *mover) take(ctx context.Context, c *change) error {
+	from, item := mv.abs(c.source()), mv.abs(c.Item)
+	err := mv.rename(from, item)
+	if fsys.IsCrossVolume(err) && c.isDir() {
+		err = mv.takeByEntries(from, item)
+	}
+	switch {
+	case fsys.IsAbsent(err):
+		return changedError(from)
+	case err != nil:
+		return err
+	case c.copied || c.Parent:
+		now, err := mv.inspect(ctx, item, nil)
+		if err == nil && !c.equals(now) {
+			return changedError(from)
+		}
+		return err
+	}
+	return mv.checkArrival(c, item)
+}
+
+func (mv *mover) checkArrival(c *change, item string) error {
+	st, err := mv.dirs.Stat(item)
+	if err == nil && !c.resembles(st) && !mv.rebuilt[item] {
+		return changedError(mv.abs(c.source()))
+	}
+	return err
+}
+
+// put moves an item to its new place.
+func (mv *mover) put(m *manifest, c *change) error {
+	item, to := mv.abs(c.Item), string(c.To)
+	var err error
+	if c.Replaces == nil {
+		err = mv.rename(item, to)
+	} else if err = mv.exchange(item, to); err == nil {
+		return mv.checkArrival(m.Changes[*c.Replaces], item)
+	}
+	if fsys.IsAbsent(err) || errors.Is(err, fs.ErrExist) {
+		return changedError(to)
+	}
+	return err
+}
+
+// fileReplaced gives the entry that an exchange brought into the slot its own
+// name, so that the slot looks as if it had been taken.
+func (mv *mover) fileReplaced(m *manifest, c *change) error {
+	return mv.rename(mv.abs(c.Item), mv.abs(m.Changes[*c.Replaces].Item))
+}
+
+func (m *manifest) exchanges() []*change {
+	return slices.DeleteFunc(slices.Clone(m.Changes), func(c *change) bool { return c.Replaces == nil })
+}
+
+func (s *session) inspect(ctx context.Context, path string, skip map[string]bool) (likeness, error) {
+	d, name, err := s.dirs.Entry(path)
+	if err != nil {
+		return likeness{}, err
+	}
+	state, err := d.Inspect(ctx, name, fsys.InspectOptions{Skip: skip})
+	return likenessOf(state), err
+}

@@ -1,0 +1,93 @@
+package trash
+
+import (
+	"slices"
+
+	"github.com/filegov/filegov/internal/fsys"
+)
+
+// A family is a job and all its undos and redos, oldest first.
+type family []*manifest
+
+// A ref is one change of one job.
+type ref struct {
+	job   *manifest
+	index int
+}
+
+// wholeJob stands for a job as such, beside its changes. It is reversed only by
+// an undo that leaves none of them standing.
+const wholeJob = -1
+
+func (r ref) change() *change { return r.job.Changes[r.index] }
+
+// sides splits the jobs that descend from token: those that went its way
+// (itself, and each undo of an undo), and those that went back.
+func (f family) sides(token Token) (along, against family) {
+	sameWay := map[Token]bool{}
+	for _, m := range f {
+		if m.Token == token {
+			sameWay[token], along = true, append(along, m)
+		}
+		for earlier := range m.Reverses {
+			if way, related := sameWay[earlier]; related {
+				if sameWay[m.Token] = !way; way {
+					against = append(against, m)
+				} else {
+					along = append(along, m)
+				}
+				break
+			}
+		}
+	}
+	return along, against
+}
+
+// standing returns what an undo of token has to take back.
+func (f family) standing(token Token) (refs []ref) {
+	along, _ := f.sides(token)
+	for _, m := range along {
+		reversed := map[int]bool{}
+		for _, later := range f {
+			for _, index := range later.Reverses[m.Token] {
+				reversed[index] = true
+			}
+		}
+		for index := wholeJob; index < len(m.Changes); index++ {
+			if !reversed[index] {
+				refs = append(refs, ref{m, index})
+			}
+		}
+	}
+	return refs
+}
+
+// lastUndo returns the latest job that took token back, at path if that is not empty.
+func (f family) lastUndo(token Token, path string) *manifest {
+	_, against := f.sides(token)
+	for _, m := range slices.Backward(against) {
+		if path == "" || slices.ContainsFunc(m.Changes, func(c *change) bool { return !c.Parent && c.overlaps(path) }) {
+			return m
+		}
+	}
+	return nil
+}
+
+// scaffolding returns the directories that partial undos made to hold what they restored.
+func (f family) scaffolding() map[string]bool {
+	dirs := map[string]bool{}
+	for _, m := range f {
+		for _, c := range m.Changes {
+			if m.Partial && c.Parent && c.To != "" {
+				dirs[string(c.To)] = true
+			}
+		}
+	}
+	return dirs
+}
+
+func (c *change) overlaps(path string) bool {
+	return slices.ContainsFunc([]fsys.Text{c.From, c.To}, func(end fsys.Text) bool {
+		return end != "" && (fsys.Within(path, string(end)) || c.isDir() && fsys.Within(string(end), path))
+	})
+}

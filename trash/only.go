@@ -1,0 +1,103 @@
+package trash
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/filegov/filegov/internal/fsys"
+)
+
+// narrow returns the refs that undoing paths takes. A path inside a deleted or
+// moved tree matches no ref; the part of the tree is planned here.
+func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
+	all = slices.DeleteFunc(slices.Clone(all), func(r ref) bool { return r.index == wholeJob })
+	chosen := map[ref]bool{}
+	for _, path := range paths {
+		matched := false
+		for _, r := range all {
+			if c := r.change(); within(path, c.From) || within(path, c.To) {
+				chosen[r], matched = true, matched || !c.Parent
+			}
+		}
+		found, err := u.planPart(all, chosen, path)
+		if err != nil {
+			return nil, err
+		}
+		if !found && !matched && u.family.lastUndo(u.m.Undoes, path) == nil {
+			return nil, fmt.Errorf("%q was %w", path, ErrUntouched)
+		}
+	}
+	for addDependents(all, chosen) {
+	}
+	for _, r := range all { // parents go too, if that empties them
+		if c := r.change(); c.Parent && slices.ContainsFunc(paths, func(path string) bool { return c.To != "" && fsys.Within(string(c.To), path) }) {
+			u.spare = append(u.spare, r)
+		}
+	}
+	return slices.DeleteFunc(all, func(r ref) bool { return !chosen[r] }), nil
+}
+
+func within(dir string, path fsys.Text) bool { return path != "" && fsys.Within(dir, string(path)) }
+
+// addDependents chooses the changes without which the chosen ones cannot be
+// undone, and reports whether there were any.
+func addDependents(all []ref, chosen map[ref]bool) (added bool) {
+	vacated, filled := map[fsys.Text]bool{}, map[string]bool{}
+	for r := range chosen {
+		c := r.change()
+		vacated[c.From], filled[string(c.To)] = true, true
+		if c.CopyOf != nil && !chosen[ref{r.job, *c.CopyOf}] {
+			chosen[ref{r.job, *c.CopyOf}], added = true, true
+		}
+	}
+	delete(vacated, "")
+	delete(filled, "")
+	for _, r := range all {
+		c := r.change()
+		switch {
+		case chosen[r]:
+		case vacated[c.To], // it stands where a chosen one goes back to
+			c.To == "" && filled[string(c.From)], // a chosen one replaced it
+			depthAmong(filled, string(c.To)) > 0, // it lies in a tree that goes back
+			c.CopyOf != nil && chosen[ref{r.job, *c.CopyOf}]:
+			chosen[r], added = true, true
+		}
+	}
+	return added
+}
+
+// planPart plans the return of path from inside the innermost tree that held it.
+func (u *undoPlan) planPart(all []ref, chosen map[ref]bool, path string) (found bool, err error) {
+	var tree ref
+	for _, r := range all {
+		c := r.change()
+		if string(c.From) == path {
+			return false, nil
+		}
+		if c.isDir() && !c.Parent && c.From != "" && fsys.Within(string(c.From), path) && (tree.job == nil || len(c.From) > len(tree.change().From)) {
+			tree = r
+		}
+	}
+	if tree.job == nil || chosen[tree] {
+		return false, nil
+	}
+	c := tree.change()
+	rel, _ := fsys.Rel(string(c.From), path)
+	part := &change{To: fsys.Text(path)}
+	if c.To != "" {
+		part.From = c.To + "/" + fsys.Text(rel)
+	} else {
+		part.Restores = c.Item + "/" + fsys.Text(rel)
+	}
+	source := u.abs(part.source())
+	if _, found, err = u.exists(source); !found || slices.ContainsFunc(all, func(r ref) bool { return string(r.change().To) == source }) {
+		return false, err
+	}
+	if part.likeness, err = u.inspect(u.ctx, source, nil); err != nil {
+		return false, err
+	}
+	u.reverses(tree.job)
+	u.replaces[path] = c.Saved
+	u.add(part)
+	return true, nil
+}

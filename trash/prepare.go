@@ -1,0 +1,219 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/filegov/filegov/internal/fsys"
+)
+
+var errTokenUsed = errors.New("the token has been used before")
+
+// prepare does all that can fail without moving anything: it makes the slots,
+// stages new content and writes the manifest, in a slot still marked as scrap.
+func (s *session) prepare(ctx context.Context, job Job, m *manifest) error {
+	m.Format, m.Token, m.Note, m.Created = formatVersion, job.Token, job.Note, time.Now().UTC()
+	p := &preparation{session: s, m: m, ctx: ctx, meter: job.Progress, layout: s.layoutOf(m.Changes)}
+	for _, step := range []func() error{p.openScrap, p.noteDirTimes, p.assignItems, p.makeSlots, p.stageAll, p.pairExchanges, p.writeManifest} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type preparation struct {
+	*session
+	m      *manifest
+	ctx    context.Context
+	meter  fsys.Meter
+	layout layout
+
+	scrapSlot string
+	slots     map[fsys.Volume]fsys.Text
+	volumes   map[string]fsys.Volume // by directory
+}
+
+func (p *preparation) openScrap() error {
+	home, _, err := p.ensureDir(p.home)
+	if err != nil {
+		return err
+	}
+	if used, err := home.Has(string(p.m.Token)); used {
+		return errTokenUsed
+	} else if err != nil {
+		return err
+	}
+	st, err := home.Stat("")
+	if err != nil {
+		return err
+	}
+	p.slots = map[fsys.Volume]fsys.Text{st.Volume: fsys.Text(p.m.Token)}
+	p.volumes = map[string]fsys.Volume{}
+	p.scrapSlot = p.slotOf(p.m.Token) + scrapSuffix
+	return home.Mkdir(string(p.m.Token)+scrapSuffix, 0o700)
+}
+
+// assignItems gives each change its name in the slot on its own mount. A move
+// between mounts becomes a copy there and a delete here.
+func (p *preparation) assignItems() error {
+	var below map[string]map[string]bool
+	for i := 0; i < len(p.m.Changes); i++ {
+		c := p.m.Changes[i]
+		p.dirs.Trim()
+		if source := p.abs(c.source()); source != "" && c.To != "" {
+			crosses, err := p.crosses(source, string(c.To))
+			if err != nil {
+				return err
+			}
+			if crosses {
+				if below == nil {
+					below = p.layout.takenBelow()
+				}
+				if err := p.split(i, below[source]); err != nil {
+					return err
+				}
+			}
+		}
+		path := string(c.To)
+		if path == "" {
+			path = string(c.From)
+		}
+		slot, err := p.slotFor(path)
+		if err != nil {
+			return err
+		}
+		c.Item = slot + "/" + fsys.Text(itemName(i, path))
+	}
+	return nil
+}
+
+func (p *preparation) crosses(from, to string) (bool, error) {
+	a, err := p.volumeAbove(from)
+	if err != nil {
+		return false, err
+	}
+	b, err := p.volumeAbove(to)
+	return a != b, err
+}
+
+func (p *preparation) split(i int, skip map[string]bool) (err error) {
+	c := p.m.Changes[i]
+	source := p.abs(c.source())
+	if c.Restores != "" { // the trash itself has moved; the item can stay in it
+		c.Restores, c.stage = "", stageCopy(source, skip)
+		return nil
+	}
+	if c.likeness, err = p.inspect(p.ctx, source, skip); err != nil {
+		return err
+	}
+	p.m.Changes = append(p.m.Changes, &change{To: c.To, CopyOf: &i, stage: stageCopy(source, skip)})
+	c.To, c.copied = "", true
+	return nil
+}
+
+// itemName is unique in its slot, legal on any disk, and recognisable to a person.
+func itemName(i int, path string) string {
+	_, name := fsys.Split(path)
+	plain := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, name[:min(len(name), 64)])
+	return strconv.Itoa(i) + "-" + strings.TrimRight(plain, ".")
+}
+
+// pairExchanges lets one file take another's place in one step, where the disk
+// can, so that the path is never missing.
+func (p *preparation) pairExchanges() error {
+	replaced := map[fsys.Text]int{}
+	for i, c := range p.m.Changes {
+		if c.From != "" && c.To == "" && !c.Saved && !c.copied && !c.isDir() {
+			replaced[c.From] = i
+		}
+	}
+	able := map[string]bool{}
+	for _, c := range p.m.Changes {
+		old, ok := replaced[c.To]
+		if !ok || c.isDir() || depthAmong(p.layout.taken, string(c.To))+depthAmong(p.layout.put, string(c.To)) > 0 {
+			continue
+		}
+		slot := fsys.Parent(p.staging(c.Item))
+		if _, asked := able[slot]; !asked {
+			var err error
+			if able[slot], err = p.canExchange(slot); err != nil {
+				return err
+			}
+		}
+		if able[slot] {
+			c.Replaces = &old
+		}
+	}
+	return nil
+}
+
+func (p *preparation) canExchange(slot string) (bool, error) {
+	d, err := p.dirs.Open(slot)
+	if err != nil {
+		return false, err
+	}
+	return d.CanExchange()
+}
+
+func (p *preparation) writeManifest() error {
+	// An item that is both taken and put is absent from the slot before the one
+	// and after the other. Only then does recovery need to be told the phase.
+	p.m.phase = placing
+	for _, c := range p.m.Changes {
+		if c.source() != "" && c.To != "" {
+			p.m.phase = taking
+		}
+	}
+	data, err := p.encode(p.m)
+	if err != nil {
+		return err
+	}
+	for _, slot := range p.m.Slots {
+		if err := p.syncDir(string(slot)); err != nil {
+			return err
+		}
+	}
+	d, err := p.dirs.Open(p.scrapSlot)
+	if err != nil {
+		return err
+	}
+	if err := d.WriteFile(string(p.m.phase), data); err != nil {
+		return fmt.Errorf("cannot write the manifest: %w", err)
+	}
+	return d.Sync()
+}
+
+// publish gives the prepared slot its token's name. From here on the slot may
+// hold the user's files.
+func (s *session) publish(m *manifest) error {
+	return s.renameSlot(string(m.Token)+scrapSuffix, string(m.Token))
+}
+
+func (s *session) renameSlot(from, to string) error {
+	home, err := s.dirs.Open(s.home)
+	if err != nil {
+		return err
+	}
+	if err := fsys.Rename(home, from, home, to); err != nil {
+		return err
+	}
+	return home.Sync()
+}
+
+func (s *session) syncDir(path string) error {
+	d, err := s.dirs.Open(path)
+	if err != nil {
+		return err
+	}
+	return d.Sync()
+}

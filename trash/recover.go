@@ -1,0 +1,257 @@
+package trash
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/filegov/filegov/internal/fsys"
+)
+
+// RecoverOptions adjust Recover.
+type RecoverOptions struct {
+	// Force rolls back past later work. What is in the way is renamed to
+	// NAME.conflict-XXXXXXXX where it stands.
+	Force bool
+}
+
+// Recover settles a job whose process died. It returns the job's Slot if the
+// job had finished; otherwise it rolls the job back and returns nil. It can
+// itself be interrupted and run again.
+func (t *Trash) Recover(token Token, opts RecoverOptions) (*Slot, error) {
+	if !token.valid() {
+		return nil, fmt.Errorf("%q is not a token", token)
+	}
+	s, err := t.begin()
+	if err != nil {
+		return nil, err
+	}
+	defer s.end()
+	slot, err := s.recover(token, opts.Force)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnfinished, err)
+	}
+	return slot, nil
+}
+
+func (s *session) recover(token Token, force bool) (*Slot, error) {
+	if _, published, err := s.exists(s.slotOf(token)); err != nil {
+		return nil, err
+	} else if !published {
+		return nil, s.removeScrap(token)
+	}
+	m, err := s.load(s.slotOf(token), token)
+	if err != nil {
+		return nil, err
+	}
+	if m.phase == taking || m.phase == placing {
+		return nil, s.rollBack(m, force)
+	}
+	// The dead process may have renamed the manifest without syncing it.
+	if err := s.mark(m, m.phase); err != nil {
+		return nil, err
+	}
+	s.tidy(m)
+	return s.describe(m), nil
+}
+
+// rollBack reverses as much of a job as has happened, going by what is in the slot.
+func (s *session) rollBack(m *manifest, force bool) error {
+	s.dirs.Close()
+	if _, published, err := s.exists(s.slotOf(m.Token)); err != nil {
+		return err
+	} else if !published {
+		return s.scrap(m)
+	}
+	r := &rollback{mover: mover{session: s}, m: m, force: force}
+	ctx := context.Background() // a rollback is what cancelling asks for
+	if m.phase != taking {
+		if err := s.mark(m, placing); err != nil {
+			return err
+		}
+		if err := r.inRounds(ctx, [][]*change{m.exchanges()}, r.finishExchange); err != nil {
+			return err
+		}
+		if err := r.inRounds(ctx, reversed(s.putRounds(m)), r.unput); err != nil {
+			return err
+		}
+	}
+	if err := s.mark(m, taking); err != nil {
+		return err
+	}
+	if err := r.inRounds(ctx, reversed(s.takeRounds(m, true)), r.untake); err != nil {
+		return err
+	}
+	if err := s.setDirTimes(m.Dirs); err != nil {
+		return err
+	}
+	return s.scrap(m)
+}
+
+type rollback struct {
+	mover
+	m     *manifest
+	force bool
+}
+
+// item finds a change's item. A slot that is out of reach is an error, never an empty slot.
+func (r *rollback) item(c *change) (path string, st fsys.Stat, found bool, err error) {
+	path = r.abs(c.Item)
+	slot, name, err := r.dirs.Entry(path)
+	if err != nil {
+		return "", st, false, err
+	}
+	// Whatever the interrupted run did here is made durable with this round.
+	r.changed(slot, slot)
+	if st, err = slot.Stat(name); errors.Is(err, fs.ErrNotExist) {
+		return path, st, false, nil
+	}
+	return path, st, err == nil, err
+}
+
+// finishExchange completes an exchange that has happened. An exchange is its
+// own inverse, so only the item itself can tell.
+func (r *rollback) finishExchange(c *change) error {
+	_, st, found, err := r.item(c)
+	if !found {
+		return err
+	}
+	// Inodes are renumbered if the state directory was restored from a backup.
+	if st.Inode == c.Inode || st.Inode != r.m.Changes[*c.Replaces].Inode && c.resembles(st) {
+		return nil
+	}
+	return r.fileReplaced(r.m, c)
+}
+
+func (r *rollback) unput(c *change) error {
+	item, _, unplaced, err := r.item(c)
+	if unplaced || err != nil {
+		return err
+	}
+	to, staged := string(c.To), c.source() == ""
+	_, found, err := r.exists(to)
+	switch {
+	case err != nil:
+		return err
+	case !found && (staged || r.force):
+		return nil
+	case !found:
+		return fmt.Errorf("%q has gone since", to)
+	case !staged:
+		return r.rename(to, item)
+	}
+	// A staged item is scrapped, so it must hold nothing of the user's.
+	now, err := r.inspect(context.Background(), to, nil)
+	switch {
+	case err != nil:
+		return err
+	case c.equals(now):
+		return r.rename(to, item)
+	case c.Parent:
+		return nil
+	}
+	return r.setAside(to)
+}
+
+func (r *rollback) untake(c *change) error {
+	from := r.abs(c.source())
+	item, _, taken, err := r.item(c)
+	if err != nil {
+		return err
+	}
+	if !taken {
+		if c.isDir() {
+			return r.returnEntries(item, from)
+		}
+		return nil
+	}
+	switch err = r.rename(item, from); {
+	case errors.Is(err, fs.ErrExist):
+		err = r.setAside(from)
+	case fsys.IsAbsent(err) && r.force:
+		err = r.makeParents(from)
+	default:
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	return r.rename(item, from)
+}
+
+func (r *rollback) setAside(path string) error {
+	if !r.force {
+		return fmt.Errorf("later work is in the way at %q", path)
+	}
+	dir, name := fsys.Split(path)
+	aside := fsys.Join(dir, fmt.Sprintf("%s.conflict-%.8s", name[:min(len(name), 200)], r.m.Token[2:]))
+	for {
+		if err := r.rename(path, aside); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		aside += "+"
+	}
+}
+
+func (r *rollback) makeParents(path string) error {
+	dir := fsys.Parent(path)
+	st, found, err := r.exists(dir)
+	switch {
+	case err != nil || found && st.Mode.IsDir():
+		return err
+	case found:
+		err = r.setAside(dir)
+	default:
+		err = r.makeParents(dir)
+	}
+	if err == nil {
+		_, _, err = r.ensureDir(dir)
+	}
+	return err
+}
+
+// scrap removes the slots of a job that has changed nothing, or nothing any more.
+func (s *session) scrap(m *manifest) error {
+	s.dirs.Close()
+	err := s.renameSlot(string(m.Token), string(m.Token)+scrapSuffix)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return s.removeScrap(m.Token)
+}
+
+func (s *session) removeScrap(token Token) error {
+	ctx, name := context.Background(), string(token)+scrapSuffix
+	scrap, err := s.dirs.Open(fsys.Join(s.home, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	// Until its name is durable, a power cut could make this a live slot again.
+	if err := s.syncDir(s.home); err != nil {
+		return err
+	}
+	var slots []fsys.Text
+	if list, err := scrap.ReadFile(slotList); err == nil {
+		_ = json.Unmarshal(list, &slots) // if it is torn, the slots were never made
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// The list is not signed, so it must not speak for a job that is still kept.
+	if _, kept, err := s.exists(s.slotOf(token)); err != nil {
+		return err
+	} else if kept {
+		slots = nil
+	}
+	if err := s.removeSlots(ctx, token, slots, nil); err != nil {
+		return err
+	}
+	home, err := s.dirs.Open(s.home)
+	if err != nil {
+		return err
+	}
+	return home.RemoveAll(ctx, name, nil)
+}

@@ -1,0 +1,133 @@
+package trash
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/filegov/filegov/internal/fsys"
+)
+
+// A stager makes a change's item under name in slot, with durable content. The
+// slot is private, so the item is never more readable than it is meant to be.
+type stager func(p *preparation, c *change, slot *fsys.Dir, name string) error
+
+// staging returns where an item is while its slot is being prepared.
+func (p *preparation) staging(item fsys.Text) string {
+	if rel, ok := fsys.Rel(string(p.m.Token), string(item)); ok {
+		return fsys.Join(p.scrapSlot, rel)
+	}
+	return string(item)
+}
+
+func (p *preparation) stageAll() error {
+	for _, c := range p.m.Changes {
+		if c.stage == nil {
+			continue
+		}
+		p.dirs.Trim()
+		item := p.staging(c.Item)
+		slot, name, err := p.dirs.Entry(item)
+		if err != nil {
+			return err
+		}
+		if err := c.stage(p, c, slot, name); err != nil {
+			return err
+		}
+		if c.likeness, err = p.inspect(p.ctx, item, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inherit makes slot hand down what the directory that c ends up in would.
+func (p *preparation) inherit(c *change, slot *fsys.Dir) error {
+	for dir := range fsys.Ancestors(string(c.To)) {
+		if was := p.layout.before(dir); was != "" {
+			parent, err := p.dirs.Open(was)
+			if fsys.IsAbsent(err) {
+				return changedError(was)
+			} else if err != nil {
+				return err
+			}
+			heritage, err := parent.Heritage()
+			if err != nil {
+				return err
+			}
+			return slot.SetHeritage(heritage)
+		}
+	}
+	return nil
+}
+
+func stageDir(p *preparation, c *change, slot *fsys.Dir, name string) error {
+	if err := p.inherit(c, slot); err != nil {
+		return err
+	}
+	return slot.Mkdir(name, 0o777)
+}
+
+func stageCopy(source string, skip map[string]bool) stager {
+	return func(p *preparation, _ *change, slot *fsys.Dir, name string) error {
+		from, fromName, err := p.dirs.Entry(source)
+		if err != nil {
+			return err
+		}
+		if err := slot.SetHeritage(fsys.Heritage{}); err != nil {
+			return err
+		}
+		return fsys.Copy(p.ctx, from, fromName, slot, name, fsys.CopyOptions{Skip: skip, Meter: p.meter})
+	}
+}
+
+// stageFile writes content to a file like the one at like, or to a plain new one if like is empty.
+func stageFile(content io.Reader, like string) stager {
+	return func(p *preparation, c *change, slot *fsys.Dir, name string) (err error) {
+		var meta fsys.Meta
+		perm := fs.FileMode(0o666)
+		if like == "" {
+			err = p.inherit(c, slot)
+		} else if meta, err = p.metaOf(like); err == nil {
+			perm, err = meta.Mode.Perm()&0o600|0o200, slot.SetHeritage(fsys.Heritage{})
+		}
+		if err != nil {
+			return err
+		}
+		f, err := slot.Create(name, perm)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		if _, err := fsys.Stream(p.ctx, f, content, p.meter); err != nil {
+			return err
+		}
+		if like != "" {
+			if err := f.SetMeta(meta); err != nil {
+				return &fs.PathError{Op: "overwrite", Path: like, Err: unwrapPath(err)}
+			}
+		}
+		return f.Sync()
+	}
+}
+
+func (p *preparation) metaOf(path string) (fsys.Meta, error) {
+	d, name, err := p.dirs.Entry(path)
+	if err != nil {
+		return fsys.Meta{}, err
+	}
+	f, _, err := d.Open(name)
+	if err != nil {
+		return fsys.Meta{}, err
+	}
+	defer f.Close()
+	return f.Meta()
+}
+
+// unwrapPath drops the staged file's name from an error; the user never chose it.
+func unwrapPath(err error) error {
+	if named, ok := errors.AsType[*fs.PathError](err); ok {
+		return named.Err
+	}
+	return err
+}
