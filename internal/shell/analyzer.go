@@ -1,0 +1,157 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxWork bounds the steps, words and directory entries of one analysis.
+const maxWork = 1_000_000
+
+// An analyzer makes one pass over a command. Its first error ends the pass.
+type analyzer struct {
+	ctx  context.Context
+	env  Env
+	disk *disk
+	err  error
+
+	// planning holds while the command is read as a plan.
+	planning bool
+	// opaque is set once a step may have created files that the disk lacks.
+	opaque bool
+	// probing holds while a command is tried with some of its words left unknown.
+	probing bool
+	index   indexChange
+
+	result   Analysis
+	commands map[string]bool
+	reported map[effectKey]bool
+
+	work, depth, temporaries int
+	streams                  streams
+	frame                    *frame
+}
+
+func newAnalyzer(ctx context.Context, env Env, planning bool) *analyzer {
+	return &analyzer{
+		ctx: ctx, env: env, disk: newDisk(), planning: planning,
+		commands: map[string]bool{}, reported: map[effectKey]bool{},
+	}
+}
+
+func (a *analyzer) analyze(tree *syntax.File) (Analysis, error) {
+	a.subshell(initialState(a.env), func(s *state) outcome { return a.list(s, tree.Stmts) })
+	if !a.spend(0) {
+		return Analysis{}, a.err
+	}
+	a.result.IsPlan = a.planning && len(a.result.Effects) > 0
+	a.result.tree = tree
+	return a.result, nil
+}
+
+func (a *analyzer) stop(err error) {
+	if a.err == nil {
+		a.err = err
+	}
+}
+
+// notPlan notes that the command does something that no plan does.
+func (a *analyzer) notPlan() {
+	if a.planning {
+		a.stop(errNotPlan)
+	}
+}
+
+// spend accounts for work and reports whether the pass may go on.
+func (a *analyzer) spend(work int) bool {
+	if a.work += work; a.work > maxWork {
+		a.stop(tooLarge("the command expands to too many steps or files"))
+	}
+	if err := a.ctx.Err(); err != nil {
+		late := tooLarge("the command could not be analysed in time")
+		late.cause = errors.Join(ErrTooLarge, err)
+		a.stop(late)
+	}
+	return a.err == nil
+}
+
+// nested follows code that the syntax tree does not nest: a function, a script
+// in a string, a wrapped command.
+func (a *analyzer) nested(run func()) {
+	if a.depth++; a.depth > maxLevels {
+		a.stop(tooDeep())
+	}
+	if a.err == nil {
+		run()
+	}
+	a.depth--
+}
+
+// script follows shell code that the command holds as text.
+func (a *analyzer) script(s *state, text string) (out outcome) {
+	if !a.spend(len(text) / 8) {
+		return out
+	}
+	tree, err := parse(text)
+	if err != nil {
+		a.stop(err)
+	}
+	a.nested(func() { out = a.list(s, tree.Stmts) })
+	return out
+}
+
+func (a *analyzer) record(argv []string) []string {
+	shown := slices.Clone(argv)
+	for i := range shown {
+		shown[i] = display(shown[i])
+	}
+	if key := strings.Join(shown, "\x00"); !a.commands[key] {
+		a.commands[key] = true
+		a.result.Commands = append(a.result.Commands, shown)
+	}
+	return shown
+}
+
+// A stream is the text that flows between two commands. It is worked out only
+// when read, so that "find | head" walks nothing.
+type stream []func() string
+
+func textStream(text string) *stream { return &stream{func() string { return text }} }
+
+// streams are a command's input and output; nil when no other step sees them.
+type streams struct{ in, out *stream }
+
+func (a *analyzer) read(from *stream) string {
+	if from == nil {
+		return unknown
+	}
+	var text strings.Builder
+	for _, piece := range *from {
+		s := piece()
+		if !a.spend(1 + len(s)/64) {
+			return unknown
+		}
+		text.WriteString(s)
+	}
+	return text.String()
+}
+
+func (a *analyzer) print(text string) { a.printLater(func() string { return text }) }
+
+func (a *analyzer) printLater(piece func() string) {
+	if out := a.streams.out; out != nil {
+		*out = append(*out, piece)
+	}
+}
+
+// with runs a step with other streams.
+func (a *analyzer) with(other streams, run func()) {
+	outer := a.streams
+	a.streams = other
+	run()
+	a.streams = outer
+}

@@ -1,0 +1,224 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A call is one run of a program or builtin.
+type call struct {
+	*analyzer
+	state *state
+	name  string
+	args  []string
+
+	// end is set by a program that knows more than that it may fail.
+	end *outcome
+	// printed is set by a program that has accounted for its output.
+	printed bool
+}
+
+// A program describes what one command does, by calling methods of the call.
+type program func(*call)
+
+func (c *call) getopt(spec string) options { return getopt(spec, c.args) }
+
+// finish ends a call that prints nothing more, with a known outcome.
+func (c *call) finish(out outcome) { c.end, c.printed = &out, true }
+
+// redirected follows a statement's redirections and then its command.
+func (a *analyzer) redirected(s *state, stmt *syntax.Stmt) (out outcome) {
+	simple, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok {
+		a.with(a.redirect(s, stmt.Redirs), func() { out = a.command(s, stmt.Cmd) })
+		return out
+	}
+	// Words expand first, so a glob does not match what a redirection creates.
+	argv, s := a.argv(s, simple.Args)
+	inner := s
+	var assigned []string
+	for _, as := range simple.Assigns {
+		inner = a.assignment(inner, as, len(argv) > 0)
+		assigned = append(assigned, as.Name.Value)
+	}
+	a.with(a.redirect(s, stmt.Redirs), func() {
+		switch {
+		case len(argv) == 0 && a.planning:
+			out = outcome{ok: inner}
+		case len(argv) == 0:
+			out = either(inner)
+		case s.funcs[argv[0]] != nil:
+			out = a.callFunction(inner, s.funcs[argv[0]], argv[1:])
+		default:
+			out = a.exec(inner, argv)
+		}
+	})
+	if len(argv) == 0 {
+		return out
+	}
+	return out.each(func(end *state) *state { return end.restore(s, assigned) })
+}
+
+func (a *analyzer) argv(s *state, words []*syntax.Word) ([]string, *state) {
+	var argv []string
+	for len(argv) == 0 && len(words) > 0 {
+		argv, s = a.fields(s, globs, words[0])
+		words = words[1:]
+	}
+	if len(argv) == 0 {
+		return nil, s
+	}
+	r := names
+	switch name := programName(argv[0]); {
+	case programFor(name) != nil:
+		r = targets
+	case !known(name), s.funcs[name] != nil, a.streams.out != nil && printerFor(name) != nil:
+		r = globs
+	}
+	if a.planning && !plannable(programName(argv[0])) {
+		a.notPlan()
+	}
+	rest, s := a.fields(s, r, words...)
+	return append(argv, rest...), s
+}
+
+// programName drops the directory, and the "g" that GNU tools have on macOS.
+func programName(word string) string {
+	name := path.Base(word)
+	switch name {
+	case "grm", "gmv", "gcp", "gln", "gsed", "gfind", "gxargs", "gtar", "gtimeout", "ginstall", "gtruncate", "gshred":
+		return name[1:]
+	}
+	return name
+}
+
+func (a *analyzer) exec(s *state, argv []string) outcome {
+	if len(argv) == 0 {
+		return either(s)
+	}
+	if !a.spend(1 + len(argv)/8) {
+		return outcome{}
+	}
+	a.disk.doubtAfter(s.changes)
+	c := &call{analyzer: a, state: s, name: programName(argv[0]), args: argv[1:]}
+	// ./rm is somebody's script, which no plan can stand in for.
+	if !plannable(c.name) || !slices.Contains([]string{c.name, "/bin/" + c.name, "/usr/bin/" + c.name}, argv[0]) {
+		a.notPlan()
+	}
+	if wrapperFor(c.name) == nil && c.name != "git" {
+		a.record(append([]string{c.name}, c.args...))
+	}
+	before := a.disk.changes
+	if run := programFor(c.name); run != nil {
+		a.nested(func() { run(c) })
+	} else if !known(c.name) {
+		c.computedProgram()
+	} else if output := printerFor(c.name); output != nil && a.streams.out != nil {
+		a.print(output(c))
+		c.printed = true
+	}
+	if !c.printed {
+		a.print(unknown)
+	}
+	a.opaque = a.opaque || !plannable(c.name)
+	if c.end != nil {
+		return *c.end
+	}
+	done := s
+	if a.disk.changes != before {
+		done = s.after(a.disk.changes)
+	}
+	if a.planning {
+		return outcome{ok: done}
+	}
+	return outcome{done, s}
+}
+
+// computedProgram lets "$PYTHON -m pytest" through, but not a program that may
+// be a whole command line, or rm, and is handed something to destroy.
+func (c *call) computedProgram() {
+	risky := len(c.args) == 0 || slices.ContainsFunc(c.args, func(arg string) bool {
+		o, ok := c.lookup(arg, false)
+		return !ok || o.exists()
+	})
+	if risky {
+		c.stop(unknownCode("the program to run"))
+	}
+}
+
+// redirect follows redirections and returns the streams that they leave.
+func (a *analyzer) redirect(s *state, redirects []*syntax.Redirect) streams {
+	result := a.streams
+	for _, r := range redirects {
+		fd := ""
+		if r.N != nil {
+			fd = r.N.Value
+		}
+		switch r.Op {
+		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.DplIn:
+			if in := a.input(s, r); fd == "" || fd == "0" {
+				result.in = in
+			}
+			continue
+		}
+		if fd == "" || fd == "1" {
+			// "> /dev/stdout" and its like keep the output flowing.
+			if r.Word.Lit() != "/dev/null" {
+				a.print(unknown)
+			}
+			result.out = nil
+		}
+		c := &call{analyzer: a, state: s, name: "the redirection"}
+		files, _ := a.fields(s, targets, r.Word)
+		for _, name := range files {
+			if _, err := strconv.Atoi(strings.TrimSuffix(name, "-")); r.Op == syntax.DplOut && (err == nil || name == "-" || fd != "" && fd != "1") {
+				continue
+			}
+			if name != "/dev/null" {
+				a.notPlan()
+			}
+			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
+				c.append(name)
+			} else {
+				c.write(name)
+			}
+		}
+		if len(files) != 1 {
+			a.notPlan()
+		}
+	}
+	return result
+}
+
+func (a *analyzer) input(s *state, r *syntax.Redirect) *stream {
+	switch r.Op {
+	case syntax.WordHdoc:
+		return textStream(a.text(s, r.Word, literal) + "\n")
+	case syntax.Hdoc, syntax.DashHdoc:
+		text := ""
+		if delimiter := r.Word.Lit(); delimiter != "" && !strings.Contains(delimiter, `\`) {
+			text = a.text(s, r.Hdoc, expand.Document)
+		} else if r.Hdoc != nil {
+			text = r.Hdoc.Lit()
+		}
+		if r.Op == syntax.DashHdoc {
+			var trimmed strings.Builder
+			for line := range strings.Lines(text) {
+				trimmed.WriteString(strings.TrimLeft(line, "\t"))
+			}
+			text = trimmed.String()
+		}
+		return textStream(text)
+	}
+	a.notPlan()
+	if subst, ok := r.Word.Parts[0].(*syntax.ProcSubst); ok && len(r.Word.Parts) == 1 {
+		return a.capture(s, subst.Stmts)
+	}
+	a.substitutions(s, r.Word)
+	return nil
+}

@@ -1,0 +1,273 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A truth is the value of a test that we may be unable to make.
+type truth int
+
+const (
+	no truth = iota
+	maybe
+	yes
+)
+
+func truthOf(b bool) truth {
+	if b {
+		return yes
+	}
+	return no
+}
+
+// A found is a file that find is looking at.
+type found struct {
+	operand
+	shown  string // the path as find prints it
+	pruned bool
+}
+
+// A predicate tests a file. Sure says whether find certainly gets this far. An
+// action that it may get to counts as taken.
+type predicate func(f *found, sure bool) truth
+
+// Listing files for another harmless command deserves less than the whole budget.
+const maxListed = 20_000
+
+// A finder is one run of find.
+type finder struct {
+	*call
+	rest []string
+
+	minDepth, maxDepth      int
+	childrenFirst, follows  bool
+	destroys, acts, listing bool
+	visited                 int
+	output                  strings.Builder
+}
+
+func find(c *call) {
+	f := &finder{call: c, rest: c.args, maxDepth: maxPath}
+	followRoots := false
+	for len(f.rest) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x", "-s"}, f.rest[0]) {
+		option := f.next()
+		f.follows = f.follows || option == "-L"
+		followRoots = f.follows || option == "-H"
+	}
+	var roots []string
+	for len(f.rest) > 0 && !strings.HasPrefix(f.rest[0], "-") && f.rest[0] != "(" && f.rest[0] != "!" {
+		roots = append(roots, f.next())
+	}
+	if len(roots) == 0 {
+		roots = []string{"."}
+	}
+	if slices.Contains(f.rest, "-files0-from") {
+		roots = []string{unknown}
+	}
+	if len(f.rest) > 16*maxLevels {
+		c.stop(tooLarge("the expression of find is too long"))
+		return
+	}
+	test := f.either()
+	if !f.acts {
+		test = both(test, f.printing("\n"))
+	}
+	search := func() string {
+		for _, name := range roots {
+			root, ok := c.lookup(name, followRoots)
+			switch {
+			case !ok && f.destroys:
+				c.target(name, false)
+			case !ok:
+				return unknown
+			case root.exists():
+				f.visit(&found{operand: root, shown: name}, 0, test)
+			}
+		}
+		return f.output.String()
+	}
+	if f.destroys {
+		c.print(search())
+	} else {
+		f.listing = true
+		c.printLater(search)
+	}
+	c.printed = true
+}
+
+func (f *finder) visit(file *found, depth int, test predicate) {
+	if f.visited++; f.listing && f.visited > maxListed {
+		f.output.WriteString(unknown)
+		return
+	}
+	if !f.childrenFirst && depth >= f.minDepth {
+		test(file, true)
+	}
+	dir := file.operand
+	if f.follows {
+		dir = f.follow(dir)
+	}
+	if !file.pruned && depth < f.maxDepth && (dir.node == file.node || !file.within(dir.node)) {
+		for _, child := range f.entries(dir.node) {
+			shown := strings.TrimSuffix(file.shown, "/") + "/" + child.name
+			f.visit(&found{operand: dir.below(child.name), shown: shown}, depth+1, test)
+		}
+	}
+	if f.childrenFirst && depth >= f.minDepth {
+		test(file, true)
+	}
+}
+
+func (f *finder) next() (arg string) {
+	if len(f.rest) > 0 {
+		arg, f.rest = f.rest[0], f.rest[1:]
+	}
+	return arg
+}
+
+func (f *finder) at(words ...string) bool {
+	return len(f.rest) > 0 && slices.Contains(words, f.rest[0])
+}
+
+func (f *finder) either() predicate {
+	test := f.all()
+	for f.at("-o", "-or", ",") {
+		left, comma := test, f.next() == ","
+		right := f.all()
+		test = func(file *found, sure bool) truth {
+			first := left(file, sure)
+			if comma {
+				return right(file, sure)
+			}
+			if first == yes {
+				return yes
+			}
+			return max(first, right(file, sure && first == no))
+		}
+	}
+	return test
+}
+
+func (f *finder) all() predicate {
+	test := always(yes)
+	for len(f.rest) > 0 && !f.at("-o", "-or", ",", ")") {
+		test = both(test, f.primary())
+	}
+	return test
+}
+
+func always(t truth) predicate { return func(*found, bool) truth { return t } }
+
+func both(left, right predicate) predicate {
+	return func(file *found, sure bool) truth {
+		first := left(file, sure)
+		if first == no {
+			return no
+		}
+		return min(first, right(file, sure && first == yes))
+	}
+}
+
+func (f *finder) primary() predicate {
+	switch word := f.next(); word {
+	case "(":
+		test := f.either()
+		f.next()
+		return test
+	case "!", "-not":
+		test := f.primary()
+		return func(file *found, sure bool) truth { return yes - test(file, sure) }
+	case "-prune":
+		return func(file *found, sure bool) truth {
+			file.pruned = file.pruned || sure
+			return yes
+		}
+	case "-print":
+		return f.printing("\n")
+	case "-print0":
+		return f.printing("\x00")
+	case "-printf":
+		f.next()
+		return f.printing(unknown)
+	case "-ls":
+		return f.printing(unknown)
+	case "-fprint", "-fprint0", "-fls", "-fprintf":
+		f.acts = true
+		if f.write(f.next()); word == "-fprintf" {
+			f.next()
+		}
+		return always(yes)
+	case "-delete":
+		f.acts, f.destroys, f.childrenFirst = true, true, true
+		return f.deleting
+	case "-exec", "-execdir", "-ok", "-okdir":
+		return f.executing(strings.HasSuffix(word, "dir"))
+	default:
+		return f.test(word)
+	}
+}
+
+func (f *finder) printing(end string) predicate {
+	f.acts = true
+	return func(file *found, _ bool) truth {
+		f.output.WriteString(file.shown + end)
+		return yes
+	}
+}
+
+func (f *finder) deleting(file *found, _ bool) truth {
+	if file.shown != "." && len(f.entries(file.node)) == 0 {
+		f.delete(file.operand, false)
+	}
+	return maybe
+}
+
+func (f *finder) executing(inDir bool) predicate {
+	f.acts = true
+	var argv []string
+	for len(f.rest) > 0 {
+		arg := f.next()
+		if arg == ";" || arg == "+" && len(argv) > 0 && argv[len(argv)-1] == "{}" {
+			break
+		}
+		argv = append(argv, arg)
+	}
+	f.print(unknown)
+	anywhere := f.state
+	if inDir {
+		anywhere = f.state.in(unknown)
+	}
+	if f.harmless(anywhere, substitute(argv, "{}", unknown)) {
+		return always(maybe)
+	}
+	f.destroys = true
+	return func(file *found, _ bool) truth {
+		s, name := f.state, file.shown
+		if inDir {
+			dir, base := path.Split(strings.TrimRight(file.named, "/"))
+			s, name = s.in(dir), "./"+base
+		}
+		f.spawn(s, substitute(argv, "{}", name))
+		return maybe
+	}
+}
+
+// fd is followed only as far as the command that it runs on names we do not know.
+func fd(c *call) {
+	i := slices.IndexFunc(c.args, func(arg string) bool {
+		return slices.Contains([]string{"-x", "-X", "--exec", "--exec-batch"}, arg)
+	})
+	if i < 0 {
+		return
+	}
+	argv := c.args[i+1:]
+	for _, placeholder := range []string{"{}", "{.}", "{/}", "{//}", "{/.}"} {
+		argv = substitute(argv, placeholder, unknown)
+	}
+	if known(strings.Join(argv, "")) {
+		argv = append(argv, unknown)
+	}
+	c.spawn(c.state, argv)
+}

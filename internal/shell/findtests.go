@@ -1,0 +1,140 @@
+package shell
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/pattern"
+)
+
+// test reads one of find's tests or options. One that we do not know may hold.
+func (f *finder) test(word string) predicate {
+	switch word {
+	case "-a", "-and", "-true", "-xdev", "-mount", "-noleaf", "-nowarn", "-ignore_readdir_race":
+		return always(yes)
+	case "-false":
+		return always(no)
+	case "-depth", "-d":
+		f.childrenFirst = true
+		return always(yes)
+	case "-follow":
+		f.follows = true
+		return always(yes)
+	case "-maxdepth":
+		return depthLimit(&f.maxDepth, f.next())
+	case "-mindepth":
+		return depthLimit(&f.minDepth, f.next())
+	case "-name", "-iname":
+		return matching(f.next(), word == "-iname", func(file *found) string { return path.Base(file.shown) })
+	case "-path", "-wholename", "-ipath", "-iwholename":
+		return matching(f.next(), word[1] == 'i', func(file *found) string { return file.shown })
+	case "-regex":
+		return f.matchingRegex(f.next())
+	case "-regextype":
+		f.next()
+		return always(yes)
+	case "-type":
+		return f.ofType(f.next())
+	case "-empty":
+		size := measuring("0", func(info fs.FileInfo) int64 { return info.Size() })
+		return func(file *found, sure bool) truth {
+			if file.kind == directory {
+				return truthOf(len(f.entries(file.node)) == 0)
+			}
+			return size(file, sure)
+		}
+	case "-size":
+		return sized(f.next())
+	case "-mtime", "-mmin":
+		if slices.Contains(f.args, "-daystart") {
+			f.next()
+			return always(maybe)
+		}
+		return measuring(f.next(), func(info fs.FileInfo) int64 {
+			if word == "-mmin" {
+				return int64(time.Since(info.ModTime())/time.Minute) + 1
+			}
+			return int64(time.Since(info.ModTime()) / (24 * time.Hour))
+		})
+	}
+	// The value of any other test reads as one more test that may hold.
+	return always(maybe)
+}
+
+func depthLimit(limit *int, value string) predicate {
+	if n, err := strconv.Atoi(value); err == nil {
+		*limit = n
+	}
+	return always(yes)
+}
+
+func matching(glob string, fold bool, subject func(*found) string) predicate {
+	mode := pattern.EntireString
+	if fold {
+		mode |= pattern.NoGlobCase
+	}
+	expr, err := pattern.Regexp(glob, mode)
+	if err != nil || !known(glob) {
+		return always(maybe)
+	}
+	matcher, err := regexp.Compile(expr)
+	if err != nil {
+		return always(maybe)
+	}
+	return func(file *found, _ bool) truth { return truthOf(matcher.MatchString(subject(file))) }
+}
+
+// matchingRegex follows only what all of find's dialects agree on.
+func (f *finder) matchingRegex(expr string) predicate {
+	matcher, err := regexp.Compile("^(?s:" + expr + ")$")
+	if err != nil || !known(expr) || strings.ContainsAny(strings.ReplaceAll(expr, `\.`, ""), `\(){}|+?`) {
+		return always(maybe)
+	}
+	return func(file *found, _ bool) truth { return truthOf(matcher.MatchString(file.shown)) }
+}
+
+func (f *finder) ofType(letters string) predicate {
+	return func(file *found, _ bool) truth {
+		kind := file.kind
+		if f.follows {
+			kind = cmp.Or(f.follow(file.operand).kind, kind)
+		}
+		if kind == special || !known(letters) {
+			return min(maybe, truthOf(strings.Trim(letters, "fdl,") != ""))
+		}
+		return truthOf(strings.Contains(letters, [...]string{absent: "-", regular: "f", directory: "d", symlink: "l"}[kind]))
+	}
+}
+
+func sized(value string) predicate {
+	unit := int64(512)
+	for suffix, bytes := range map[string]int64{"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30} {
+		if strings.HasSuffix(value, suffix) {
+			value, unit = strings.TrimSuffix(value, suffix), bytes
+			break
+		}
+	}
+	return measuring(value, func(info fs.FileInfo) int64 { return (info.Size() + unit - 1) / unit })
+}
+
+// measuring compares a number about a file with find's "+n", "-n" or "n".
+func measuring(value string, measure func(fs.FileInfo) int64) predicate {
+	n, err := strconv.ParseInt(strings.TrimLeft(value, "+-"), 10, 64)
+	if err != nil {
+		return always(maybe)
+	}
+	want := map[byte]int{'+': 1, '-': -1}[value[0]]
+	return func(file *found, _ bool) truth {
+		info, err := file.Info()
+		if err != nil || file.copied || file.kind == symlink {
+			return maybe
+		}
+		return truthOf(cmp.Compare(measure(info), n) == want)
+	}
+}

@@ -1,0 +1,297 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// An indexChange says how far earlier steps may have changed git's index, which
+// the queries cannot see.
+type indexChange int
+
+const (
+	indexUntouched indexChange = iota
+	indexReset                 // staged changes may have become unstaged
+	indexAdded                 // untracked files may have become tracked
+)
+
+// A gitCall is a call of git after its global options.
+type gitCall struct {
+	*call
+	argv []string
+	// elsewhere is set when the repository is not the one around the directory.
+	elsewhere bool
+}
+
+func git(c *call) {
+	o := c.getopt("+C= c= git-dir= work-tree= namespace= config-env= exec-path?")
+	for _, dir := range o.values("C") {
+		c.chdir(dir)
+	}
+	g := gitCall{call: c, argv: c.record(append([]string{"git"}, o.operands...))}
+	if len(o.operands) == 0 {
+		return
+	}
+	g.elsewhere = o.has("git-dir", "work-tree") || slices.ContainsFunc(o.values("c"), func(setting string) bool {
+		return strings.HasPrefix(strings.ToLower(setting), "core.worktree")
+	})
+	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} {
+		g.elsewhere = g.elsewhere || c.state.vars[name].Set
+	}
+	verb := o.operands[0]
+	c.args = o.from(1)
+	if run := gitVerb(verb); run != nil {
+		run(g)
+	} else if !known(verb) {
+		c.stop(unknownCode("the git command"))
+	} else {
+		g.alias(verb, o.values("c"))
+	}
+}
+
+// gitVerb is the table of git's commands. Any other may be an alias.
+func gitVerb(verb string) func(gitCall) {
+	switch verb {
+	case "checkout":
+		return gitCall.checkout
+	case "restore":
+		return gitCall.restore
+	case "reset":
+		return gitCall.reset
+	case "clean":
+		return gitCall.clean
+	case "rm":
+		return gitCall.remove
+	case "push":
+		return gitCall.push
+	case "mv":
+		return func(g gitCall) {
+			if o := g.getopt("n|dry-run f|force"); !o.has("n") {
+				if !o.has("f") {
+					g.args = append([]string{"-n"}, g.args...)
+				}
+				mv(g.call)
+			}
+		}
+	case "switch":
+		return func(g gitCall) {
+			if o := g.getopt("f|force|discard-changes c|create= C|force-create= orphan="); o.has("f") {
+				g.discardChanges(revision(o.operands), nil)
+			}
+		}
+	case "checkout-index":
+		return func(g gitCall) {
+			if g.getopt("f|force").has("f") {
+				g.discardChanges("", nil)
+			}
+		}
+	case "read-tree":
+		return func(g gitCall) {
+			if o := g.getopt("u reset"); o.has("u") && o.has("reset") {
+				g.discardChanges(revision(o.operands), nil)
+			}
+		}
+	case "branch":
+		return func(g gitCall) {
+			if o := g.getopt("D d|delete f|force"); o.has("D") || o.has("d") && o.has("f") {
+				g.ask("it deletes a branch whose commits may be on no other")
+			}
+		}
+	case "stash":
+		return func(g gitCall) {
+			if len(g.args) > 0 && (g.args[0] == "drop" || g.args[0] == "clear") {
+				g.ask("it discards stashed changes")
+			}
+		}
+	case "worktree":
+		return func(g gitCall) {
+			if o := g.getopt("f|force"); o.has("f") && len(o.operands) > 0 && o.operands[0] == "remove" {
+				g.removeWorktrees(o.from(1))
+			}
+		}
+	case "submodule":
+		return gitCall.submodule
+	case "add", "stage":
+		return func(g gitCall) { g.index = indexAdded }
+	case "init":
+		return func(g gitCall) {
+			dir := strings.Join(g.getopt("b|initial-branch= template=").operands, "")
+			if repo, ok := g.lookup(path.Join(dir, ".git"), false); ok && !repo.exists() {
+				repo.create(directory)
+			}
+		}
+	case "rev-parse":
+		return func(g gitCall) {
+			if slices.Equal(g.args, []string{"--show-toplevel"}) && !g.elsewhere {
+				g.print(g.top() + "\n")
+				g.printed = true
+			}
+		}
+	case "diff", "log", "show":
+		return func(g gitCall) { g.write(g.getopt("output= output-indicator-new=").values("output")...) }
+	case "archive":
+		return func(g gitCall) { g.write(g.getopt("o|output=").values("o")...) }
+	case "status", "commit", "fetch", "pull", "merge", "rebase", "cherry-pick", "revert", "am", "apply", "clone", "tag",
+		"remote", "config", "grep", "blame", "bisect", "describe", "shortlog", "reflog", "notes", "help", "version",
+		"ls-files", "ls-tree", "ls-remote", "rev-list", "cat-file", "merge-base", "for-each-ref", "show-ref",
+		"symbolic-ref", "check-ignore", "diff-tree", "diff-index", "format-patch", "range-diff", "gc", "fsck":
+		return func(gitCall) {}
+	}
+	return nil
+}
+
+func (g gitCall) ask(reason string) {
+	if !slices.ContainsFunc(g.result.BeyondUndo, func(ask Ask) bool { return slices.Equal(ask.Command, g.argv) }) {
+		g.result.BeyondUndo = append(g.result.BeyondUndo, Ask{g.argv, reason})
+	}
+}
+
+func (g gitCall) push() {
+	o := g.getopt("f|force force-with-lease? mirror prune d|delete n|dry-run o|push-option= repo=")
+	switch {
+	case o.has("n"):
+	case o.has("f", "force-with-lease", "mirror") || slices.ContainsFunc(o.operands, func(ref string) bool { return strings.HasPrefix(ref, "+") }):
+		g.ask("a forced push can discard commits on the remote")
+	case o.has("d", "prune") || slices.ContainsFunc(o.operands, func(ref string) bool { return len(ref) > 1 && ref[0] == ':' }):
+		g.ask("it deletes a branch or tag on the remote")
+	}
+}
+
+func revision(operands []string) string {
+	if len(operands) == 0 {
+		return "HEAD"
+	}
+	if operands[0] == "-" {
+		return "@{-1}"
+	}
+	return operands[0]
+}
+
+// pathspecs returns the paths that a command is limited to.
+func pathspecs(o options, paths []string) []string {
+	if o.has("pathspec-from-file") {
+		return []string{unknown}
+	}
+	return paths
+}
+
+func (g gitCall) checkout() {
+	o := g.getopt("f|force b|B|orphan= p|patch pathspec-from-file= recurse-submodules")
+	source, paths := "", o.operands
+	switch {
+	case o.dashes == 0:
+	case o.has("b"):
+		source, paths = revision(paths), nil
+	case o.dashes > 0 || len(paths) > 0 && !g.mayBePath(paths[0]):
+		source, paths = revision(paths), paths[1:]
+	case len(paths) > 1 && g.isRevision(paths[0]):
+		source, paths = paths[0], paths[1:]
+	case o.has("f") && len(paths) == 1 && g.isRevision(paths[0]):
+		source, paths = revision(paths), nil
+	}
+	if paths = pathspecs(o, paths); len(paths) > 0 {
+		g.discardChanges(source, paths)
+	} else if o.has("f", "p") {
+		g.discardChanges(revision(strings.Fields(source)), nil)
+	}
+}
+
+// mayBePath spares a query for a name that can only be a branch or a file that
+// is not there to be lost.
+func (g gitCall) mayBePath(name string) bool {
+	if strings.ContainsAny(name, "*?[:") {
+		return true
+	}
+	if !known(g.state.dir) && slices.Contains([]string{"-", "HEAD", "main", "master", "develop"}, name) {
+		return false
+	}
+	file, ok := g.lookup(name, false)
+	return !ok || file.exists()
+}
+
+func (g gitCall) restore() {
+	o := g.getopt("S|staged W|worktree s|source= p|patch pathspec-from-file=")
+	source := o.value("s")
+	if o.has("S") && !o.has("W") {
+		g.index = max(g.index, indexReset)
+		return
+	}
+	if o.has("S") && source == "" {
+		source = "HEAD"
+	}
+	if paths := pathspecs(o, o.operands); len(paths) > 0 || o.has("p") {
+		g.discardChanges(source, paths)
+	}
+}
+
+func (g gitCall) reset() {
+	if o := g.getopt("hard merge"); o.has("hard", "merge") {
+		g.discardChanges(revision(o.operands), nil)
+	}
+	g.index = max(g.index, indexReset)
+}
+
+func (g gitCall) submodule() {
+	o := g.getopt("+q|quiet")
+	if len(o.operands) == 0 {
+		return
+	}
+	switch rest := o.from(1); o.operands[0] {
+	case "foreach":
+		text := strings.Join(getopt("+recursive", rest).operands, " ")
+		g.spawn(g.state.in(unknown), []string{"sh", "-c", text})
+	case "deinit", "update":
+		if getopt("f|force", rest).has("f") {
+			g.stop(submoduleRefusal())
+		}
+	}
+}
+
+func submoduleRefusal() *Refusal {
+	refusal := unknownCode("what git would discard in the submodules")
+	refusal.Hint = "run git in each submodule in turn, with git -C"
+	return refusal
+}
+
+// removeWorktrees loses only what each worktree has not committed.
+func (g gitCall) removeWorktrees(dirs []string) {
+	for _, dir := range dirs {
+		tree, ok := g.target(dir, true)
+		if !ok || !tree.child(".git").exists() {
+			continue
+		}
+		inside := *g.call
+		inside.state = g.state.in(tree.path())
+		g := gitCall{call: &inside}
+		if repo := g.repository(); repo != nil {
+			for _, change := range repo.changes(nil, true) {
+				g.deleteTrees(change.path)
+			}
+		}
+	}
+}
+
+func (g gitCall) alias(name string, settings []string) {
+	text := ""
+	for _, setting := range settings {
+		if value, ok := strings.CutPrefix(setting, "alias."+name+"="); ok {
+			text = value
+		}
+	}
+	if text == "" {
+		text = g.configuredAlias(name)
+	}
+	s := g.state.child(append([]string{"git"}, g.args...))
+	if script, ok := strings.CutPrefix(text, "!"); ok {
+		text, s = script, s.in(g.top())
+	} else if text != "" {
+		text = "git " + text
+	} else {
+		return
+	}
+	if g.elsewhere {
+		s = s.set("GIT_DIR", exported(unknown))
+	}
+	g.subshell(s, func(s *state) outcome { return g.script(s, text+` "$@"`) })
+}
