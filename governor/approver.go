@@ -1,0 +1,145 @@
+package governor
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+)
+
+// An Approver answers for a person as soon as a request parks. It should return when ctx ends.
+type Approver func(ctx context.Context, review Review) (Answer, error)
+
+// An Answer is an Approver's decision. Anything but Allow and Deny leaves the request parked.
+type Answer struct {
+	Decision Decision
+	Reason   string // for a denial; the agent is told
+	By       string // who decided, for the audit log
+}
+
+// Park leaves every request for a Reviewer, as a nil Approver does.
+func Park() Approver {
+	return func(context.Context, Review) (Answer, error) { return Answer{Decision: Ask}, nil }
+}
+
+// ApproveAll approves in the name of by, without asking. It leaves parked a
+// request on a directory with protected entries, which always needs a person.
+func ApproveAll(by string) Approver {
+	return func(_ context.Context, review Review) (Answer, error) {
+		if slices.ContainsFunc(review.Warnings, func(w Warning) bool { return w.Code == warnContainsProtected }) {
+			return Answer{Decision: Ask}, nil
+		}
+		return Answer{Decision: Allow, By: by}, nil
+	}
+}
+
+// DenyAll denies every request that the rules do not allow.
+func DenyAll(reason string) Approver {
+	return func(context.Context, Review) (Answer, error) { return Answer{Decision: Deny, Reason: reason}, nil }
+}
+
+// Interactive shows each request on out and reads one line from in: "y"
+// approves, and anything else denies. It asks about one request at a time.
+func Interactive(in io.Reader, out io.Writer) Approver {
+	type reply struct {
+		line string
+		err  error
+	}
+	var turn sync.Mutex
+	var replies chan reply // of a read that may have outlived its question
+	lines := bufio.NewReader(in)
+	return func(ctx context.Context, review Review) (Answer, error) {
+		turn.Lock()
+		defer turn.Unlock()
+		if len(replies) > 0 { // typed for an earlier request, after its time ran out
+			replies = nil
+		}
+		if _, err := fmt.Fprintf(out, "%s\napprove? [y/N] ", review); err != nil {
+			return Answer{}, err
+		}
+		if replies == nil {
+			replies = make(chan reply, 1)
+			go func(to chan<- reply) {
+				line, err := lines.ReadString('\n')
+				to <- reply{strings.ToLower(strings.TrimSpace(line)), err}
+			}(replies)
+		}
+		select {
+		case <-ctx.Done():
+			return Answer{}, ctx.Err()
+		case r := <-replies:
+			switch replies = nil; {
+			case r.line == "y" || r.line == "yes":
+				return Answer{Decision: Allow, By: "prompt"}, nil
+			case r.err != nil:
+				return Answer{}, r.err
+			}
+			return Answer{Decision: Deny, By: "prompt"}, nil
+		}
+	}
+}
+
+// Auto is Interactive if in and out are terminals, and DenyAll otherwise.
+func Auto(in, out *os.File) Approver {
+	if term.IsTerminal(int(in.Fd())) && term.IsTerminal(int(out.Fd())) {
+		return Interactive(in, out)
+	}
+	return DenyAll("there is no terminal to ask a person on")
+}
+
+// consult puts a parked request to the embedder's Approver.
+func (g *Governor) consult(ctx context.Context, req Request) (Request, error) {
+	if g.opts.Approver == nil {
+		return req, nil
+	}
+	reviewer := g.Reviewer(Principal{Name: "approver", Orgs: []string{req.Scope.Org}})
+	answer, err := g.ask(ctx, reviewer, req.ID)
+	if err != nil {
+		req.Warnings = append(slices.Clip(req.Warnings), newWarning("approver_failed", "the request stays parked, because the approver gave no answer: %v", err))
+		return req, nil
+	}
+	reviewer.name = cmp.Or(answer.By, reviewer.name)
+	switch answer.Decision {
+	case Allow:
+		return reviewer.Approve(ctx, req.ID, ApproveOptions{Fingerprint: req.Fingerprint})
+	case Deny:
+		if req, err = reviewer.Deny(ctx, req.ID, answer.Reason); err == nil {
+			err = newError(CodeDenied, "nothing was changed", "request %s was denied: %s", req.ID, cmp.Or(answer.Reason, "no reason was given"))
+		}
+		return req, err
+	}
+	return req, nil
+}
+
+func (g *Governor) ask(ctx context.Context, reviewer *Reviewer, id ID) (Answer, error) {
+	review, err := reviewer.Review(ctx, id, ReviewOptions{})
+	if err != nil {
+		return Answer{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, g.opts.ApproverTimeout)
+	defer cancel()
+	type outcome struct {
+		answer Answer
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		o := outcome{err: errors.New("it panicked")}
+		defer func() { done <- o }()
+		shielded(func() { o.answer, o.err = g.opts.Approver(ctx, review) })
+	}()
+	select {
+	case o := <-done:
+		return o.answer, cmp.Or(o.err, ctx.Err())
+	case <-ctx.Done():
+		return Answer{}, ctx.Err()
+	}
+}

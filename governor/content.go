@@ -1,0 +1,119 @@
+package governor
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/filegov/filegov/confine"
+	"github.com/filegov/filegov/internal/diff"
+	"github.com/filegov/filegov/internal/fsys"
+)
+
+// Edits are made in memory.
+const maxEdited = 16 << 20
+
+// A span is where one overwrite's bytes are in its request's content.
+type span struct {
+	Offset int64  `json:"offset"`
+	Size   int64  `json:"size"`
+	Sum    string `json:"sha256"`
+}
+
+func (s *span) reader(content io.ReaderAt) io.Reader {
+	if s.Size == 0 {
+		return bytes.NewReader(nil) // a request of empty files stores no content at all
+	}
+	return io.NewSectionReader(content, s.Offset, s.Size)
+}
+
+// capture takes an overwrite's bytes into the request. base is the file on the disk that it replaces, or "".
+func (s *simulation) capture(op Op, target confine.Path, old *node, base string) (*span, error) {
+	src := op.Content
+	if op.Edits != nil {
+		edited, err := s.applyEdits(op.Edits, target, old)
+		if err != nil {
+			return nil, err
+		}
+		src = bytes.NewReader(edited)
+	}
+	sp, sum, kept := &span{Offset: s.content.Size()}, sha256.New(), &head{limit: diff.MaxSize}
+	if s.edited != nil {
+		kept.limit = maxEdited
+	}
+	var err error
+	sp.Size, err = fsys.Stream(s.ctx, io.MultiWriter(s.content, sum, kept), io.LimitReader(src, maxContent-sp.Offset+1), s.progress.add)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot take the content for %q: %w", target, err)
+	case sp.Offset+sp.Size > maxContent:
+		return nil, errTooMuchContent()
+	}
+	sp.Sum = hex.EncodeToString(sum.Sum(nil))
+	if s.edited != nil {
+		s.edited[sp] = kept.data
+	}
+	if old != nil && old.origin != "" {
+		s.warnOfContent(target, base, old.Size, diff.Sample{Head: kept.data[:min(len(kept.data), diff.MaxSize)], Size: sp.Size})
+	}
+	return sp, nil
+}
+
+// A head keeps the first bytes that are written to it.
+type head struct {
+	data  []byte
+	limit int
+}
+
+func (h *head) Write(p []byte) (int, error) {
+	h.data = append(h.data, p[:min(len(p), h.limit-len(h.data))]...)
+	return len(p), nil
+}
+
+func (s *simulation) applyEdits(edits []Edit, target confine.Path, old *node) (text []byte, err error) {
+	switch {
+	case old.Size > maxEdited:
+		return nil, newError(CodeTooLarge, "send the whole content instead", "%q is too large to edit: over %s", target, humanize.IBytes(maxEdited))
+	case old.content != nil:
+		text = s.edited[old.content]
+	default:
+		if text, err = s.readHead(old.origin, maxEdited); err != nil {
+			return nil, err
+		}
+		// What is sealed must be what was edited, or a write in between would be lost.
+		if old.state.Content != "" && digest(string(text)) != old.state.Content {
+			return nil, newError(CodeInvalid, "try again once nothing else is changing it", "%q changed while it was being read", target)
+		}
+	}
+	for i, edit := range edits {
+		at := bytes.Index(text, []byte(edit.Old))
+		switch {
+		case edit.Old == "":
+			return nil, newError(CodeInvalid, "give the text to replace", `edit %d of %q has an empty "old"`, i+1, target)
+		case at < 0:
+			return nil, newError(CodeInvalid, "read the file again; spaces and line endings must match exactly", `edit %d of %q: "old" does not occur`, i+1, target)
+		case bytes.Contains(text[at+1:], []byte(edit.Old)):
+			return nil, newError(CodeInvalid, "include more of the text around it", `edit %d of %q: "old" occurs more than once`, i+1, target)
+		}
+		text = bytes.Join([][]byte{text[:at], text[at+len(edit.Old):]}, []byte(edit.New))
+	}
+	return text, nil
+}
+
+// readHead returns up to limit bytes of the file at a real path, through the gate.
+func (p *policy) readHead(real string, limit int64) ([]byte, error) {
+	path, err := p.gate.Resolve(real, confine.ResolveOptions{})
+	if err != nil {
+		return nil, err
+	}
+	f, err := p.gate.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, limit))
+}

@@ -1,0 +1,77 @@
+package governor
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/pending"
+)
+
+// settled brings the store up to date, and returns the requests that are damaged.
+func (g *Governor) settled(ctx context.Context) (damaged []*stored, err error) {
+	err = g.view(ctx, func(tx *pending.Tx) (err error) {
+		damaged, err = loadDamaged(tx)
+		return err
+	})
+	return damaged, err
+}
+
+func loadDamaged(tx *pending.Tx) (damaged []*stored, err error) {
+	for rec, err := range tx.Records(StatusDamaged) {
+		var req *stored
+		if err == nil {
+			req, err = load(tx, rec)
+		}
+		if err != nil {
+			return nil, err
+		}
+		damaged = append(damaged, req)
+	}
+	return damaged, nil
+}
+
+// checkUndamaged refuses effects on paths that a damaged request may have half changed.
+func checkUndamaged(damaged []*stored, effects []Effect) error {
+	for _, req := range damaged {
+		p, err := req.preview()
+		if err != nil {
+			return err
+		}
+		theirs := newPathSet(p.Ops)
+		for _, e := range effects {
+			for _, path := range []string{e.Path, e.To} {
+				if theirs.overlaps(path) {
+					return &Error{Code: CodeDamaged, Hint: hintRepair, Message: fmt.Sprintf("%q is caught up in request %s, which could not be rolled back", path, req.ID)}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// A pathSet holds paths (true) and the directories above them (false).
+type pathSet map[string]bool
+
+func newPathSet(effects []Effect) pathSet {
+	set := pathSet{}
+	for _, e := range effects {
+		for _, path := range []string{e.Path, e.To} {
+			for dir := range fsys.Ancestors(path) {
+				if _, ok := set[dir]; !ok {
+					set[dir] = false
+				}
+			}
+			set[path] = true
+		}
+	}
+	return set
+}
+
+func (set pathSet) overlaps(path string) bool {
+	_, found := set[path]
+	for dir := range fsys.Ancestors(path) {
+		found = found || set[dir]
+	}
+	return found && path != ""
+}

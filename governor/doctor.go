@@ -1,0 +1,230 @@
+package governor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/pending"
+	"github.com/filegov/filegov/trash"
+)
+
+// A Finding is the result of one of Doctor's checks. It is safe to print.
+type Finding struct {
+	Check    string `json:"check"` // roots, key, store, audit, requests, trash or permissions
+	OK       bool   `json:"ok"`
+	Repaired bool   `json:"repaired,omitempty"`
+	Message  string `json:"message"`
+	Hint     string `json:"hint,omitempty"` // how to mend it
+}
+
+// DoctorOptions adjust Doctor.
+type DoctorOptions struct {
+	// Repair mends what can be mended without losing anything. It keeps a
+	// damaged store aside and rebuilds the undo records from the trash, rolls
+	// back damaged requests, and makes filegov's own files private. Pending
+	// requests and the audit log stay in the store that is kept aside.
+	Repair bool
+}
+
+// Doctor checks the roots, key, store, audit chain, trash and file permissions.
+// It acts for the operator, across all orgs.
+func (g *Governor) Doctor(ctx context.Context, opts DoctorOptions) []Finding {
+	e := &examination{g: g, ctx: ctx, repair: opts.Repair}
+	e.roots()
+	if e.key() {
+		if unlock, err := g.state.store.LockWork(ctx); err != nil {
+			e.fail("store", err)
+		} else {
+			sound := e.store()
+			if sound {
+				e.requests()
+			}
+			e.trash(sound)
+			unlock()
+		}
+	}
+	e.permissions()
+	return e.findings
+}
+
+type examination struct {
+	g        *Governor
+	ctx      context.Context
+	repair   bool
+	findings []Finding
+}
+
+func (e *examination) note(f Finding, format string, args ...any) {
+	f.Message = escape.Line(fmt.Sprintf(format, args...))
+	e.findings = append(e.findings, f)
+}
+
+func (e *examination) pass(check, format string, args ...any) {
+	e.note(Finding{Check: check, OK: true}, format, args...)
+}
+
+func (e *examination) mended(check, format string, args ...any) {
+	e.note(Finding{Check: check, OK: true, Repaired: true}, format, args...)
+}
+
+func (e *examination) fail(check string, err error) {
+	failure := asError(err)
+	e.note(Finding{Check: check, Hint: failure.Hint}, "%s", failure.Message)
+}
+
+func (e *examination) roots() {
+	if len(e.g.opts.Roots) == 0 {
+		e.note(Finding{Check: "roots", OK: true, Hint: "name one with `files init DIR`"}, "there are none, so nothing is reachable")
+	}
+	for _, root := range e.g.opts.Roots {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			e.note(Finding{Check: "roots", Hint: "plug its disk in, or run `files roots remove " + escape.Shell(root) + "`"}, "%s is not a directory that can be reached", root)
+		} else {
+			e.pass("roots", "%s", root)
+		}
+	}
+	if pol, err := e.g.policy(e.g.todays()); err != nil {
+		e.fail("roots", err)
+	} else {
+		pol.close()
+	}
+}
+
+// key opens the store as far as its key, and reports whether the rest can be checked.
+func (e *examination) key() bool {
+	_, err := e.g.open()
+	if e.repair && errors.Is(err, pending.ErrDamaged) { // the store is missing
+		e.g.mu.Lock()
+		_, err = e.g.openOrCreate()
+		e.g.mu.Unlock()
+	}
+	if err == nil {
+		if err = e.g.state.store.View(e.ctx, func(*pending.Tx) error { return nil }); !errors.Is(err, pending.ErrKey) {
+			e.pass("key", "%s", e.g.home.KeyFile())
+			return true
+		}
+	}
+	if !errors.Is(err, pending.ErrKey) {
+		e.fail("store", err)
+		return false
+	}
+	hint := fmt.Sprintf("put the key back from a backup. Without it, copy what you need out of %s by hand (it is not encrypted), then move state.db and trash away to start again", escape.Line(e.g.home.TrashDir()))
+	e.note(Finding{Check: "key", Hint: hint}, "%s", asError(err).Message)
+	return false
+}
+
+// store reports whether the store is sound now.
+func (e *examination) store() bool {
+	store := e.g.state.store
+	err := store.Check(e.ctx)
+	if e.repair && errors.Is(err, pending.ErrDamaged) {
+		damage := asError(err).Message
+		var keptAs string
+		if keptAs, err = store.Reset(e.ctx); err == nil {
+			e.mended("store", "%s; it is kept as %s, with its pending requests and audit log, and a new one has been started", damage, keptAs)
+			return true
+		}
+	}
+	var records int
+	if err == nil {
+		err = store.View(e.ctx, func(tx *pending.Tx) (err error) {
+			records, err = tx.Verify()
+			return err
+		})
+	}
+	if err != nil {
+		e.fail("store", err)
+		return false
+	}
+	e.pass("store", "%s", e.g.storeFile())
+	e.pass("audit", "the chain of %s is intact", count(records, "record"))
+	return true
+}
+
+func (e *examination) requests() {
+	var damaged []*stored
+	err := e.g.transact(e.ctx, (*pending.Store).View, true, func(tx *pending.Tx) (err error) {
+		damaged, err = loadDamaged(tx)
+		return err
+	})
+	if err != nil {
+		e.fail("requests", err)
+	}
+	for _, req := range damaged {
+		token := req.Working
+		if e.repair {
+			if err := e.g.recover(e.ctx, &req.Record, trash.RecoverOptions{Force: true}); err != nil {
+				e.fail("requests", err)
+				continue
+			}
+		}
+		switch {
+		case req.Status != StatusDamaged:
+			e.mended("requests", "%s is now %s; later work that was in the way, if any, is beside it as NAME.conflict-%.8s", req.ID, req.Status, token[2:])
+		case e.repair:
+			e.note(Finding{Check: "requests", Hint: "mend that and repair again, or move its files back by hand and then its slot out of " + escape.Line(e.g.home.TrashDir())}, "%s: %s", req.ID, req.Note)
+		default:
+			e.note(Finding{Check: "requests", Hint: hintRepair}, "%s: %s", req.ID, req.Note)
+		}
+	}
+}
+
+func (e *examination) trash(storeIsSound bool) {
+	if e.repair && storeIsSound {
+		if err := e.rebuild(); err != nil {
+			e.fail("trash", err)
+		}
+	}
+	all, err := e.g.Reviewer(Principal{AllOrgs: true}).trashed(e.ctx)
+	if err == nil && storeIsSound {
+		err = e.g.checkAgainstStore(e.ctx, all)
+	}
+	if err != nil {
+		e.fail("trash", err)
+		return
+	}
+	var total Trashed
+	for _, t := range all {
+		total.Files, total.Bytes = total.Files+t.Files, total.Bytes+t.Bytes
+		switch {
+		case t.Problem == "":
+		case errors.Is(t.slots[0].Err, trash.ErrUnreadable):
+			e.note(Finding{Check: "trash", Hint: "it is kept and never purged; copy what you need out of it, then remove it by hand"}, "%s", t.Problem)
+		default:
+			e.note(Finding{Check: "trash", Hint: hintRepair}, "%s: %s", t.Slot, t.Problem)
+		}
+	}
+	e.pass("trash", "%s keeps %s (%s) for %s", e.g.home.TrashDir(), count(total.Files, "file"), size(total.Bytes), count(len(all), "request"))
+}
+
+func (e *examination) permissions() {
+	home := e.g.home
+	before := len(e.findings)
+	for _, path := range slices.Compact([]string{home.ConfigDir, home.StateDir, home.KeyFile(), e.g.storeFile(), home.TrashDir(), home.ConfigFile()}) {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		others := fs.FileMode(0o077)
+		if path == home.ConfigFile() || path == home.ConfigDir || path == home.StateDir {
+			others = 0o022 // they hold no secret themselves, but decide everything
+		}
+		switch {
+		case info.Mode()&others == 0:
+		case !e.repair:
+			e.note(Finding{Check: "permissions", Hint: "run `chmod go-rwx " + escape.Shell(path) + "`, or `files doctor --repair`"}, "%s is open to other users (mode %#o)", path, info.Mode().Perm())
+		case os.Chmod(path, info.Mode()&^0o077) != nil:
+			e.note(Finding{Check: "permissions", Hint: "run `chmod go-rwx " + escape.Shell(path) + "` as its owner"}, "%s cannot be made private", path)
+		default:
+			e.mended("permissions", "%s is now private", path)
+		}
+	}
+	if len(e.findings) == before {
+		e.pass("permissions", "key, store and trash are private")
+	}
+}

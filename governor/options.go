@@ -1,0 +1,110 @@
+package governor
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/fsys"
+)
+
+// KeepForever is the Options.Keep of a trash that is never purged by age.
+const KeepForever = config.Forever
+
+// Options configure a Governor. With the zero value nothing is reachable, but
+// requests made elsewhere can be reviewed.
+type Options struct {
+	// Home is one directory for key, store and trash. If empty, it is the one
+	// that the files command uses, so that command sees these requests.
+	Home string
+
+	// Roots are the directories whose contents requests can reach.
+	Roots []string
+	// SavedRoots are the operator's standing roots. They open nothing, but
+	// their restrictions hold in any root inside them, and a request made in
+	// one is refused once that root is in neither list.
+	SavedRoots []string
+	// Protect adds patterns to the denylist and Unprotect lifts them; package
+	// confine describes their form.
+	Protect, Unprotect []string
+	// AskContainsProtected parks an operation on a directory that holds a
+	// protected entry, with a warning, instead of refusing it.
+	AskContainsProtected bool
+	// ProjectFiles applies each root's .filegov.toml, which can only tighten.
+	ProjectFiles bool
+
+	// Rules decide operations without asking. With none, everything asks.
+	Rules []Rule
+	// Commands decide the shell commands that a Hook is shown.
+	Commands []CommandRule
+	// Scratch are patterns for paths that a Hook does not govern.
+	Scratch []string
+
+	// Expire is how long a request waits for a decision: 24 hours if zero.
+	Expire time.Duration
+	// Grant is how long an approved command may be run: 5 minutes if zero.
+	Grant time.Duration
+	// Keep is how long Purge leaves things in the trash: 30 days if zero.
+	Keep time.Duration
+
+	// Approver is asked about each request that an Agent parks. If it is nil,
+	// fails, panics or runs out of time, the request stays parked.
+	Approver Approver
+	// ApproverTimeout is 5 minutes if zero.
+	ApproverTimeout time.Duration
+
+	// OnEvent is told what happens in this process, in order. A listener that
+	// is slow, blocks or panics changes no outcome.
+	OnEvent func(Event)
+	// OnProgress is told of long work, one call at a time. It must be quick.
+	OnProgress func(Progress)
+	// Notify is a program and its arguments, started without a shell when a
+	// request parks. It gets a one-line summary as its last argument.
+	Notify []string
+}
+
+// LoadOptions returns the options that the files command starts from: those in
+// the user's config file. It never sets an Approver.
+func LoadOptions() (Options, error) {
+	home, err := config.Locate("")
+	if err != nil {
+		return Options{}, explain(err)
+	}
+	file, err := config.Load(home.ConfigFile())
+	if err != nil {
+		return Options{}, explain(err)
+	}
+	rules := rulesFrom(file.Rules, "config.toml")
+	for i := range rules {
+		if rules[i].Decision == Allow {
+			rules[i].Roots = file.Roots
+		}
+	}
+	if len(file.Roots) == 0 {
+		rules = slices.DeleteFunc(rules, func(r Rule) bool { return r.Decision == Allow })
+	}
+	return Options{
+		Roots: file.Roots, SavedRoots: slices.Clone(file.Roots),
+		Protect: file.Protect, Unprotect: file.Unprotect, AskContainsProtected: file.AskContainsProtected, ProjectFiles: true,
+		Rules: rules, Commands: commandRulesFrom(file.Commands, "config.toml"), Scratch: file.Scratch,
+		Expire: file.Expire, Grant: file.Grant, Keep: file.Keep, Notify: file.Notify,
+	}, nil
+}
+
+func rulesFrom(rules []config.Rule, file string) (out []Rule) {
+	for _, r := range rules {
+		out = append(out, Rule{
+			Name: fmt.Sprintf("%s:%d", file, r.Line), Decision: Decision(r.Decision),
+			Ops: fsys.Retype[OpKind](r.Ops), Paths: r.Paths, Agents: r.Agents, MaxSize: r.MaxSize,
+		})
+	}
+	return out
+}
+
+func commandRulesFrom(rules []config.CommandRule, file string) (out []CommandRule) {
+	for _, r := range rules {
+		out = append(out, CommandRule{Name: fmt.Sprintf("%s:%d", file, r.Line), Decision: Decision(r.Decision), Match: r.Match})
+	}
+	return out
+}

@@ -1,0 +1,134 @@
+package governor
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/filegov/filegov/confine"
+	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/fsys"
+)
+
+// terms are the roots and denylist that admit a request. They are sealed with it.
+type terms struct {
+	Roots     []fsys.Text            `json:"roots"`
+	Saved     []fsys.Text            `json:"saved,omitempty"`
+	Protect   []string               `json:"protect,omitempty"`
+	Unprotect []string               `json:"unprotect,omitempty"`
+	ProtectIn map[fsys.Text][]string `json:"protect_in,omitempty"`
+	Ask       bool                   `json:"ask_contains_protected,omitempty"`
+}
+
+func (g *Governor) todays() terms {
+	return terms{
+		Roots: fsys.Retype[fsys.Text](g.opts.Roots), Saved: fsys.Retype[fsys.Text](realPaths(g.opts.SavedRoots)),
+		Protect: g.opts.Protect, Unprotect: g.opts.Unprotect, Ask: g.opts.AskContainsProtected,
+	}
+}
+
+// and returns the sealed terms t tightened by today's: it protects what either
+// protects and lifts only what both lift.
+func (t terms) and(today terms) terms {
+	t.Saved = union(t.Saved, today.Saved)
+	t.Protect = union(t.Protect, today.Protect)
+	t.Unprotect = slices.DeleteFunc(slices.Clone(t.Unprotect), func(p string) bool { return !slices.Contains(today.Unprotect, p) })
+	t.Ask = t.Ask && today.Ask
+	return t
+}
+
+func union[S ~string](a, b []S) []S {
+	a = slices.Clone(a)
+	for _, s := range b {
+		if !slices.Contains(a, s) {
+			a = append(a, s)
+		}
+	}
+	return a
+}
+
+// A policy is the gate and the rules, ready for one piece of work.
+type policy struct {
+	terms    terms
+	gate     *confine.Gate
+	rules    []*rule
+	commands []CommandRule
+}
+
+func (p *policy) close() { p.gate.Close() }
+
+// policy compiles t together with the project files that bear on its roots.
+func (g *Governor) policy(t terms) (*policy, error) {
+	rules, commands := slices.Clone(g.opts.Rules), slices.Clone(g.opts.Commands)
+	if !g.opts.ProjectFiles {
+		return g.compile(t, rules, commands)
+	}
+	t.ProtectIn = maps.Collect(maps.All(t.ProtectIn))
+	roots := fsys.Retype[fsys.Text](realPaths(fsys.Retype[string](t.Roots)))
+	for _, dir := range union(roots, t.Saved) {
+		if !slices.ContainsFunc(roots, func(root fsys.Text) bool { return overlaps(string(root), string(dir)) }) {
+			continue
+		}
+		project, err := config.LoadProject(string(dir))
+		if err != nil {
+			return nil, err
+		}
+		if len(project.Protect) > 0 {
+			t.ProtectIn[dir] = union(t.ProtectIn[dir], project.Protect)
+		}
+		file := filepath.Join(string(dir), config.ProjectFile)
+		for _, r := range rulesFrom(project.Rules, file) {
+			r.Roots = []string{string(dir)}
+			rules = append(rules, r)
+		}
+		for _, r := range commandRulesFrom(project.Commands, file) {
+			r.root = string(dir)
+			commands = append(commands, r)
+		}
+	}
+	return g.compile(t, rules, commands)
+}
+
+func (g *Governor) compile(t terms, rules []Rule, commands []CommandRule) (*policy, error) {
+	roots, saved := fsys.Retype[string](t.Roots), fsys.Retype[string](t.Saved)
+	protectIn := map[string][]string{}
+	for dir, patterns := range t.ProtectIn {
+		protectIn[string(dir)] = patterns
+	}
+	gate, err := confine.New(confine.Policy{
+		Roots: roots, Anchors: saved, Protect: t.Protect, Unprotect: t.Unprotect, ProtectIn: protectIn, Reserved: g.reserved(roots),
+	})
+	if err != nil {
+		e := asError(err)
+		if e.Code == CodeProtected {
+			e.Message, e.Hint = "cannot be a root: "+e.Message, "name another directory; `files roots remove DIR` forgets a saved one"
+		}
+		return nil, e
+	}
+	t.Roots = fsys.Retype[fsys.Text](gate.Roots())
+	p := &policy{terms: t, gate: gate, commands: commands}
+	for _, r := range rules {
+		compiled, err := compileRule(r, slices.Concat(gate.Roots(), saved))
+		if err != nil {
+			return nil, err
+		}
+		p.rules = append(p.rules, compiled)
+	}
+	return p, nil
+}
+
+// reserved lists filegov's own files. A home directory is reserved whole,
+// unless a root lies inside it.
+func (g *Governor) reserved(roots []string) []string {
+	// These may be links to somewhere else.
+	own := []string{g.home.ConfigFile(), g.home.KeyFile(), g.home.TrashDir(), g.storeFile()}
+	for _, dir := range union([]string{g.home.ConfigDir}, []string{g.home.StateDir}) {
+		real := realPath(dir)
+		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := fsys.Rel(real, realPath(root)); return rel != "" }) {
+			own = append(own, filepath.Join(dir, "content"))
+		} else {
+			own = append(own, dir)
+		}
+	}
+	return own
+}

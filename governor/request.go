@@ -1,0 +1,201 @@
+package governor
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/pending"
+)
+
+type (
+	// An ID names a request: "P-" and 32 hex digits.
+	ID = pending.ID
+	// A Token undoes an executed request, or an undo: "U-" and 32 hex digits.
+	Token = pending.Token
+	// A Scope says whose request it is: an org, an agent in it, and one run of that agent.
+	Scope = pending.Scope
+	// A Status says where a request stands.
+	Status = pending.Status
+)
+
+// The statuses.
+const (
+	StatusPending   = pending.Pending   // waits for a decision; nothing has changed
+	StatusGranted   = pending.Granted   // a command that may now be run once
+	StatusRunning   = pending.Running   // being carried out
+	StatusExecuted  = pending.Executed  // in effect
+	StatusUndone    = pending.Undone    // executed, then taken back
+	StatusDenied    = pending.Denied    // by a reviewer, or by the gate at approval
+	StatusCancelled = pending.Cancelled // withdrawn
+	StatusExpired   = pending.Expired   // not decided or used in time
+	StatusStale     = pending.Stale     // its files changed before it ran
+	StatusFailed    = pending.Failed    // rolled back
+	StatusDamaged   = pending.Damaged   // could not be rolled back; see Governor.Doctor
+)
+
+// A Request is a plan as the governor understood it, and what became of it. It
+// holds no file content, so it is safe to give to the agent. Its paths and
+// reason are raw: escape them before they reach a terminal.
+type Request struct {
+	ID     ID     `json:"id"`
+	Status Status `json:"status"`
+	// Fingerprint covers the scope, the operations, their content and the state
+	// of their targets.
+	Fingerprint string    `json:"fingerprint"`
+	UndoToken   Token     `json:"undo_token,omitempty"`
+	Reason      string    `json:"reason"` // the agent's
+	Scope       Scope     `json:"scope"`
+	CreatedAt   time.Time `json:"created_at"`
+	ExpiresAt   time.Time `json:"expires_at"`
+	UpdatedAt   time.Time `json:"updated_at"`
+	Ops         []Effect  `json:"ops"`
+	Warnings    []Warning `json:"warnings"`
+	Roots       []string  `json:"roots,omitempty"` // that the operations lie in
+
+	// DecidedBy is the person or rule that decided. Note is their reason for a
+	// denial, or what made the request stale or fail.
+	DecidedBy string `json:"decided_by,omitempty"`
+	Note      string `json:"note,omitempty"`
+	// Repeated says that this call changed nothing, because it had been made before.
+	Repeated bool `json:"repeated,omitempty"`
+	// Purged says that the request can no longer be undone.
+	Purged bool `json:"purged,omitempty"`
+	// Replaces is the request that this one was made from by skipping operations.
+	Replaces ID `json:"replaces,omitempty"`
+
+	// ExactContent is the command or tool call that a Hook turned into this request.
+	ExactContent string `json:"exact_content,omitempty"`
+	// RunByHost says that approval grants that call, and Ops are its files at
+	// risk. Otherwise approval carries out Ops.
+	RunByHost bool `json:"run_by_host,omitempty"`
+}
+
+// An Effect is what one operation does, as the governor worked it out.
+type Effect struct {
+	Op   OpKind `json:"op"`
+	Path string `json:"path"` // absolute, with links resolved
+	To   string `json:"to,omitempty"`
+	Via  string `json:"via,omitempty"` // the link that an overwrite follows to Path
+	Type string `json:"type"`          // "file", "dir", "link" or "special"
+	// Files and Bytes count what is deleted or moved, or what an overwrite writes.
+	Files int   `json:"files"`
+	Bytes int64 `json:"bytes"`
+	// Replaces says that an entry of ReplacedBytes goes to the trash to make way.
+	Replaces      bool  `json:"replaces,omitempty"`
+	ReplacedBytes int64 `json:"replaced_bytes,omitempty"`
+
+	// These repeat a path that is not UTF-8, since JSON cannot hold it as a string.
+	PathBase64 []byte `json:"path_base64,omitempty"`
+	ToBase64   []byte `json:"to_base64,omitempty"`
+	ViaBase64  []byte `json:"via_base64,omitempty"`
+}
+
+func (e Effect) withRawPaths() Effect {
+	e.PathBase64, e.ToBase64, e.ViaBase64 = rawIfNotUTF8(e.Path), rawIfNotUTF8(e.To), rawIfNotUTF8(e.Via)
+	return e
+}
+
+// touches reports whether the effect is at, below or above path.
+func (e Effect) touches(path string) bool {
+	return overlaps(e.Path, path) || e.To != "" && overlaps(e.To, path)
+}
+
+func overlaps(a, b string) bool { return fsys.Within(a, b) || fsys.Within(b, a) }
+
+// A Warning is something about a request that a reviewer should not miss. Its
+// Message is safe to print.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// A preview is the part of a request that never changes, as it is stored.
+type preview struct {
+	Reason    string      `json:"reason,omitempty"`
+	Ops       []Effect    `json:"ops"`
+	Warnings  []Warning   `json:"warnings,omitempty"`
+	Roots     []fsys.Text `json:"roots,omitempty"`
+	Replaces  ID          `json:"replaces,omitempty"`
+	Exact     string      `json:"exact_content,omitempty"`
+	RunByHost bool        `json:"run_by_host,omitempty"`
+}
+
+func decodePreview(id ID, data []byte) (p preview, err error) {
+	if err := json.Unmarshal(data, &p); err != nil {
+		return p, fmt.Errorf("%w: request %s: %w", pending.ErrDamaged, id, err)
+	}
+	for i := range p.Ops {
+		e := &p.Ops[i]
+		e.Path, e.To, e.Via = cmp.Or(string(e.PathBase64), e.Path), cmp.Or(string(e.ToBase64), e.To), cmp.Or(string(e.ViaBase64), e.Via)
+	}
+	return p, nil
+}
+
+// A stored request is its record and its preview, which is decoded only once
+// the store's lock has been released.
+type stored struct {
+	pending.Record
+	encoded []byte
+	decoded *preview
+}
+
+func load(tx *pending.Tx, rec pending.Record) (*stored, error) {
+	data, err := tx.Preview(rec.ID)
+	return &stored{Record: rec, encoded: data}, err
+}
+
+func (s *stored) preview() (*preview, error) {
+	if s.decoded == nil {
+		p, err := decodePreview(s.ID, s.encoded)
+		if err != nil {
+			return nil, explain(err)
+		}
+		s.decoded, s.encoded = &p, nil
+	}
+	return s.decoded, nil
+}
+
+func (s *stored) request() (Request, error) {
+	p, err := s.preview()
+	if err != nil {
+		return Request{}, err
+	}
+	req := Request{
+		ID: s.ID, Status: s.Status, Fingerprint: s.Fingerprint, Reason: p.Reason, Scope: s.Scope,
+		CreatedAt: s.Created.UTC(), ExpiresAt: s.Expires.UTC(), UpdatedAt: s.Updated.UTC(),
+		Ops: p.Ops, Warnings: p.Warnings, Roots: fsys.Retype[string](p.Roots),
+		DecidedBy: s.Decider, Note: s.Note, Purged: s.Purged, Replaces: p.Replaces,
+		ExactContent: p.Exact, RunByHost: p.RunByHost,
+	}
+	if isDue(s.Record) { // even if a full disk keeps that from being recorded
+		req.Status = StatusExpired
+	}
+	if len(s.Tokens) > 0 {
+		req.UndoToken = s.Tokens[0]
+	}
+	if req.Ops == nil {
+		req.Ops = []Effect{}
+	}
+	if req.Warnings == nil {
+		req.Warnings = []Warning{}
+	}
+	return req, nil
+}
+
+// result returns the request as it stands, with err.
+func (s *stored) result(err error) (Request, error) {
+	if s == nil {
+		return Request{}, explain(err)
+	}
+	req, decodeErr := s.request()
+	return req, explain(cmp.Or(err, decodeErr))
+}
+
+func (s *stored) repeated() (Request, error) {
+	req, err := s.request()
+	req.Repeated = true
+	return req, err
+}

@@ -1,0 +1,145 @@
+package governor
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/pending"
+)
+
+// skip replaces a pending request by one without the operations at opts.Skip.
+func (r *Reviewer) skip(ctx context.Context, id ID, opts ApproveOptions) (Request, error) {
+	var req *stored
+	var old *sealed
+	defer func() { old.close() }()
+	err := r.g.view(ctx, func(tx *pending.Tx) (err error) {
+		if req, err = get(tx, r.sees, id); err != nil {
+			return err
+		}
+		if err := checkApprovable(req.Record, opts.Fingerprint); errors.Is(err, errUnchanged) {
+			return errEnded(req.Record)
+		} else if err != nil {
+			return err
+		}
+		old, err = loadSealed(tx, req)
+		return err
+	})
+	if err != nil {
+		return req.result(err)
+	}
+	d, err := r.g.draftWithout(ctx, old, opts.Skip)
+	if err != nil {
+		return req.result(r.g.failCheck(ctx, req, err))
+	}
+	defer d.close()
+	next, parts, err := d.record(r.g.opts.Expire)
+	if err != nil {
+		return req.result(err)
+	}
+	err = r.g.record(ctx, &req.Record, func(tx *pending.Tx, rec *pending.Record) error {
+		rec.Decider, rec.Note = r.name, "replaced by "+string(next.ID)
+		if err := move(tx, rec, StatusCancelled, pending.Event{Actor: r.name, Detail: rec.Note}); err != nil {
+			return err
+		}
+		return add(tx, next, parts)
+	})
+	if err != nil {
+		return req.result(err)
+	}
+	r.g.emit(Event{Type: EventApprovalResolved, Message: req.Note}, req.Record)
+	return next.request()
+}
+
+func (g *Governor) draftWithout(ctx context.Context, old *sealed, skip []string) (*draft, error) {
+	p, err := old.unseal()
+	if err != nil {
+		return nil, err
+	}
+	kept, err := keptOps(p, skip)
+	if err != nil {
+		return nil, err
+	}
+	all := old.ops(p)
+	var ops []Op
+	var effects []Effect
+	var facts []fact
+	for _, i := range kept {
+		if span := old.seal.Facts[i].Content; span != nil {
+			all[i].Content = span.reader(old.content)
+		}
+		ops, effects, facts = append(ops, all[i]), append(effects, p.Ops[i]), append(facts, old.seal.Facts[i])
+	}
+	pol, err := g.sealedPolicy(old, p)
+	if err != nil {
+		return nil, err
+	}
+	defer pol.close()
+	sim := g.simulation(ctx, pol, old.Scope)
+	sim.content = g.state.store.NewContent()
+	d, err := sim.draft(Plan{Reason: p.Reason, Ops: ops})
+	// What is left must still do just what the reviewer was shown: skipping a
+	// move out of a folder must not send that file to the trash with the folder.
+	if err == nil || len(sim.refusals) > 0 {
+		if changed := sim.departures(effects, facts); len(changed) > 0 {
+			if _, err = g.recheck(ctx, old, pol, p); err == nil {
+				err = problemsError(CodeConflict, "nothing was changed; skip that path too, or neither", "other operations depend on the skipped ones", changed)
+			}
+		}
+	}
+	if err != nil {
+		_ = sim.content.Close()
+		return nil, err
+	}
+	d.preview.Replaces, d.preview.Exact = old.ID, p.Exact
+	return d, nil
+}
+
+// keptOps returns the indexes of the operations that no skipped path covers.
+func keptOps(p *preview, skip []string) (kept []int, err error) {
+	if p.RunByHost {
+		return nil, newError(CodeInvalid, "approve or deny it whole", "nothing can be skipped in a command that the host runs")
+	}
+	if skip, err = realEntries(skip); err != nil {
+		return nil, err
+	}
+	used := map[string]bool{}
+	for _, path := range skip {
+		used[path] = false
+	}
+	for i, e := range p.Ops {
+		skipped := false
+		for _, end := range []string{e.Path, e.To, e.Via} {
+			for _, path := range append(slices.Collect(fsys.Ancestors(end)), end) {
+				if _, ok := used[path]; ok {
+					used[path], skipped = true, true
+				}
+			}
+		}
+		if !skipped {
+			kept = append(kept, i)
+		}
+	}
+	for _, path := range skip {
+		if !used[path] {
+			return nil, newError(CodeInvalid, "only whole operations can be skipped; `files show ID` lists them", "no operation of the request is at or below %q", path)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, newError(CodeInvalid, "deny the request instead", "that skips every operation")
+	}
+	return kept, nil
+}
+
+// realEntries resolves the paths that a reviewer names, to compare them with a request's.
+func realEntries(paths []string) (real []string, err error) {
+	for _, path := range paths {
+		if !filepath.IsAbs(path) {
+			return nil, newError(CodeInvalid, "give the full path", "%q is not absolute", path)
+		}
+		real = append(real, realEntry(path))
+	}
+	return real, nil
+}
