@@ -151,6 +151,11 @@ func (c *call) computedProgram() {
 	}
 }
 
+func mayFail(r *syntax.Redirect) bool {
+	return r.Word.Lit() != "/dev/null" &&
+		!slices.Contains([]syntax.RedirOperator{syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.DplOut}, r.Op)
+}
+
 // redirect follows redirections and returns the streams that they leave.
 func (a *analyzer) redirect(s *state, redirects []*syntax.Redirect) streams {
 	result := a.streams
@@ -179,7 +184,7 @@ func (a *analyzer) redirect(s *state, redirects []*syntax.Redirect) streams {
 			if _, err := strconv.Atoi(strings.TrimSuffix(name, "-")); r.Op == syntax.DplOut && (err == nil || name == "-" || fd != "" && fd != "1") {
 				continue
 			}
-			if name != "/dev/null" {
+			if r.Word.Lit() != "/dev/null" {
 				a.notPlan()
 			}
 			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {

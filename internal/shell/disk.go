@@ -36,9 +36,9 @@ func (d *disk) resolve(name string, follow bool) *node {
 	for todo := strings.Split(name, "/"); len(todo) > 0; {
 		part := todo[0]
 		todo = todo[1:]
-		switch {
-		case part == "" || part == ".":
-		case part == "..":
+		switch part {
+		case "", ".":
+		case "..":
 			if at.parent != nil {
 				at = at.parent
 			}

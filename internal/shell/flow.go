@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -45,6 +46,9 @@ func (a *analyzer) stmt(s *state, stmt *syntax.Stmt) (out outcome) {
 		return outcome{ok: s}
 	}
 	out = a.redirected(s, stmt)
+	if slices.ContainsFunc(stmt.Redirs, mayFail) {
+		out.failed = merge(out.failed, s) // the command then never starts
+	}
 	if stmt.Negated {
 		a.notPlan()
 		out.ok, out.failed = out.failed, out.ok
@@ -108,7 +112,7 @@ func (a *analyzer) binary(s *state, cmd *syntax.BinaryCmd) (out outcome) {
 		return a.stmt(left.ok, cmd.Y).or(outcome{failed: left.failed})
 	case syntax.OrStmt:
 		left := a.stmt(s, cmd.X)
-		return a.stmt(left.failed, cmd.Y).or(outcome{ok: left.ok})
+		return a.onFailure(s, left, func(s *state) outcome { return a.stmt(s, cmd.Y) }).or(outcome{ok: left.ok})
 	}
 	a.notPlan()
 	pipe := &stream{}
@@ -126,7 +130,17 @@ func (a *analyzer) branch(s *state, clause *syntax.IfClause) outcome {
 		return outcome{ok: s}
 	}
 	cond := a.list(s, clause.Cond)
-	return a.list(cond.ok, clause.Then).or(a.branch(cond.failed, clause.Else))
+	return a.list(cond.ok, clause.Then).or(a.onFailure(s, cond, func(s *state) outcome { return a.branch(s, clause.Else) }))
+}
+
+// onFailure follows what runs if a step that began in s fails. Where we expect
+// no failure, its effects count all the same, but its state does not.
+func (a *analyzer) onFailure(s *state, step outcome, run func(*state) outcome) outcome {
+	if step.failed != nil || step.ok == nil || a.planning {
+		return run(step.failed)
+	}
+	a.subshell(s.after(step.ok.changes), run)
+	return outcome{}
 }
 
 func (a *analyzer) cases(s *state, clause *syntax.CaseClause) outcome {

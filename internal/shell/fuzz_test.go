@@ -15,13 +15,13 @@ func FuzzAnalyze(f *testing.F) {
 	for _, c := range shelltest.Cases(f, "testdata/commands.jsonl") {
 		f.Add(c.Command)
 	}
-	f.Setenv("PATH", "") // queries would take all of the fuzzer's time
 	f.Fuzz(func(t *testing.T, command string) {
+		t.Setenv("PATH", "") // git queries would take all of the fuzzer's time
 		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 		defer cancel()
 		analysis, err := Analyze(ctx, command, Env{Dir: fixture.Root, Home: fixture.Home, TempDir: fixture.TempDir})
 		if err != nil {
-			if refusal, ok := errors.AsType[*Refusal](err); !ok || refusal.Hint == "" || errors.Is(err, errPanic) {
+			if refusal, ok := errors.AsType[*RefusalError](err); !ok || refusal.Hint == "" || errors.Is(err, errPanic) {
 				t.Fatalf("not a proper refusal: %v", err)
 			}
 			return

@@ -248,7 +248,7 @@ func (g gitCall) submodule() {
 	}
 }
 
-func submoduleRefusal() *Refusal {
+func submoduleRefusal() *RefusalError {
 	refusal := unknownCode("what git would discard in the submodules")
 	refusal.Hint = "run git in each submodule in turn, with git -C"
 	return refusal

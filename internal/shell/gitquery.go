@@ -99,7 +99,7 @@ func (r *repository) query(args ...string) string {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		cause, _, _ = strings.Cut(string(exit.Stderr), "\n")
 	}
-	r.stop(&Refusal{
+	r.stop(&RefusalError{
 		Reason: fmt.Sprintf("git cannot say which files would be lost: %.300s", cause),
 		Hint:   "check the command, and that `git status` works in that directory",
 		cause:  ErrUnknown,

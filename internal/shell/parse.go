@@ -18,7 +18,7 @@ const (
 	maxFrames = 8192
 )
 
-func tooDeep() *Refusal { return tooLarge("the command is nested more than 64 levels deep") }
+func tooDeep() *RefusalError { return tooLarge("the command is nested more than 64 levels deep") }
 
 func parse(text string) (*syntax.File, error) {
 	if len(text) > maxBytes {

@@ -94,7 +94,7 @@ func (a Analysis) AtRisk() []string {
 	return slices.Compact(paths)
 }
 
-// Analyze reads command as bash would. Every error is a [*Refusal].
+// Analyze reads command as bash would. Every error is a [*RefusalError].
 //
 // The only program it starts is git, to ask what a destructive git command
 // would lose or what an alias stands for.

@@ -68,7 +68,7 @@ func TestTable(t *testing.T) {
 		got := verdict(f, analysis)
 		if err != nil {
 			got = "refuse"
-			if refusal, ok := errors.AsType[*shell.Refusal](err); !ok || refusal.Reason == "" || refusal.Hint == "" {
+			if refusal, ok := errors.AsType[*shell.RefusalError](err); !ok || refusal.Reason == "" || refusal.Hint == "" {
 				t.Errorf("%q: the error %#v lacks a reason or a hint", c.Command, err)
 			}
 		}

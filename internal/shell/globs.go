@@ -1,0 +1,92 @@
+package shell
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+	"syscall"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func hasGlobStar(part syntax.WordPart) bool {
+	lit, ok := part.(*syntax.Lit)
+	return ok && strings.Contains(lit.Value, "**/")
+}
+
+// explodes reports whether the braces of word give more words than the expander allows.
+func explodes(word *syntax.Word) bool {
+	braces := 0
+	for _, part := range word.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			braces += strings.Count(lit.Value, "{")
+		}
+	}
+	split := *word
+	if braces > maxBraces || !syntax.SplitBraces(&split) {
+		return braces > maxBraces
+	}
+	parts := 0
+	for w, err := range expand.BracesSeq(nil, &split) {
+		if err != nil {
+			return true
+		}
+		if parts += len(w.Parts); parts > maxWork {
+			return true
+		}
+	}
+	return false
+}
+
+// tildeAfterEquals expands the tilde of "of=~/file", which bash does and the expander does not.
+func tildeAfterEquals(word *syntax.Word, s *state) *syntax.Word {
+	if lit, ok := word.Parts[0].(*syntax.Lit); ok {
+		if name, rest, ok := strings.Cut(lit.Value, "=~/"); ok && syntax.ValidName(name) {
+			head := []syntax.WordPart{&syntax.SglQuoted{Value: name + "=" + s.get("HOME").Str}, &syntax.Lit{Value: "/" + rest}}
+			return &syntax.Word{Parts: append(head, word.Parts[1:]...)}
+		}
+		if lit.Value == "~+" || lit.Value == "~-" || strings.HasPrefix(lit.Value, "~+/") || strings.HasPrefix(lit.Value, "~-/") {
+			return &syntax.Word{Parts: append([]syntax.WordPart{&syntax.Lit{Value: unknown}}, word.Parts...)}
+		}
+	}
+	return word
+}
+
+// climbsBack reports whether a path has ".." after a name, which may be a link.
+func climbsBack(name string) bool {
+	parts := strings.Split(name, "/")
+	first := slices.IndexFunc(parts, func(p string) bool { return p != ".." && p != "." && p != "" })
+	return first >= 0 && slices.Contains(parts[first:], "..")
+}
+
+func unquoteGlob(name string) string {
+	return strings.NewReplacer(`\[`, "[", `\]`, "]", `\*`, "*", `\?`, "?", `\\`, `\`).Replace(name)
+}
+
+func (a *analyzer) physicalDir(s *state) string {
+	if !known(s.dir) {
+		return "/" + unknown
+	}
+	return a.disk.resolve(s.dir, true).path()
+}
+
+func (x *expansion) readDir(name string) ([]fs.DirEntry, error) {
+	x.globbed, x.blind = true, x.blind || !known(name)
+	// The expander leaves its own escapes in a quoted directory such as "[id]".
+	if plain := unquoteGlob(name); plain != name && !x.disk.resolve(name, true).exists() {
+		name, x.escaped = plain, true
+	}
+	dir := x.disk.resolve(name, true)
+	switch {
+	case !known(name) || !dir.exists():
+		return nil, fs.ErrNotExist
+	case dir.kind != directory:
+		return nil, syscall.ENOTDIR
+	}
+	var entries []fs.DirEntry
+	for _, child := range x.entries(dir) {
+		entries = append(entries, child)
+	}
+	return entries, x.err
+}
