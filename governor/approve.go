@@ -16,6 +16,8 @@ type ApproveOptions struct {
 	// Skip lists absolute paths. The operations at or below them are left out,
 	// and the rest is approved as a new request that replaces this one.
 	Skip []string
+	// SkipOps leaves out operations by their index in Request.Ops.
+	SkipOps []int
 }
 
 // Approve runs the request once, whole or not at all. When it returns nil the
@@ -25,7 +27,7 @@ type ApproveOptions struct {
 //
 // A process that already had a file open can still write to the trashed copy.
 func (r *Reviewer) Approve(ctx context.Context, id ID, opts ApproveOptions) (Request, error) {
-	if len(opts.Skip) > 0 {
+	if len(opts.Skip)+len(opts.SkipOps) > 0 {
 		narrowed, err := r.skip(ctx, id, opts)
 		if err != nil {
 			return narrowed, r.refused(ctx, id, err)

@@ -44,16 +44,18 @@ type Request struct {
 	Status Status `json:"status"`
 	// Fingerprint covers the scope, the operations, their content and the state
 	// of their targets.
-	Fingerprint string    `json:"fingerprint"`
-	UndoToken   Token     `json:"undo_token,omitempty"`
-	Reason      string    `json:"reason"` // the agent's
-	Scope       Scope     `json:"scope"`
-	CreatedAt   time.Time `json:"created_at"`
-	ExpiresAt   time.Time `json:"expires_at"`
-	UpdatedAt   time.Time `json:"updated_at"`
-	Ops         []Effect  `json:"ops"`
-	Warnings    []Warning `json:"warnings"`
-	Roots       []string  `json:"roots,omitempty"` // that the operations lie in
+	Fingerprint string `json:"fingerprint"`
+	UndoToken   Token  `json:"undo_token,omitempty"`
+	// RedoToken is set while the request is undone: undoing it takes the last undo back.
+	RedoToken Token     `json:"redo_token,omitempty"`
+	Reason    string    `json:"reason"` // the agent's
+	Scope     Scope     `json:"scope"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+	Ops       []Effect  `json:"ops"`
+	Warnings  []Warning `json:"warnings"`
+	Roots     []string  `json:"roots,omitempty"` // that the operations lie in
 
 	// DecidedBy is the person or rule that decided. Note is their reason for a
 	// denial, or what made the request stale or fail.
@@ -175,6 +177,9 @@ func (s *stored) request() (Request, error) {
 	}
 	if len(s.Tokens) > 0 {
 		req.UndoToken = s.Tokens[0]
+	}
+	if s.Status == StatusUndone {
+		req.RedoToken = s.Tokens[len(s.Tokens)-1]
 	}
 	if req.Ops == nil {
 		req.Ops = []Effect{}

@@ -10,7 +10,7 @@ import (
 	"github.com/filegov/filegov/pending"
 )
 
-// skip replaces a pending request by one without the operations at opts.Skip.
+// skip replaces a pending request by one without the operations that opts skips.
 func (r *Reviewer) skip(ctx context.Context, id ID, opts ApproveOptions) (Request, error) {
 	var req *stored
 	var old *sealed
@@ -30,7 +30,7 @@ func (r *Reviewer) skip(ctx context.Context, id ID, opts ApproveOptions) (Reques
 	if err != nil {
 		return req.result(err)
 	}
-	d, err := r.g.draftWithout(ctx, old, opts.Skip)
+	d, err := r.g.draftWithout(ctx, old, opts)
 	if err != nil {
 		return req.result(r.g.failCheck(ctx, req, err))
 	}
@@ -53,12 +53,12 @@ func (r *Reviewer) skip(ctx context.Context, id ID, opts ApproveOptions) (Reques
 	return next.request()
 }
 
-func (g *Governor) draftWithout(ctx context.Context, old *sealed, skip []string) (*draft, error) {
+func (g *Governor) draftWithout(ctx context.Context, old *sealed, opts ApproveOptions) (*draft, error) {
 	p, err := old.unseal()
 	if err != nil {
 		return nil, err
 	}
-	kept, err := keptOps(p, skip)
+	kept, err := keptOps(p, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -97,20 +97,28 @@ func (g *Governor) draftWithout(ctx context.Context, old *sealed, skip []string)
 	return d, nil
 }
 
-// keptOps returns the indexes of the operations that no skipped path covers.
-func keptOps(p *preview, skip []string) (kept []int, err error) {
+// keptOps returns the indexes of the operations that opts does not skip.
+func keptOps(p *preview, opts ApproveOptions) (kept []int, err error) {
 	if p.RunByHost {
 		return nil, newError(CodeInvalid, "approve or deny it whole", "nothing can be skipped in a command that the host runs")
 	}
-	if skip, err = realEntries(skip); err != nil {
+	skip, err := realEntries(opts.Skip)
+	if err != nil {
 		return nil, err
+	}
+	byIndex := make([]bool, len(p.Ops))
+	for _, i := range opts.SkipOps {
+		if i < 0 || i >= len(p.Ops) {
+			return nil, newError(CodeInvalid, "count from 0", "the request has no operation with the index %d", i)
+		}
+		byIndex[i] = true
 	}
 	used := map[string]bool{}
 	for _, path := range skip {
 		used[path] = false
 	}
 	for i, e := range p.Ops {
-		skipped := false
+		skipped := byIndex[i]
 		for _, end := range []string{e.Path, e.To, e.Via} {
 			for _, path := range append(slices.Collect(fsys.Ancestors(end)), end) {
 				if _, ok := used[path]; ok {

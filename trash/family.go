@@ -66,19 +66,27 @@ func (f family) standing(token Token) (refs []ref) {
 func (f family) lastUndo(token Token, path string) *manifest {
 	_, against := f.sides(token)
 	for _, m := range slices.Backward(against) {
-		if path == "" || slices.ContainsFunc(m.Changes, func(c *change) bool { return !c.Parent && c.overlaps(path) }) {
+		if path == "" || slices.ContainsFunc(m.Changes, func(c *change) bool { return !c.incidental() && c.overlaps(path) }) {
 			return m
 		}
 	}
 	return nil
 }
 
-// scaffolding returns the directories that partial undos made to hold what they restored.
+// hasParts reports whether any undo has taken back only part of a job.
+func (f family) hasParts() bool {
+	return slices.ContainsFunc(f, func(m *manifest) bool { return m.Partial })
+}
+
+// scaffolding returns the made directories that partial undos may have restored things into.
 func (f family) scaffolding() map[string]bool {
 	dirs := map[string]bool{}
+	if !f.hasParts() {
+		return dirs
+	}
 	for _, m := range f {
 		for _, c := range m.Changes {
-			if m.Partial && c.Parent && c.To != "" {
+			if c.Parent && c.To != "" {
 				dirs[string(c.To)] = true
 			}
 		}

@@ -62,6 +62,8 @@ type change struct {
 	likeness
 	// Parent marks a directory that was made only to hold something.
 	Parent bool `json:"parent,omitempty"`
+	// Aside marks an entry that only steps aside while its directory is swapped.
+	Aside bool `json:"aside,omitempty"`
 	// Saved marks an item that is a copy of From, which was left in place.
 	Saved bool `json:"saved,omitempty"`
 	// CopyOf is the change that trashes what this one copies to another mount.
@@ -123,6 +125,9 @@ func (c *change) source() fsys.Text {
 	}
 	return c.From + c.Restores
 }
+
+// incidental reports whether the change only serves others.
+func (c *change) incidental() bool { return c.Parent || c.Aside }
 
 // The MAC is the last member of the JSON object, and covers every byte before it.
 const macOpening = ",\n \"mac\": \""

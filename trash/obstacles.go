@@ -173,7 +173,7 @@ func (w *way) adoptEntry(path, twin string) error {
 	case err != nil:
 		return err
 	case !clashes:
-		w.add(&change{From: fsys.Text(path), To: fsys.Text(path), likeness: likenessOf(fsys.StateOf(st))})
+		w.add(&change{From: fsys.Text(path), To: fsys.Text(path), Aside: true, likeness: likenessOf(fsys.StateOf(st))})
 		return nil
 	case st.Mode.IsDir() && twinStat.Mode.IsDir() && w.scaffolding[path]:
 		return w.adopt(path, twin)

@@ -16,7 +16,7 @@ func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
 		matched := false
 		for _, r := range all {
 			if c := r.change(); within(path, c.From) || within(path, c.To) {
-				chosen[r], matched = true, matched || !c.Parent
+				chosen[r], matched = true, matched || !c.incidental()
 			}
 		}
 		found, err := u.planPart(all, chosen, path)
@@ -27,7 +27,8 @@ func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
 			return nil, fmt.Errorf("%q was %w", path, ErrUntouched)
 		}
 	}
-	for addDependents(all, chosen) {
+	for more := true; more; {
+		more = u.addDependents(all, chosen)
 	}
 	for _, r := range all { // parents go too, if that empties them
 		if c := r.change(); c.Parent && slices.ContainsFunc(paths, func(path string) bool { return c.To != "" && fsys.Within(string(c.To), path) }) {
@@ -39,26 +40,36 @@ func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
 
 func within(dir string, path fsys.Text) bool { return path != "" && fsys.Within(dir, string(path)) }
 
-// addDependents chooses the changes without which the chosen ones cannot be
-// undone, and reports whether there were any.
-func addDependents(all []ref, chosen map[ref]bool) (added bool) {
-	vacated, filled := map[fsys.Text]bool{}, map[string]bool{}
+// addDependents chooses the changes without which the chosen ones and the
+// planned parts cannot be undone, and reports whether there were any.
+func (u *undoPlan) addDependents(all []ref, chosen map[ref]bool) (added bool) {
+	// Entries go back from the paths in leaving to those in wanted.
+	leaving, wanted, above := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	goesBack := func(from, to fsys.Text) {
+		leaving[string(from)], wanted[string(to)] = true, true
+		for dir := range fsys.Ancestors(string(to)) {
+			above[dir] = true
+		}
+	}
+	for _, part := range u.m.Changes {
+		goesBack(part.From, part.To)
+	}
 	for r := range chosen {
 		c := r.change()
-		vacated[c.From], filled[string(c.To)] = true, true
+		goesBack(c.To, c.From)
 		if c.CopyOf != nil && !chosen[ref{r.job, *c.CopyOf}] {
 			chosen[ref{r.job, *c.CopyOf}], added = true, true
 		}
 	}
-	delete(vacated, "")
-	delete(filled, "")
+	delete(leaving, "")
+	delete(wanted, "")
 	for _, r := range all {
 		c := r.change()
-		switch {
+		switch to := string(c.To); {
 		case chosen[r]:
-		case vacated[c.To], // it stands where a chosen one goes back to
-			c.To == "" && filled[string(c.From)], // a chosen one replaced it
-			depthAmong(filled, string(c.To)) > 0, // it lies in a tree that goes back
+		case wanted[to] || above[to] && !c.incidental(), // it is in the way
+			to == "" && leaving[string(c.From)], // what leaves had replaced it
+			depthAmong(leaving, to) > 0,         // it lies in a tree that leaves
 			c.CopyOf != nil && chosen[ref{r.job, *c.CopyOf}]:
 			chosen[r], added = true, true
 		}
@@ -71,10 +82,12 @@ func (u *undoPlan) planPart(all []ref, chosen map[ref]bool, path string) (found 
 	var tree ref
 	for _, r := range all {
 		c := r.change()
-		if string(c.From) == path {
+		if c.incidental() {
+			continue
+		} else if string(c.From) == path {
 			return false, nil
 		}
-		if c.isDir() && !c.Parent && c.From != "" && fsys.Within(string(c.From), path) && (tree.job == nil || len(c.From) > len(tree.change().From)) {
+		if c.isDir() && c.From != "" && fsys.Within(string(c.From), path) && (tree.job == nil || len(c.From) > len(tree.change().From)) {
 			tree = r
 		}
 	}

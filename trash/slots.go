@@ -65,9 +65,8 @@ func (s *session) describe(m *manifest) *Slot {
 	return slot
 }
 
-// reported leaves out the changes that only serve others.
 func (m *manifest) reported() []*change {
-	return slices.DeleteFunc(slices.Clone(m.Changes), func(c *change) bool { return c.Parent || c.From == c.To })
+	return slices.DeleteFunc(slices.Clone(m.Changes), (*change).incidental)
 }
 
 // List describes every slot, oldest first, with what it still holds.

@@ -150,7 +150,7 @@ func (u *undoPlan) repeat(m *manifest) (*Undo, error) {
 // countFiles counts the refs that are more than bookkeeping.
 func countFiles(refs []ref) (n int) {
 	for _, r := range refs {
-		if r.index != wholeJob && !r.change().Parent {
+		if r.index != wholeJob && !r.change().incidental() {
 			n++
 		}
 	}
@@ -176,11 +176,17 @@ func (u *undoPlan) conflict(path, reason string) {
 // reverseAll plans the opposite of each change.
 func (u *undoPlan) reverseAll(refs []ref) error {
 	placed := layout{taken: map[string]bool{}}
+	trees := map[string]bool{}
 	var parents []ref
 	for _, r := range refs {
 		u.reverses(r.job, r.index)
-		if r.index != wholeJob && r.change().To != "" {
-			placed.taken[string(r.change().To)] = true
+		if r.index == wholeJob || r.change().To == "" {
+			continue
+		}
+		c := r.change()
+		placed.taken[string(c.To)] = true
+		if c.isDir() && !c.incidental() {
+			trees[string(c.To)] = true
 		}
 	}
 	below := placed.takenBelow()
@@ -193,6 +199,8 @@ func (u *undoPlan) reverseAll(refs []ref) error {
 		case r.index == wholeJob || r.change().To == "":
 		case r.change().Parent:
 			parents = append(parents, r)
+		case r.change().Aside && depthAmong(trees, string(r.change().To)) == 0:
+			// It only stepped aside, and no tree is about to carry it off.
 		case r.change().From != "":
 			err = u.moveBack(r.change(), r.change().From)
 		default:
@@ -221,7 +229,7 @@ func (u *undoPlan) moveBack(c *change, origin fsys.Text) error {
 	st, found, err := u.exists(path)
 	switch {
 	case err != nil || u.layout.taken[path]:
-	case !found && c.From == c.To:
+	case !found && c.Aside:
 	case !found:
 		u.conflict(path, "is no longer there, so it cannot move back")
 	case st.Mode.IsDir() != c.isDir():
@@ -231,7 +239,7 @@ func (u *undoPlan) moveBack(c *change, origin fsys.Text) error {
 		if c.isDir() {
 			now.Files, now.Bytes = c.Files, c.Bytes // for show; a walk would cost what a rename saves
 		}
-		u.add(&change{From: c.To, To: origin, likeness: now})
+		u.add(&change{From: c.To, To: origin, Aside: c.Aside, likeness: now})
 	}
 	return err
 }
@@ -312,7 +320,7 @@ func (u *undoPlan) restore(c *change) error {
 	}
 	// What was recorded saves a walk, unless the item may have changed in the trash.
 	now := c.likeness
-	if !now.resembles(st) || now.isDir() && slices.ContainsFunc(u.family, func(m *manifest) bool { return m.Partial }) {
+	if !now.resembles(st) || now.isDir() && u.family.hasParts() {
 		if now, err = u.inspect(u.ctx, item, nil); err != nil {
 			return err
 		}

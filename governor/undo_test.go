@@ -1,0 +1,221 @@
+package governor_test
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/filetest"
+)
+
+func TestUndoNeverDestroysLaterWork(t *testing.T) {
+	for name, c := range map[string]struct {
+		op    governor.Op
+		later tree
+	}{
+		"deleted, then created anew":      {remove("n.txt"), tree{"n.txt": "newer"}},
+		"overwritten, then edited":        {overwrite("n.txt", "agent"), tree{"n.txt": "human"}},
+		"created, then edited":            {overwrite("new.txt", "agent"), tree{"new.txt": "human"}},
+		"moved, and its old name reused":  {move("n.txt", "m.txt"), tree{"n.txt": "newer"}},
+		"a tree deleted, then made again": {removeTree("dir"), tree{"dir/other": "newer"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tree{"n.txt": "first", "dir/a": "a"})
+			token := w.do(c.op)
+			w.write(c.later)
+			later := w.snapshot()
+			_, err := w.reviewer.Undo(ctx, token, governor.UndoOptions{})
+			w.failsWith(err, governor.ErrConflict)
+			w.isAsIt(later)
+
+			forced, err := w.reviewer.Undo(ctx, token, governor.UndoOptions{Force: true})
+			w.check(err)
+			w.holds(tree{"n.txt": "first", "dir/a": "a"})
+			w.undo(forced.UndoToken)
+			w.isAsIt(later)
+		})
+	}
+}
+
+func TestUndoListsEveryConflictAndKeepsTheTokenGood(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b", "c": "c", "dir/d": "d"})
+	token := w.do(remove("a"), move("b", "b2"), remove("c"), remove("dir/d"))
+	w.check(os.Rename(w.path("b2"), w.path("a")))
+	w.check(os.Remove(w.path("dir")))
+	w.write(tree{"dir": "now a file"})
+	_, err := w.reviewer.Undo(ctx, token, governor.UndoOptions{})
+	if e := w.failsWith(err, governor.ErrConflict, `/a" exists`, `/b2" is no longer there`, `/dir" exists`); len(e.Problems) != 3 {
+		t.Fatalf("the problems are %+v", e.Problems)
+	}
+	w.check(os.Rename(w.path("a"), w.path("b2")))
+	w.check(os.Remove(w.path("dir")))
+	w.undo(token)
+	w.holds(tree{"a": "a", "b": "b", "c": "c", "dir/d": "d"})
+}
+
+func TestRedoNeverDestroysLaterWorkEither(t *testing.T) {
+	w := newWorld(t, tree{"dir/a": "a"})
+	redo := w.undo(w.do(removeTree("dir"))).UndoToken
+	w.write(tree{"dir/b": "since the undo"})
+	_, err := w.reviewer.Undo(ctx, redo, governor.UndoOptions{})
+	w.failsWith(err, governor.ErrConflict, "changed since")
+}
+
+func TestAMovedFileThatWasEditedJustMovesBack(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "dir/b": "b"})
+	token := w.do(move("a", "new/a"), move("dir", "new/dir"))
+	w.write(tree{"new/a": "edited", "new/dir/c": "added"})
+	w.undo(token)
+	w.holds(tree{"a": "edited", "dir/b": "b", "dir/c": "added"})
+}
+
+func TestUndoFailsIfTheTrashedCopyIsGone(t *testing.T) {
+	w := newWorld(t, tree{"a": "old"})
+	token := w.do(overwrite("a", "new"))
+	kept := w.trash()[0]
+	for _, gone := range []string{kept.Items[0].KeptAt, kept.Slot} {
+		w.check(os.RemoveAll(gone))
+		_, err := w.reviewer.Undo(ctx, token, governor.UndoOptions{Force: true})
+		w.failsWith(err, governor.ErrDamaged, "missing")
+		w.holds(tree{"a": "new"})
+	}
+}
+
+func TestUndoChangesOnlyItsOwnPathsAndOnlyOnce(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b"})
+	first := w.do(overwrite("a", "A"))
+	w.do(remove("b"))
+	undo := w.undo(first)
+	if e := undo.Ops[0]; len(undo.Ops) != 1 || e.Op != governor.OpRestore || !e.Replaces || w.status(undo.ID).RedoToken != undo.UndoToken {
+		t.Fatalf("the undo is %+v", undo)
+	}
+	w.write(tree{"a": "later"})
+	if again := w.undo(first); !again.Repeated || again.UndoToken != undo.UndoToken || len(again.Ops) != 1 {
+		t.Fatalf("again: %+v", again)
+	}
+	w.holds(tree{"a": "later"})
+	_, err := w.reviewer.Undo(ctx, "U-0123", governor.UndoOptions{})
+	w.failsWith(err, governor.ErrNotFound)
+}
+
+func TestUndoOnlyGetsOneFileBackFromADeletedTree(t *testing.T) {
+	w := newWorld(t, tree{"dir/sub/wanted": "w", "dir/sub/other": "o", "dir/top": "t", "a": "a"})
+	w.check(os.Chtimes(w.path("dir/sub/wanted"), time.Time{}, time.Unix(1e9, 0)))
+	start := w.snapshot()
+	req := w.approve(w.request(removeTree("dir"), overwrite("a", "A")))
+	if undo := w.undo(req.UndoToken, "dir/sub/wanted"); undo.Status != governor.StatusExecuted || len(undo.Ops) != 1 {
+		t.Fatalf("the undo is %+v", undo)
+	}
+	w.holds(tree{"dir/sub/wanted": "w", "a": "A"})
+	if now := w.snapshot(); now["dir/sub/wanted"] != start["dir/sub/wanted"] {
+		t.Fatalf("it came back as %s", now["dir/sub/wanted"])
+	}
+	if !w.undo(req.UndoToken, "dir/sub/wanted").Repeated {
+		t.Fatal("the same undo did something twice")
+	}
+	_, err := w.reviewer.Undo(ctx, req.UndoToken, governor.UndoOptions{Only: []string{w.path("dir/never")}})
+	w.failsWith(err, governor.ErrMissing)
+
+	w.write(tree{"dir/sub/wanted": "edited", "dir/added": "new"})
+	w.undo(req.UndoToken)
+	w.holds(tree{"dir/sub/wanted": "edited", "dir/added": "new", "dir/sub/other": "o", "dir/top": "t", "a": "a"})
+	w.isNow(req.ID, governor.StatusUndone)
+}
+
+func TestUndoingEveryPartUndoesTheRequest(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b"})
+	req := w.approve(w.request(move("a", "new/a"), move("b", "new/b")))
+	w.undo(req.UndoToken, "new/a") // by either name
+	w.undo(req.UndoToken, "b")
+	w.holds(tree{"a": "a", "b": "b"})
+	w.isNow(req.ID, governor.StatusUndone)
+}
+
+func TestInEffectListsWhatToUndoLatestFirst(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b", "c": "c"})
+	other := filetest.TempDir(t, "")
+	filetest.Write(t, other, tree{"x": "x"})
+	w.reopen(func(o *governor.Options) { o.Roots = append(o.Roots, other) })
+	early := w.request(remove(w.path("a")))
+	b := w.do(remove(w.path("b")))
+	a := w.approve(early).UndoToken
+	w.undo(w.do(remove(w.path("c"))))
+	w.agent = w.g.Agent(governor.Scope{Org: acme.Org, Run: "r2"})
+	x := w.do(remove(other + "/x"))
+
+	for opts, want := range map[governor.InEffectOptions]governor.Token{
+		{}: x + a + b, {Dir: w.outside, Limit: 1}: x, {Dir: w.root}: a + b, {Run: "r1"}: a + b, {Path: w.path("b")}: b,
+	} {
+		requests, err := w.reviewer.InEffect(ctx, opts)
+		w.check(err)
+		var got governor.Token
+		for _, req := range requests {
+			got += req.UndoToken
+		}
+		if got != want {
+			t.Errorf("%+v gives %s, want %s", opts, got, want)
+		}
+	}
+}
+
+func (w *world) trash() []governor.Trashed {
+	w.t.Helper()
+	kept, err := w.reviewer.Trash(ctx)
+	w.check(err)
+	return kept
+}
+
+func (w *world) purge(opts governor.PurgeOptions, want int) {
+	w.t.Helper()
+	purged, err := w.reviewer.Purge(ctx, opts)
+	if w.check(err); len(purged) != want {
+		w.t.Fatalf("purged %d requests, want %d", len(purged), want)
+	}
+}
+
+func TestPurgeGoesByAgeTokenOrAll(t *testing.T) {
+	w := newWorld(t, tree{"a": "aaa", "b": "b", "dir/read-only/c": "c", "stays": "s"})
+	w.check(os.Chmod(w.path("dir/read-only"), 0o555))
+	a, b := w.do(remove("a")), w.do(remove("b"))
+	w.do(removeTree("dir"))
+	kept := w.trash()
+	if item := kept[0].Items[0]; len(kept) != 3 || kept[0].UndoToken != a || item.Path != w.path("a") || kept[0].Bytes != 3 {
+		t.Fatalf("the trash has %+v", kept)
+	}
+	w.purge(governor.PurgeOptions{}, 0)
+	w.purge(governor.PurgeOptions{All: true, DryRun: true}, 3)
+	w.purge(governor.PurgeOptions{Tokens: []governor.Token{a}}, 1)
+	_, err := w.reviewer.Undo(ctx, a, governor.UndoOptions{})
+	w.failsWith(err, governor.ErrExpired)
+	_, err = w.reviewer.Purge(ctx, governor.PurgeOptions{Tokens: []governor.Token{a}})
+	w.failsWith(err, governor.ErrNotFound)
+	w.undo(b)
+
+	w.reopen(func(o *governor.Options) { o.Keep = governor.KeepForever })
+	w.purge(governor.PurgeOptions{}, 0)
+	w.reopen(func(o *governor.Options) { o.Keep = time.Nanosecond })
+	w.purge(governor.PurgeOptions{}, 2)
+	w.holds(tree{"b": "b", "stays": "s"})
+	w.leftNothing()
+	w.isSound()
+}
+
+// leftNothing checks that no trash holds anything.
+func (w *world) leftNothing() {
+	w.t.Helper()
+	for _, dir := range []string{w.opts.Home + "/trash", w.opts.Home + "/content", w.path(".filegov-trash")} {
+		if left, _ := os.ReadDir(dir); len(left) > 1 || len(left) == 1 && left[0].Name() != ".gitignore" {
+			w.t.Fatalf("%s still holds %v", dir, left)
+		}
+	}
+}
+
+func TestAFileThatEndsAtItsOwnPathInAnotherDirectory(t *testing.T) {
+	w := newWorld(t, tree{"dir/stays": "s", "dir/goes": "g"})
+	start := w.snapshot()
+	token := w.do(move("dir", "old"), move("old/stays", "dir/"))
+	w.holds(tree{"dir/stays": "s", "old/goes": "g"})
+	w.undo(token)
+	w.isAsIt(start)
+}
