@@ -1,0 +1,64 @@
+package mcp
+
+import (
+	"context"
+	"io"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/skills"
+)
+
+// A currentAgent finds the agent anew for each call, so that one set of tools
+// serves every caller and follows changes to the config.
+type currentAgent func(context.Context) (skills.Agent, error)
+
+func (current currentAgent) Request(ctx context.Context, plan governor.Plan) (governor.Request, error) {
+	agent, err := current(ctx)
+	if err != nil {
+		return governor.Request{}, err
+	}
+	req, err := agent.Request(ctx, plan)
+	if p, ok := ctx.Value(parkedKey{}).(*parked); ok && err == nil && req.Status == governor.StatusPending {
+		p.id = req.ID
+	}
+	return req, err
+}
+
+func (current currentAgent) Status(ctx context.Context, id governor.ID) (governor.Request, error) {
+	return current.with(ctx, skills.Agent.Status, id)
+}
+
+func (current currentAgent) Wait(ctx context.Context, id governor.ID) (governor.Request, error) {
+	return current.with(ctx, skills.Agent.Wait, id)
+}
+
+func (current currentAgent) Cancel(ctx context.Context, id governor.ID) (governor.Request, error) {
+	return current.with(ctx, skills.Agent.Cancel, id)
+}
+
+func (current currentAgent) with(ctx context.Context, method func(skills.Agent, context.Context, governor.ID) (governor.Request, error), id governor.ID) (governor.Request, error) {
+	agent, err := current(ctx)
+	if err != nil {
+		return governor.Request{}, err
+	}
+	return method(agent, ctx, id)
+}
+
+// A currentReader is to the read tools what a currentAgent is to the others.
+type currentReader func() (*governor.Reader, error)
+
+func (current currentReader) ReadDir(ctx context.Context, path string, opts governor.ReadDirOptions) (governor.Listing, error) {
+	reader, err := current()
+	if err != nil {
+		return governor.Listing{}, err
+	}
+	return reader.ReadDir(ctx, path, opts)
+}
+
+func (current currentReader) Open(path string) (io.ReadCloser, error) {
+	reader, err := current()
+	if err != nil {
+		return nil, err
+	}
+	return reader.Open(path)
+}

@@ -1,0 +1,108 @@
+// Package mcp serves the tools of package skills over the Model Context Protocol,
+// on a pair of streams or over HTTP.
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/skills"
+)
+
+// maxMessage bounds one message from a client.
+const maxMessage = 16 << 20
+
+// Options configure a server. Its functions are called anew for each tool call,
+// and an error of theirs is that call's result.
+type Options struct {
+	Version string
+	// Roots are named in the instructions to the model. They open nothing.
+	Roots []string
+	// Agent says whom a call acts as. Over HTTP, ctx has the values of the HTTP
+	// request's context.
+	Agent func(ctx context.Context) (skills.Agent, error)
+	// Reader, if set, adds list_files and read_file.
+	Reader func() (*governor.Reader, error)
+	// Reviewer, if set, lets the host's own dialog approve and deny requests.
+	Reviewer func() (*governor.Reviewer, error)
+}
+
+// Serve speaks to one client, a message a line. It returns when ctx ends, or when
+// in has ended and every request read from it has been answered.
+func Serve(ctx context.Context, opts Options, in io.Reader, out io.Writer) error {
+	return newServer(opts).Run(ctx, newLineConn(in, out))
+}
+
+// Handler serves streamable HTTP, without sessions. It authenticates nobody: wrap
+// it in a handler that does, and that leaves in the request's context what agent
+// needs to know. It has no read tools and cannot approve.
+func Handler(version string, agent func(ctx context.Context) (skills.Agent, error)) http.Handler {
+	server := newServer(Options{Version: version, Agent: agent})
+	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
+		Stateless:                    true,
+		JSONResponse:                 true,
+		MaxRequestBodyBytes:          maxMessage,
+		PropagateRequestCancellation: true,
+		// A page that rebinds its name to loopback has no token, and a proxy or a
+		// container reaches loopback under another name.
+		DisableLocalhostProtection: true,
+	})
+	return http.NewCrossOriginProtection().Handler(handler)
+}
+
+func newServer(opts Options) *sdk.Server {
+	server := sdk.NewServer(&sdk.Implementation{Name: "filegov", Version: opts.Version}, &sdk.ServerOptions{
+		Instructions: instructions(opts.Roots),
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+	})
+	tools := skills.New(currentAgent(opts.Agent))
+	if opts.Reader != nil {
+		tools = append(tools, skills.NewReadTools(currentReader(opts.Reader))...)
+	}
+	call := func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		return toolResult(tools.Call(ctx, req.Params.Name, req.Params.Arguments)), nil
+	}
+	if opts.Reviewer != nil {
+		call = newDialog(tools, opts.Reviewer).call
+		server.AddReceivingMiddleware(parkIfUnanswered)
+	}
+	for _, tool := range tools {
+		// The generic AddTool would resolve each schema at start and check every
+		// call against it. The tools check their own arguments, with better messages.
+		server.AddTool(describe(tool), call)
+	}
+	return server
+}
+
+func describe(tool skills.Tool) *sdk.Tool {
+	return &sdk.Tool{
+		Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema,
+		// Asking destroys nothing, and asking twice parks once. Left unset, these
+		// hints make some hosts cancel the call.
+		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, IdempotentHint: true, DestructiveHint: new(false), OpenWorldHint: new(false)},
+	}
+}
+
+// toolResult says everything twice: some hosts show a model only the text, and
+// others only the structured content.
+func toolResult(r skills.Result) *sdk.CallToolResult {
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(r.JSON)}}, StructuredContent: r.JSON, IsError: r.IsError}
+}
+
+func instructions(roots []string) string {
+	text := `Use these tools to delete, move, rename, edit or overwrite the user's files. A request is checked and parked until the user approves it, and can be undone by them afterwards.
+- Read each result's "message". While the status is "pending" nothing has changed: tell the user what you asked for and its id, and never report it as done.
+- Only the user approves, denies or undoes. Never run a "files" command for them, and never make a pending, denied or refused change another way.
+- request_status gives the outcome, and the user's reason after a denial. Use wait_seconds if they are about to decide; do not poll in a loop.
+- Put changes that belong together in one request_plan, and give a short reason.
+- Paths are literal, never patterns. A relative path starts at the root; with several roots, give absolute paths.`
+	if len(roots) > 0 {
+		text += fmt.Sprintf("\nThe roots when this server started: %q", roots)
+	}
+	return text
+}
