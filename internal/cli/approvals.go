@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/render"
+)
+
+func newApprovalsCommand(a *app) *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:        "approvals [--all]",
+		Short:      "List the requests that wait for a decision",
+		Long:       "List the requests that wait for a decision, oldest first. On a terminal, ! marks\none that has warnings.",
+		Example:    "  files approvals\n  files approvals --all --agent claude --json",
+		SuggestFor: []string{"list", "ls", "pending"},
+		Args:       arguments(0, 0),
+		RunE:       func(cmd *cobra.Command, _ []string) error { return runApprovals(cmd.Context(), a, all) },
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "list decided requests too")
+	return cmd
+}
+
+func runApprovals(ctx context.Context, a *app, all bool) error {
+	r, err := a.reviewer()
+	if err != nil {
+		return err
+	}
+	var statuses []governor.Status
+	if !all {
+		statuses = append(statuses, governor.StatusPending)
+	}
+	requests, err := a.list(ctx, r, statuses...)
+	if err != nil {
+		return err
+	} else if a.json {
+		return render.JSONList(a.out, requests)
+	}
+	a.out.Requests(requests)
+	switch {
+	case slices.ContainsFunc(requests, func(req governor.Request) bool { return req.Status == governor.StatusPending }):
+		a.suggest("go through them", "files review")
+	case len(requests) > 0:
+		a.suggest("look at one", "files show ID")
+	case all:
+		a.remark("there are no requests")
+		a.suggest("make one", "files request delete PATH")
+	default:
+		a.remark("nothing is waiting")
+		a.suggest("see past requests", "files approvals --all")
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/filegov/filegov/internal/render"
+)
+
+const (
+	keyInterrupt = 3 // Ctrl-C
+	keyEOF       = 4 // Ctrl-D
+	// A question is put once no key has come for this long, so that a held or doubled key does not answer it.
+	quietTime = 250 * time.Millisecond
+)
+
+// A keyboard reads a person's answers. The terminal is raw only during a read,
+// so at any other time Ctrl-C is a signal, and there is nothing to restore.
+type keyboard struct {
+	in    *os.File
+	out   *render.Printer
+	input chan []byte // one read each; closed when the terminal goes away
+}
+
+func newKeyboard(in *os.File, out *render.Printer) *keyboard {
+	k := &keyboard{in: in, out: out, input: make(chan []byte)}
+	go func() {
+		defer close(k.input)
+		for {
+			buf := make([]byte, 256)
+			n, err := in.Read(buf)
+			if err != nil {
+				return
+			}
+			k.input <- buf[:n]
+		}
+	}()
+	return k
+}
+
+// raw runs read with line editing and echo off.
+func (k *keyboard) raw(read func() error) error {
+	k.out.Flush()
+	before, err := term.MakeRaw(int(k.in.Fd()))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = term.Restore(int(k.in.Fd()), before) }() // fails only if the terminal is gone
+	return read()
+}
+
+// next returns what is typed next, or nil if timeout comes first. Ctrl-C and Ctrl-D are io.EOF.
+func (k *keyboard) next(ctx context.Context, timeout <-chan time.Time) ([]byte, error) {
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-timeout:
+		return nil, nil
+	case typed, ok := <-k.input:
+		if !ok || bytes.IndexByte(typed, keyInterrupt) >= 0 || bytes.IndexByte(typed, keyEOF) >= 0 {
+			return nil, io.EOF
+		}
+		return typed, nil
+	}
+}
+
+// keyOf returns the one key in typed, or 0 for a paste or an arrow key, whose letters are not answers.
+func keyOf(typed []byte) byte {
+	if len(typed) > 1 {
+		typed = bytes.TrimRight(typed, "\r\n")
+	}
+	if len(typed) != 1 {
+		return 0
+	}
+	return bytes.ToLower(typed)[0]
+}
+
+// ask discards what was typed ahead, shows the question, and returns the first of keys to be pressed.
+func (k *keyboard) ask(ctx context.Context, question, keys string) (key byte, err error) {
+	err = k.raw(func() error {
+		for {
+			if typed, err := k.next(ctx, time.After(quietTime)); err != nil {
+				return err
+			} else if typed == nil {
+				break
+			}
+		}
+		k.out.WriteString(question + " ")
+		k.out.Flush()
+		key, err = k.await(ctx, keys, nil)
+		return err
+	})
+	if key > ' ' {
+		k.out.WriteString(string(rune(key)))
+	}
+	k.out.Linef("")
+	k.out.Flush()
+	return key, err
+}
+
+// poll returns one of keys, or 0 if none is pressed in time.
+func (k *keyboard) poll(ctx context.Context, keys string, patience time.Duration) (key byte, err error) {
+	err = k.raw(func() error {
+		key, err = k.await(ctx, keys, time.After(patience))
+		return err
+	})
+	return key, err
+}
+
+func (k *keyboard) await(ctx context.Context, keys string, timeout <-chan time.Time) (byte, error) {
+	for {
+		typed, err := k.next(ctx, timeout)
+		if typed == nil {
+			return 0, err
+		} else if key := keyOf(typed); bytes.IndexByte([]byte(keys), key) >= 0 {
+			return key, nil
+		}
+	}
+}
+
+// line reads a line of text, with the usual editing keys.
+func (k *keyboard) line(ctx context.Context, question string) (text string, err error) {
+	err = k.raw(func() error {
+		editor := term.NewTerminal(&lineStream{ctx: ctx, keyboard: k}, question+" ")
+		if columns, rows, err := term.GetSize(int(k.in.Fd())); err == nil && columns > 0 {
+			_ = editor.SetSize(columns, rows) // it has drawn nothing yet, so it writes nothing
+		}
+		text, err = editor.ReadLine()
+		return err
+	})
+	if errors.Is(err, io.EOF) {
+		k.out.Linef("")
+	}
+	return text, err
+}
+
+// A lineStream is a keyboard as the line editor wants it.
+type lineStream struct {
+	ctx      context.Context
+	keyboard *keyboard
+	unread   []byte
+}
+
+func (s *lineStream) Read(p []byte) (n int, err error) {
+	if len(s.unread) == 0 {
+		s.unread, err = s.keyboard.next(s.ctx, nil)
+	}
+	n = copy(p, s.unread)
+	s.unread = s.unread[n:]
+	return n, err
+}
+
+func (s *lineStream) Write(p []byte) (int, error) {
+	s.keyboard.out.Write(p)
+	return len(p), s.keyboard.out.Flush()
+}

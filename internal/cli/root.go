@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// Command returns the tree of commands, for generating documentation.
+func Command() *cobra.Command { return newRootCommand(newApp(os.Stdin, os.Stdout, os.Stderr)) }
+
+func newRootCommand(a *app) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "files",
+		Short: "Let an agent manage files without being able to destroy one",
+		Long: `Let an agent manage files without being able to destroy one.
+
+An agent requests a delete, move or overwrite, and nothing changes. You approve
+it, it runs through a trash, and a token undoes it.`,
+		Example: `  files init ~/Downloads
+  files request delete ~/Downloads/old.iso
+  files review
+  files undo`,
+		Version:       currentVersion().Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.json, "json", false, "print results and errors as JSON on stdout")
+	flags.StringArrayVar(&a.roots, "root", nil, "use `DIR` in place of the saved roots (repeatable)")
+	flags.StringVar(&a.scope.Org, "org", "", "request in `ORG`, or review only its requests")
+	flags.StringVar(&a.scope.Agent, "agent", "", "request as `NAME`, or select its requests")
+	flags.StringVar(&a.scope.Run, "run", "", "request as part of `RUN`, or select its requests")
+
+	addGroup(root, "Ask for changes", newRequestCommand(a), newStatusCommand(a), newCancelCommand(a))
+	addGroup(root, "Decide and undo", newApprovalsCommand(a), newApproveCommand(a), newDenyCommand(a), newUndoCommand(a))
+	addGroup(root, "Connect an agent", append(agentCommands(a), hookCommands(a)...)...)
+	addGroup(root, "Confine an agent", wallCommands(a)...)
+	addGroup(root, "Set up and maintain", newInitCommand(a), newRootsCommand(a))
+	root.AddCommand(newVersionCommand(a))
+	root.InitDefaultCompletionCmd()
+	a.prepare(root)
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// prepare makes every command note when parsing is over, so that all errors before that are usage errors.
+func (a *app) prepare(cmd *cobra.Command) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			a.started = true
+			return run(cmd, args)
+		}
+	} else if !cmd.Runnable() {
+		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, needSubcommand
+	}
+	for _, sub := range cmd.Commands() {
+		a.prepare(sub)
+	}
+}
+
+// needSubcommand replaces cobra's answer to a misspelt subcommand, which is help and success.
+func needSubcommand(cmd *cobra.Command, args []string) error {
+	hint := "`" + cmd.CommandPath() + " --help` lists the commands"
+	if len(args) > 0 {
+		cmd.SuggestionsMinimumDistance = 2
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			hint = "did you mean `" + cmd.CommandPath() + " " + near[0] + "`?"
+		}
+		return invalid(hint, "unknown command %q", args[0])
+	} else if !cmd.HasParent() {
+		return cmd.Help()
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	return invalid(hint, "%s needs one of: %s", cmd.Name(), strings.Join(names, ", "))
+}
+
+// arguments accepts from least to most arguments, or any number from least if most is negative.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		usage := "usage: " + cmd.Parent().CommandPath() + " " + cmd.Use
+		if len(args) < least {
+			return invalid(usage, "an argument is missing")
+		} else if most >= 0 && len(args) > most {
+			return invalid(usage, "unexpected argument %q", args[most])
+		}
+		return nil
+	}
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/config"
+)
+
+func newStatusCommand(a *app) *cobra.Command {
+	var wait string
+	cmd := &cobra.Command{
+		Use:   "status ID [--wait DURATION]",
+		Short: "Say where a request stands, or wait for its outcome",
+		Long: `Say where a request stands, or wait for its outcome.
+
+With --wait the exit status is the outcome: 0 approved, 1 failed, 3 denied,
+4 cancelled, expired or stale, 6 still pending.`,
+		Example:           "  files status P-3f9a\n  files status P-3f9a --wait 10m && echo approved",
+		Args:              arguments(1, 1),
+		ValidArgsFunction: a.completeIDs(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !cmd.Flags().Changed("wait") {
+				return runStatus(cmd.Context(), a, args[0])
+			}
+			patience, err := config.ParseDuration(wait)
+			if err != nil {
+				return invalid("give a duration such as 30s or 10m", "--wait: %v", err)
+			}
+			return runWait(cmd.Context(), a, args[0], patience)
+		},
+	}
+	cmd.Flags().StringVar(&wait, "wait", "", "wait up to `DURATION` for a decision, such as 30s or 10m")
+	return cmd
+}
+
+func runStatus(ctx context.Context, a *app, name string) error {
+	w, id, err := a.watch(ctx, name)
+	if err != nil {
+		return err
+	}
+	req, err := w.Status(ctx, id)
+	if err != nil {
+		return err
+	}
+	return a.printRequest(req)
+}
+
+func runWait(ctx context.Context, a *app, name string, patience time.Duration) error {
+	w, id, err := a.watch(ctx, name)
+	if err != nil {
+		return err
+	}
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	req, err := w.Wait(limited, id)
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		req, err = w.Status(ctx, id)
+	}
+	if err == nil {
+		err = a.printRequest(req)
+	}
+	if err != nil {
+		return err
+	}
+	switch req.Status {
+	case governor.StatusExecuted, governor.StatusGranted, governor.StatusUndone:
+		return nil
+	case governor.StatusPending, governor.StatusRunning:
+		return exitPending
+	case governor.StatusDenied:
+		return exitRefused
+	case governor.StatusCancelled, governor.StatusExpired, governor.StatusStale:
+		return exitConflict
+	}
+	return exitFailed
+}
