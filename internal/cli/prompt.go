@@ -39,13 +39,7 @@ func (p *prompter) approve(ctx context.Context, review governor.Review) (governo
 		return governor.Answer{}, errors.New("there is no terminal to ask on")
 	}
 	p.shown = true
-	s := screen{keyboard: newKeyboard(p.in, p.app.remarks), whole: func(ctx context.Context, id governor.ID) (governor.Review, error) {
-		r, err := p.app.reviewer()
-		if err != nil {
-			return governor.Review{}, err
-		}
-		return r.Review(ctx, id, governor.ReviewOptions{All: true})
-	}}
+	s := screen{keyboard: newKeyboard(p.in, p.app.remarks), whole: p.app.wholeReview}
 	chosen, err := s.decide(ctx, review, false)
 	answer := governor.Answer{Decision: governor.Ask, Reason: chosen.reason, By: userName()}
 	switch chosen.key {

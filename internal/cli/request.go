@@ -147,7 +147,8 @@ func (s *submission) submit(ctx context.Context, plan governor.Plan) (err error)
 	if err != nil {
 		return err
 	} else if shown && !s.json && s.out.IsTerminal() {
-		s.out.Outcome(req)
+		s.out.Headline(req)
+		s.out.Outlook(req)
 		return nil
 	}
 	return s.printRequest(req)

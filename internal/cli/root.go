@@ -39,10 +39,11 @@ it, it runs through a trash, and a token undoes it.`,
 	flags.StringVar(&a.scope.Run, "run", "", "request as part of `RUN`, or select its requests")
 
 	addGroup(root, "Ask for changes", newRequestCommand(a), newStatusCommand(a), newCancelCommand(a))
-	addGroup(root, "Decide and undo", newApprovalsCommand(a), newApproveCommand(a), newDenyCommand(a), newUndoCommand(a))
+	addGroup(root, "Decide and undo", newReviewCommand(a), newApprovalsCommand(a), newShowCommand(a),
+		newApproveCommand(a), newDenyCommand(a), newUndoCommand(a), newLogCommand(a))
 	addGroup(root, "Connect an agent", append(agentCommands(a), hookCommands(a)...)...)
 	addGroup(root, "Confine an agent", wallCommands(a)...)
-	addGroup(root, "Set up and maintain", newInitCommand(a), newRootsCommand(a))
+	addGroup(root, "Set up and maintain", newInitCommand(a), newRootsCommand(a), newTrashCommand(a), newDoctorCommand(a))
 	root.AddCommand(newVersionCommand(a))
 	root.InitDefaultCompletionCmd()
 	a.prepare(root)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/filegov/filegov/governor"
@@ -29,8 +30,9 @@ var keyMeanings = []struct {
 	{keyDeny, "deny", "deny it, with a reason for the agent if you like"},
 	{keySkip, "skip", "leave it pending"},
 	{keyAll, "view all", "show every operation and every diff in full"},
-	{keyUndo, "undo last", "undo the last request that you approved here"},
+	{keyUndo, "undo", "undo the last request that you approved here"},
 	{keyQuit, "quit", "stop; what is not decided stays pending"},
+	{keyHelp, "help", "explain the keys"},
 }
 
 // A screen puts one request at a time to a person, for `files review` and the interactive approver.
@@ -51,9 +53,12 @@ func (s *screen) decide(ctx context.Context, review governor.Review, canUndo boo
 	if s.out.Review(review, false) {
 		s.out.Linef("%s", s.out.Paint(render.Faint, "this is shortened: press v to view all of it"))
 	}
+	keys := []byte{keyApprove, keyDeny, keySkip, keyAll, keyQuit, keyHelp}
+	if canUndo {
+		keys = append(keys, keyUndo)
+	}
 	for {
-		question, keys := s.question(canUndo)
-		key, err := s.ask(ctx, question, keys)
+		key, err := s.ask(ctx, s.menu(keys)+" >", string(keys))
 		if errors.Is(err, io.EOF) {
 			return choice{key: keyQuit}, nil
 		} else if err != nil {
@@ -62,7 +67,7 @@ func (s *screen) decide(ctx context.Context, review governor.Review, canUndo boo
 		switch key {
 		case keyHelp:
 			for _, m := range keyMeanings {
-				if strings.IndexByte(keys, m.key) >= 0 {
+				if slices.Contains(keys, m.key) {
 					s.out.Linef("  %s  %s", s.out.Paint(render.Bold, string(m.key)), m.means)
 				}
 			}
@@ -83,12 +88,21 @@ func (s *screen) decide(ctx context.Context, review governor.Review, canUndo boo
 	}
 }
 
-func (s *screen) question(canUndo bool) (question, keys string) {
+// menu names keys, as in "[y] approve  [q] quit".
+func (s *screen) menu(keys []byte) string {
+	var items []string
 	for _, m := range keyMeanings {
-		if m.key != keyUndo || canUndo {
-			question += s.out.Paint(render.Cyan, "["+string(m.key)+"]") + " " + m.word + "  "
-			keys += string(m.key)
+		if slices.Contains(keys, m.key) {
+			items = append(items, s.out.Paint(render.Cyan, "["+string(m.key)+"]")+" "+m.word)
 		}
 	}
-	return question + s.out.Paint(render.Cyan, "[?]"), keys + string(keyHelp)
+	return strings.Join(items, "  ")
+}
+
+func (a *app) wholeReview(ctx context.Context, id governor.ID) (governor.Review, error) {
+	r, err := a.reviewer()
+	if err != nil {
+		return governor.Review{}, err
+	}
+	return r.Review(ctx, id, governor.ReviewOptions{All: true})
 }

@@ -24,7 +24,7 @@ func StatusStyle(status governor.Status) Style {
 
 // Request prints where a request stands, what it does, and what to type next.
 func (p *Printer) Request(req governor.Request) {
-	p.headline(req)
+	p.Headline(req)
 	shortened := p.effects(baseOf(req.Roots, req.Ops), req.Ops, false)
 	if p.warnings(req.Warnings, false) || shortened {
 		p.Next("see all", "files show --all "+string(req.ID))
@@ -34,13 +34,8 @@ func (p *Printer) Request(req governor.Request) {
 	p.Outlook(req)
 }
 
-// Outcome is Request for a reader who has just seen the effects.
-func (p *Printer) Outcome(req governor.Request) {
-	p.headline(req)
-	p.Outlook(req)
-}
-
-func (p *Printer) headline(req governor.Request) {
+// Headline prints where a request stands, and why.
+func (p *Printer) Headline(req governor.Request) {
 	line := p.Paint(StatusStyle(req.Status), string(req.Status)) + " " + p.Paint(Bold, string(req.ID))
 	switch {
 	case req.Status == governor.StatusPending && req.Repeated:
@@ -95,6 +90,8 @@ func (p *Printer) Outlook(req governor.Request) {
 			p.Linef("deleted files stay in the trash; space is freed on `files trash purge`")
 		}
 		p.Next("undo", "files undo "+string(req.UndoToken))
+	case req.RedoToken != "":
+		p.Next("redo", "files undo "+string(req.RedoToken))
 	default:
 		p.Next("see what is waiting", "files approvals")
 	}

@@ -21,7 +21,7 @@ const (
 // Review prints all that a person needs to decide: effects first, then diffs
 // and warnings, and last the agent's own words. It reports whether it left anything out.
 func (p *Printer) Review(review governor.Review, all bool) (shortened bool) {
-	p.headline(review.Request)
+	p.Headline(review.Request)
 	p.origin(review.Request)
 	if review.ExactContent != "" {
 		p.Linef("%s", p.Paint(Faint, "the agent's call:"))

@@ -1,0 +1,195 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/render"
+)
+
+const reviewPollInterval = 250 * time.Millisecond
+
+func newReviewCommand(a *app) *cobra.Command {
+	var web bool
+	cmd := &cobra.Command{
+		Use:   "review [--web]",
+		Short: "Go through the pending requests, one key each",
+		Long: `Go through the pending requests, one key each, and wait for new ones.
+
+  y  approve what is shown      v  view every operation and diff
+  n  deny, with a reason        u  undo the last approval
+  s  skip                       q  quit
+
+Keys pressed before the question appears are ignored.`,
+		Example: "  files review\n  files review --agent claude\n  files review --web",
+		Args:    arguments(0, 0),
+		PreRunE: rejectEmptyFlags,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if web {
+				return runWebReview(cmd.Context(), a)
+			}
+			return runReview(cmd.Context(), a)
+		},
+	}
+	cmd.Flags().BoolVar(&web, "web", false, "review in a browser, on a page served on loopback")
+	return cmd
+}
+
+// A sitting is one run of `files review`.
+type sitting struct {
+	*app
+	screen screen
+
+	queue    []governor.ID
+	seen     map[governor.ID]bool // queued once, so a skipped request does not come back
+	backlog  governor.Backlog     // when the queue was last filled
+	approved []governor.Token     // that can be undone, latest last
+}
+
+func runReview(ctx context.Context, a *app) error {
+	in := render.Terminal(a.stdin)
+	if in == nil || !a.out.IsTerminal() || a.json {
+		return invalid("in a script, use `files approvals`, `files show ID` and `files approve ID`", "review needs a terminal, and has no JSON form")
+	}
+	s := &sitting{app: a, seen: map[governor.ID]bool{}}
+	s.screen = screen{keyboard: newKeyboard(in, a.out), whole: a.wholeReview}
+	for quit := false; !quit && ctx.Err() == nil; {
+		err := s.refill(ctx)
+		if err == nil && len(s.queue) == 0 {
+			quit, err = s.wait(ctx)
+		} else if err == nil {
+			quit, err = s.present(ctx, s.queue[0])
+		}
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+	}
+	a.out.Next("see what was decided", "files log")
+	return nil
+}
+
+// refill queues the requests that have arrived. Like every step it opens the
+// governor anew, so that the config as it is now applies.
+func (s *sitting) refill(ctx context.Context) error {
+	if len(s.queue) > 0 {
+		return nil
+	}
+	r, err := s.reviewer()
+	if err != nil {
+		return err
+	}
+	backlog, err := r.Backlog(ctx)
+	if err != nil || backlog == s.backlog {
+		return err
+	}
+	requests, err := s.list(ctx, r, governor.StatusPending)
+	for _, req := range requests {
+		if !s.seen[req.ID] {
+			s.seen[req.ID], s.queue = true, append(s.queue, req.ID)
+		}
+	}
+	s.backlog = backlog
+	return err
+}
+
+// wait returns when there is a request to show, or the person has done something.
+func (s *sitting) wait(ctx context.Context) (quit bool, err error) {
+	keys := []byte{keyQuit}
+	if len(s.approved) > 0 {
+		keys = append(keys, keyUndo)
+	}
+	s.out.Linef("\nwaiting for new requests  %s", s.screen.menu(keys))
+	for len(s.queue) == 0 {
+		key, err := s.screen.poll(ctx, string(keys), reviewPollInterval)
+		switch {
+		case key == keyQuit, errors.Is(err, io.EOF):
+			return true, nil
+		case err != nil:
+			return false, err
+		case key == keyUndo:
+			s.tell(s.undoLast(ctx))
+			return false, nil
+		}
+		if err := s.refill(ctx); err != nil && !errors.Is(err, governor.ErrBusy) {
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err error) {
+	r, err := s.reviewer()
+	if err != nil {
+		return false, err
+	}
+	review, err := r.Review(ctx, id, governor.ReviewOptions{})
+	if err != nil || review.Status != governor.StatusPending { // it may have been decided elsewhere
+		s.tell(err)
+		s.queue = s.queue[1:]
+		return false, nil
+	}
+	s.out.Rule(render.Count(len(s.queue), "request") + " to go")
+	chosen, err := s.screen.decide(ctx, review, len(s.approved) > 0)
+	switch {
+	case err != nil || chosen.key == keyQuit:
+		return true, err
+	case chosen.key == keyUndo:
+		s.tell(s.undoLast(ctx))
+		return false, nil
+	case chosen.key != keySkip:
+		s.tell(s.carryOut(ctx, review, chosen))
+	}
+	s.queue = s.queue[1:]
+	return false, nil
+}
+
+func (s *sitting) carryOut(ctx context.Context, shown governor.Review, chosen choice) error {
+	r, err := s.reviewer()
+	if err != nil {
+		return err
+	}
+	var req governor.Request
+	if chosen.key == keyApprove {
+		req, err = r.Approve(ctx, shown.ID, governor.ApproveOptions{Fingerprint: shown.Fingerprint})
+	} else {
+		req, err = r.Deny(ctx, shown.ID, chosen.reason)
+	}
+	if err != nil {
+		return err
+	}
+	s.out.Headline(req)
+	if req.Status != governor.StatusDenied {
+		s.out.Outlook(req)
+	}
+	if req.Status == governor.StatusExecuted && req.UndoToken != "" {
+		s.approved = append(s.approved, req.UndoToken)
+	}
+	return nil
+}
+
+// undoLast keeps the token if the undo fails, so that pressing the key again cannot take an earlier request.
+func (s *sitting) undoLast(ctx context.Context) error {
+	r, err := s.reviewer()
+	if err != nil {
+		return err
+	}
+	last := len(s.approved) - 1
+	undo, err := r.Undo(ctx, s.approved[last], governor.UndoOptions{})
+	if err == nil {
+		s.approved = s.approved[:last]
+		s.out.Undo(undo)
+	}
+	return err
+}
+
+// tell reports a failure that concerns one request, after which the sitting goes on.
+func (s *sitting) tell(err error) {
+	if err != nil {
+		s.report(err)
+	}
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/render"
+)
+
+func newTrashCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "trash",
+		Short:   "List what is kept for undo, or purge it",
+		Long:    "List what is kept for undo: where it came from, its size and its age.",
+		Example: "  files trash\n  files trash purge",
+		Args:    arguments(0, 0),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return runTrash(cmd.Context(), a) },
+	}
+	cmd.AddCommand(newPurgeCommand(a))
+	return cmd
+}
+
+func (a *app) selectedTrash(kept []governor.Trashed) []governor.Trashed {
+	return slices.DeleteFunc(kept, func(t governor.Trashed) bool { return !a.selects(t.Scope) })
+}
+
+func runTrash(ctx context.Context, a *app) error {
+	r, err := a.reviewer()
+	if err != nil {
+		return err
+	}
+	kept, err := r.Trash(ctx)
+	switch kept = a.selectedTrash(kept); {
+	case err != nil:
+		return err
+	case a.json:
+		return render.JSONList(a.out, kept)
+	case len(kept) == 0:
+		a.remark("the trash is empty")
+		a.suggest("see what was done", "files log")
+		return nil
+	}
+	a.out.Trash(kept)
+	a.remark("in all: %s", render.TrashTotal(kept))
+	a.suggest("bring something back", "files undo TOKEN")
+	a.suggest("free the space", "files trash purge --all")
+	return nil
+}
