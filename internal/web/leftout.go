@@ -1,0 +1,61 @@
+package web
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// leftOut is what a reviewer has ticked to leave out of a plan. It holds indexes
+// and no paths, which a form would mangle if they had newlines or were not UTF-8.
+type leftOut struct{ ops, groups indexSet }
+
+type indexSet map[int]bool
+
+func parseLeftOut(form url.Values, ops, groups int) (left leftOut, err error) {
+	if left.ops, err = parseIndexes(form["skip"], ops); err == nil {
+		left.groups, err = parseIndexes(form["skip_group"], groups)
+	}
+	return left, err
+}
+
+// parseIndexes reads lists of numbers below limit. A checkbox sends a list of one.
+func parseIndexes(lists []string, limit int) (indexSet, error) {
+	set := indexSet{}
+	for field := range strings.FieldsSeq(strings.Join(lists, " ")) {
+		i, err := strconv.Atoi(field)
+		if err != nil || i < 0 || i >= limit {
+			return nil, badForm("it leaves out something that the request does not have")
+		}
+		set[i] = true
+	}
+	return set, nil
+}
+
+// indexes returns the places in the plan of all the operations that are left out.
+func (left leftOut) indexes(groups []group) []int {
+	all := maps.Clone(left.ops)
+	for i := range left.groups {
+		for _, index := range groups[i].indexes {
+			all[index] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+// take removes i, and reports whether it was there.
+func (s indexSet) take(i int) bool {
+	defer delete(s, i)
+	return s[i]
+}
+
+// String returns the list that parseIndexes reads.
+func (s indexSet) String() string {
+	var fields []string
+	for _, i := range slices.Sorted(maps.Keys(s)) {
+		fields = append(fields, strconv.Itoa(i))
+	}
+	return strings.Join(fields, " ")
+}

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/filegov/filegov/governor"
+)
+
+const maxDetails = 200
+
+// A problem is an error as the page tells it.
+type problem struct {
+	status  int
+	Title   string
+	Message string
+	Details []string
+	Omitted int // details
+	Advice  string
+	// Force is the token of an undo that would work if it were forced.
+	Force governor.Token
+}
+
+func (p problem) Error() string { return p.Title }
+
+const reloadAdvice = "Nothing was changed. Reload the page and try again."
+
+var (
+	noSuchPage    = problem{status: http.StatusNotFound, Title: "No such page", Advice: "Check the address."}
+	noSuchRequest = problem{status: http.StatusNotFound, Title: "No such request", Advice: "Check the address. You see only the requests of your own orgs."}
+	foreignForm   = problem{status: http.StatusForbidden, Title: "That form did not come from this page", Advice: reloadAdvice}
+	oversizedForm = problem{status: http.StatusRequestEntityTooLarge, Title: "That form is too large", Advice: reloadAdvice}
+)
+
+func badForm(why string) problem {
+	return problem{status: http.StatusBadRequest, Title: "That form is not valid", Message: why, Advice: reloadAdvice}
+}
+
+func explain(err error) problem {
+	if p, ok := errors.AsType[problem](err); ok {
+		return p
+	}
+	e, ok := errors.AsType[*governor.Error](err)
+	if !ok {
+		return problem{status: http.StatusInternalServerError, Title: "Something went wrong", Message: err.Error(), Advice: "Run files doctor on the server."}
+	}
+	if e.Code == governor.CodeNotFound || e.Code == governor.CodeForbidden {
+		return noSuchRequest // another org's request is not even known to exist
+	}
+	p := problemOf(e)
+	p.Message = e.Message
+	if len(e.Problems) > 1 {
+		shown := e.Problems[:min(len(e.Problems), maxDetails)]
+		for _, detail := range shown {
+			p.Details = append(p.Details, detail.Message)
+		}
+		p.Omitted = len(e.Problems) - len(shown)
+	}
+	return p
+}
+
+// problemOf replaces the hints that name a command with advice for someone in a browser.
+func problemOf(e *governor.Error) problem {
+	const askAgain = "Nothing was changed. If it is still wanted, the agent has to ask again."
+	switch e.Code {
+	case governor.CodeStale:
+		return problem{status: http.StatusConflict, Title: "The files changed after this was requested", Advice: askAgain}
+	case governor.CodeExpired:
+		return problem{status: http.StatusConflict, Title: "It is too late for that", Advice: "Nothing was changed."}
+	case governor.CodeDecided:
+		return problem{status: http.StatusConflict, Title: "This was already decided", Advice: "Your decision changed nothing."}
+	case governor.CodeConflict:
+		return problem{status: http.StatusConflict, Title: "That does not fit the request", Advice: "Nothing was changed. Look at it again below."}
+	case governor.CodeOutsideRoot, governor.CodeProtected, governor.CodeDenied:
+		return problem{status: http.StatusForbidden, Title: "The rules no longer allow this", Advice: "Nothing was changed."}
+	case governor.CodeBusy:
+		return problem{status: http.StatusServiceUnavailable, Title: "Other work is under way", Advice: "Try again in a moment."}
+	case governor.CodeDamaged, governor.CodeFailed:
+		return problem{status: http.StatusInternalServerError, Title: "That did not work", Advice: e.Hint}
+	}
+	return problem{status: http.StatusBadRequest, Title: "That cannot be done", Advice: e.Hint}
+}
+
+type problemPage struct {
+	frame
+	Problem problem
+}
+
+func renderProblem(w http.ResponseWriter, f frame, p problem) {
+	f.Title = p.Title
+	render(w, p.status, "problem", problemPage{f, p})
+}

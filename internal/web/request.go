@@ -1,0 +1,62 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/filegov/filegov/governor"
+)
+
+const warningsPerPage = 20
+
+type requestPage struct {
+	frame
+	Req          row
+	Self         string // the page's address
+	Problem      *problem
+	Effects      effectsView
+	Diffs        diffsView
+	Warnings     []governor.Warning
+	WarningPager pager
+	// LeftElsewhere counts the operations that were left out on other pages.
+	LeftElsewhere int
+	// Backlog leads on to another request, once this one is decided.
+	Backlog governor.Backlog
+}
+
+func (v *visit) request() error { return v.showRequest(v.id(), nil) }
+
+// showRequest shows a request as it stands, below the problem with it if there is one.
+func (v *visit) showRequest(id governor.ID, p *problem) error {
+	diff, diffPage := v.number("diff"), v.number("diff_page")
+	pastFirstPage := diff > diffsPerPage || diff == 0 && diffPage > 1
+	review, err := v.reviewer.Review(v.r.Context(), id, governor.ReviewOptions{All: pastFirstPage})
+	if err != nil {
+		return err
+	}
+	groups := groupsOf(review.Ops)
+	var left leftOut
+	if canLeaveOut(review.Request) && id == v.id() {
+		if left, err = parseLeftOut(v.r.PostForm, len(review.Ops), len(groups)); err != nil {
+			return err
+		}
+	}
+	page := requestPage{
+		frame: v.titled(review.Summary()), Req: row{review.Request}, Self: v.frame.Base + requestPath(id), Problem: p,
+		Effects:      viewEffects(review.Request, groups, left, v.number("group"), v.number("page")),
+		Diffs:        viewDiffs(review, diff, diffPage),
+		WarningPager: paginate("warning", len(review.Warnings), warningsPerPage, v.number("warning_page"), "?warning_page=", "#warnings"),
+	}
+	page.Warnings = review.Warnings[page.WarningPager.From:page.WarningPager.To]
+	page.LeftElsewhere = len(left.indexes(groups))
+	if review.Status != governor.StatusPending {
+		if page.Backlog, err = v.reviewer.Backlog(v.r.Context()); err != nil {
+			return err
+		}
+	}
+	status := http.StatusOK
+	if p != nil {
+		status = p.status
+	}
+	render(v.w, status, "request", page)
+	return nil
+}

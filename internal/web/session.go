@@ -1,0 +1,96 @@
+package web
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	cookieName    = "filegov_session"
+	sessionPrefix = "/s/"
+
+	sessionLifetime     = 12 * time.Hour
+	maxSessions         = 1024
+	maxSessionsPerToken = 16
+)
+
+// A session is one signed-in browser.
+//
+// Browsers send a host's cookies to all of its ports, so an agent's development
+// server on localhost could collect a plain cookie and replay it. A session
+// therefore lives below a random path, and its cookie is sent only there.
+// Another port cannot learn the path, and the path is no use without the cookie.
+type session struct {
+	path      string
+	cookie    string
+	formToken string
+	secret    string // the reviewer's token, to authenticate again
+	expires   time.Time
+}
+
+func (s *session) base() string { return sessionPrefix + s.path }
+
+func (s *session) httpCookie(secure bool) *http.Cookie {
+	return &http.Cookie{
+		Name: cookieName, Value: s.cookie, Path: s.base() + "/", MaxAge: int(sessionLifetime.Seconds()),
+		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: secure,
+	}
+}
+
+// sessions are kept in memory, oldest first, so a restart signs everyone out.
+type sessions struct {
+	mu  sync.Mutex
+	all []*session
+}
+
+func (ss *sessions) start(secret string) *session {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	ss.dropExpired()
+	// A token makes room among its own sessions, so that it cannot push out everyone else's.
+	var own []int
+	for i, s := range ss.all {
+		if equal(s.secret, secret) {
+			own = append(own, i)
+		}
+	}
+	if len(own) == maxSessionsPerToken {
+		ss.all = slices.Delete(ss.all, own[0], own[0]+1)
+	} else if len(ss.all) == maxSessions {
+		ss.all = slices.Delete(ss.all, 0, 1)
+	}
+	s := &session{path: rand.Text(), cookie: rand.Text(), formToken: rand.Text(), secret: secret, expires: time.Now().Add(sessionLifetime)}
+	ss.all = append(ss.all, s)
+	return s
+}
+
+// find returns the session whose path and cookie r has, or nil.
+func (ss *sessions) find(r *http.Request) *session {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	ss.dropExpired()
+	path := r.PathValue("session")
+	i := slices.IndexFunc(ss.all, func(s *session) bool { return equal(s.path, path) })
+	// Another port can plant cookies of the same name, so any one may be ours.
+	if i < 0 || !slices.ContainsFunc(r.CookiesNamed(cookieName), func(c *http.Cookie) bool { return equal(c.Value, ss.all[i].cookie) }) {
+		return nil
+	}
+	return ss.all[i]
+}
+
+func (ss *sessions) end(s *session) {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	ss.all = slices.DeleteFunc(ss.all, func(other *session) bool { return other == s })
+}
+
+func (ss *sessions) dropExpired() {
+	now := time.Now()
+	ss.all = slices.DeleteFunc(ss.all, func(s *session) bool { return !now.Before(s.expires) })
+}
+
+func equal(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
