@@ -4,9 +4,11 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"syscall"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -32,10 +34,20 @@ type Options struct {
 	Reviewer func() (*governor.Reviewer, error)
 }
 
-// Serve speaks to one client, a message a line. It returns when ctx ends, or when
-// in has ended and every request read from it has been answered.
+// Serve speaks to one client, a message a line. It returns nil when ctx ends, when
+// the client stops reading, or when in has ended and every request has been answered.
 func Serve(ctx context.Context, opts Options, in io.Reader, out io.Writer) error {
-	return newServer(opts).Run(ctx, newLineConn(in, out))
+	conn := newLineConn(in, out)
+	session, err := newServer(opts).Connect(context.WithoutCancel(ctx), conn, nil)
+	if err != nil {
+		return err
+	}
+	// Closing the connection cancels the calls in progress; closing the session would wait them out.
+	defer context.AfterFunc(ctx, conn.close)()
+	if err := session.Wait(); ctx.Err() == nil && !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil
 }
 
 // Handler serves streamable HTTP, without sessions. It authenticates nobody: wrap
