@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"os/exec"
+	"runtime"
+
+	"github.com/filegov/filegov/internal/server"
+	"github.com/filegov/filegov/internal/web"
+)
+
+// runWebReview serves the review page until ctx ends.
+func runWebReview(ctx context.Context, a *app) error {
+	governors := a.governors()
+	g, err := governors()
+	if err != nil {
+		return err
+	}
+	// A store that cannot be read is better reported here than in the browser.
+	if _, err := g.Reviewer(a.principal()).Backlog(ctx); err != nil {
+		return err
+	}
+	listener, err := server.Listen("127.0.0.1:0", "", "")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	page, oneTimePath := web.NewLocal(governors, a.principal())
+	link := listener.URL() + oneTimePath
+	if err := a.announce("review at", link); err != nil {
+		return err
+	}
+	a.remark("the link signs in one browser, once; press Ctrl-C to stop")
+	if a.out.IsTerminal() && !a.json {
+		go openBrowser(link)
+	}
+	return listener.Serve(ctx, page, slog.New(slog.DiscardHandler))
+}
+
+func openBrowser(link string) {
+	opener := "xdg-open"
+	if runtime.GOOS == "darwin" {
+		opener = "open"
+	}
+	_ = exec.Command(opener, link).Run() // the link is on the screen
+}

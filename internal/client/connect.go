@@ -1,0 +1,77 @@
+package client
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+)
+
+const (
+	connectTimeout = 10 * time.Second
+	certVar        = "SSL_CERT_FILE"
+	hintAddress    = "set " + URLVar + " to https://HOST:PORT, http://127.0.0.1:PORT or unix:PATH"
+)
+
+// New returns a client for the server at address: an https URL, an http URL on
+// loopback, or "unix:PATH". It does not connect yet.
+func New(address, token string) (*Client, error) {
+	dialer := &net.Dialer{Timeout: connectTimeout}
+	transport := &http.Transport{DialContext: dialer.DialContext, TLSHandshakeTimeout: connectTimeout, IdleConnTimeout: 30 * time.Second}
+	c := &Client{address: address, base: strings.TrimRight(address, "/"), token: strings.TrimSpace(token), http: &http.Client{
+		Transport: transport,
+		// The token goes to the address that was checked, and nowhere else.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	socket, isUnix := strings.CutPrefix(address, "unix:")
+	switch u, err := url.Parse(address); {
+	case isUnix && socket != "":
+		c.base = "http://localhost"
+		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return dialer.DialContext(ctx, "unix", socket)
+		}
+	case err != nil || u.Host == "" || u.User != nil || u.RawQuery+u.Fragment != "" || u.Scheme != "http" && u.Scheme != "https":
+		return nil, invalid(hintAddress, "%s is not the address of a server", URLVar)
+	case u.Scheme == "https":
+		transport.Proxy = http.ProxyFromEnvironment
+		if transport.TLSClientConfig, err = trust(os.Getenv(certVar)); err != nil {
+			return nil, err
+		}
+	case u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback():
+		return nil, invalid(hintAddress, "plain http to %s would send the token in the clear", u.Host)
+	}
+	if c.token == "" || strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, invalid("the server's operator makes one with `files token create --role agent`", "%s is set, but %s holds no token", URLVar, TokenVar)
+	}
+	return c, nil
+}
+
+// trust reads the file itself: crypto/x509 passes over a missing one, and ignores it on macOS.
+func trust(certFile string) (*tls.Config, error) {
+	if certFile == "" {
+		return &tls.Config{}, nil
+	}
+	const hint = "name a PEM file with the server's certificate, or its issuer's"
+	pem, err := os.ReadFile(certFile)
+	if err != nil {
+		return nil, invalid(hint, "%s: %v", certVar, err)
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(pem) {
+		return nil, invalid(hint, "%s: %q holds no certificate", certVar, certFile)
+	}
+	return &tls.Config{RootCAs: roots}, nil
+}
+
+func hintFor(err error) string {
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "use a name that the certificate has, and point " + certVar + " at it if it is self-signed"
+	}
+	return "check that `files serve` is running there; asking again for the same thing is safe"
+}

@@ -1,0 +1,50 @@
+// Package sandbox runs a command under bubblewrap, where it can read what its
+// user can but write only to a private temp directory and the directories named.
+//
+// It does not restrict the network. A service that the command can reach there
+// and that changes files on request is a way out.
+package sandbox
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/escape"
+)
+
+// A Spec says what to run, and what it may see and change.
+type Spec struct {
+	Command []string
+	Dir     string   // the working directory, absolute
+	Env     []string // NAME=value, added to this process's
+	Stdin   *os.File
+	Stdout  *os.File
+	Stderr  *os.File
+
+	// Roots stay readable. No directory in Write may overlap one.
+	Roots []string
+	// Home must exist. All of it is hidden but the config.
+	Home  config.Home
+	Write []string // absolute
+	// Socket is the one socket of the user's that stays in reach.
+	Socket string
+
+	// Entry are the arguments that make this program call [Enter] with those that follow.
+	Entry []string
+}
+
+// marker exists only in a sandbox, whatever a command does to its environment.
+const marker = "/dev/.filegov-sandbox"
+
+// Inside reports whether this process runs in a sandbox. It is for clear
+// messages; nothing is protected by it.
+func Inside() bool {
+	_, err := os.Lstat(marker)
+	return err == nil
+}
+
+func newError(code governor.Code, hint, format string, args ...any) error {
+	return &governor.Error{Code: code, Message: escape.Line(fmt.Sprintf(format, args...)), Hint: hint}
+}

@@ -1,0 +1,143 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/tokens"
+)
+
+const (
+	maxBody      = 32 << 20 // of anything that is held in memory
+	minBodyRate  = 16 << 10 // bytes a second
+	writeTimeout = 2 * time.Minute
+)
+
+// An exchange is one request and its answer: it paces both, and gathers their line in the log.
+type exchange struct {
+	http.ResponseWriter
+	body pacedBody
+
+	status  int
+	who     tokens.Identity
+	request governor.ID
+	code    governor.Code
+	quiet   bool
+}
+
+type exchangeKey struct{}
+
+func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
+
+func newExchange(serving context.Context, w http.ResponseWriter, r *http.Request, patience time.Duration) (*exchange, *http.Request) {
+	x := &exchange{ResponseWriter: w, body: pacedBody{
+		ReadCloser: r.Body, serving: serving, control: http.NewResponseController(w),
+		limit: maxBody, declared: r.ContentLength, patience: patience, left: patience, done: r.ContentLength == 0,
+	}}
+	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, x))
+	r.Body = &x.body
+	return x, r
+}
+
+func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
+
+// WriteHeader starts the clock for the answer: the work before it takes as long as it takes.
+func (x *exchange) WriteHeader(status int) {
+	x.status = status
+	_ = x.body.control.SetWriteDeadline(time.Now().Add(writeTimeout)) // fails only on a closed connection
+	if !x.body.done {
+		// Otherwise net/http would wait for the rest of a body that nobody wants.
+		x.Header().Set("Connection", "close")
+		_ = x.body.control.SetReadDeadline(time.Now().Add(time.Second))
+	}
+	x.ResponseWriter.WriteHeader(status)
+}
+
+func (x *exchange) Write(p []byte) (int, error) {
+	if x.status == 0 {
+		x.WriteHeader(http.StatusOK)
+	}
+	return x.ResponseWriter.Write(p)
+}
+
+// log names the route by its pattern and the error by its code. URLs and
+// messages hold sessions, paths and whatever else a client put there.
+func (x *exchange) log(log *slog.Logger, r *http.Request, took time.Duration) {
+	if x.quiet || r.Pattern == "GET /healthz" {
+		return
+	}
+	attrs := append([]slog.Attr{
+		slog.String("route", r.Pattern), slog.Int("status", cmp.Or(x.status, http.StatusOK)),
+		slog.Duration("took", took.Round(time.Microsecond)), slog.String("from", addressOf(r)),
+	}, identityAttrs(x.who)...)
+	if x.request != "" {
+		attrs = append(attrs, slog.String("request", string(x.request)))
+	}
+	if x.code != "" {
+		attrs = append(attrs, slog.String("code", string(x.code)))
+	}
+	level := slog.LevelInfo
+	if x.status >= http.StatusInternalServerError {
+		level = slog.LevelError
+	}
+	log.LogAttrs(r.Context(), level, "answered", attrs...)
+}
+
+// A pacedBody ends a body that is too large or too slow. Waiting for the client
+// spends patience and bytes earn it back, so our own work is not held against it.
+type pacedBody struct {
+	io.ReadCloser
+	serving               context.Context
+	control               *http.ResponseController
+	limit, declared, read int64
+	patience, left        time.Duration
+	done                  bool
+	refusal               error
+}
+
+func (b *pacedBody) Read(p []byte) (int, error) {
+	switch {
+	case b.done:
+		return 0, io.EOF
+	case b.refusal != nil:
+	case b.declared > b.limit:
+		b.refusal = tooLarge(b.limit)
+	case b.serving.Err() != nil:
+		b.refusal = newError(governor.CodeBusy, "nothing was changed; try again when it is back", "the server is stopping")
+	}
+	if b.refusal != nil {
+		return 0, b.refusal
+	}
+	start := time.Now()
+	_ = b.control.SetReadDeadline(start.Add(b.left)) // fails only on a closed connection
+	n, err := b.ReadCloser.Read(p)
+	_ = b.control.SetReadDeadline(time.Time{})
+	b.left = min(b.patience, b.left-time.Since(start)+time.Duration(n)*time.Second/minBodyRate)
+	switch b.read += int64(n); {
+	case b.read > b.limit:
+		b.refusal = tooLarge(b.limit)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		b.refusal = refuse(http.StatusRequestTimeout, governor.CodeFailed, "nothing was changed; write the content to a file first, and send that", "the body came too slowly")
+	default:
+		b.done = errors.Is(err, io.EOF)
+		return n, err
+	}
+	return 0, b.refusal
+}
+
+// tooLarge also matches the error that other handlers know from http.MaxBytesReader.
+func tooLarge(limit int64) error {
+	return errors.Join(
+		newError(governor.CodeTooLarge, "split the plan, or stream large content as `files request overwrite` does", "the body is over %s", humanize.IBytes(uint64(limit))),
+		&http.MaxBytesError{Limit: limit},
+	)
+}

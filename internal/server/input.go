@@ -1,0 +1,88 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/tokens"
+)
+
+// decode reads a JSON object that has no field but those of Body. An empty body has none.
+func decode[Body any](c *call, hint string) (body Body, err error) {
+	if _, err := c.query(); err != nil {
+		return body, err
+	}
+	dec := json.NewDecoder(c.r.Body)
+	dec.DisallowUnknownFields()
+	switch err := dec.Decode(&body); {
+	case errors.Is(err, io.EOF):
+		return body, nil
+	case err != nil:
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return body, invalid(hint, "the body has a JSON %s where it cannot: %q", wrong.Value, wrong.Field)
+		}
+		return body, invalid(hint, "cannot read the body: %s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
+		return body, invalid(hint, "something follows the end of the body")
+	}
+	return body, nil
+}
+
+// query returns the URL's parameters, if all are known: one that is passed over could change what a call means.
+func (c *call) query(known ...string) (url.Values, error) {
+	hint := "this route takes no parameters"
+	if len(known) > 0 {
+		hint = "this route takes " + strings.Join(known, " and ")
+	}
+	values, err := url.ParseQuery(c.r.URL.RawQuery)
+	if err != nil {
+		return nil, invalid(hint, "cannot read the query: %v", err)
+	}
+	for name := range values {
+		if !slices.Contains(known, name) {
+			return nil, invalid(hint, "unknown parameter %q", name)
+		}
+	}
+	return values, nil
+}
+
+// id returns the request that the URL names, by its id or a prefix of it.
+func (c *call) id() (governor.ID, error) {
+	digits := strings.TrimPrefix(strings.ToLower(c.r.PathValue("id")), "p-")
+	if len(digits) < 4 || strings.Trim(digits, "0123456789abcdef") != "" {
+		return "", invalid("give an id (P-…), or at least four of its first digits", "%q is not an id", c.r.PathValue("id"))
+	}
+	const idDigits = 32
+	id, err := governor.ID("P-"+digits), error(nil)
+	if len(digits) != idDigits {
+		id, _, err = c.reviewer().Find(c.work(), string(id))
+	}
+	if errors.Is(err, governor.ErrInvalid) && c.who.Role == tokens.Agent { // the matches may be other agents'
+		return "", invalid("give more digits", "%q is ambiguous", c.r.PathValue("id"))
+	}
+	exchangeOf(c.r.Context()).request = id
+	return id, err
+}
+
+// work is the context for what must be finished once begun, whether or not
+// the client stays or the server is stopping: a cancelled approval is a failed one.
+func (c *call) work() context.Context { return context.WithoutCancel(c.r.Context()) }
+
+func (c *call) agent() *governor.Agent { return c.gov.Agent(c.who.Scope()) }
+
+func (c *call) reviewer() *governor.Reviewer { return c.gov.Reviewer(c.who.Principal()) }
+
+// withRaw joins a list of paths and its twin in base64, which is for those that are not UTF-8.
+func withRaw(paths []string, raw [][]byte) []string {
+	for _, path := range raw {
+		paths = append(paths, string(path))
+	}
+	return paths
+}

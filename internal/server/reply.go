@@ -1,0 +1,84 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/escape"
+)
+
+// A statusError is a refusal whose HTTP status says more than its code does.
+type statusError struct {
+	status int
+	err    *governor.Error
+}
+
+func (e *statusError) Error() string { return e.err.Error() }
+func (e *statusError) Unwrap() error { return e.err }
+
+func refuse(status int, code governor.Code, hint, format string, args ...any) error {
+	return &statusError{status, newError(code, hint, format, args...)}
+}
+
+func newError(code governor.Code, hint, format string, args ...any) *governor.Error {
+	return &governor.Error{Code: code, Message: escape.Line(fmt.Sprintf(format, args...)), Hint: hint}
+}
+
+func invalid(hint, format string, args ...any) error {
+	return newError(governor.CodeInvalid, hint, format, args...)
+}
+
+func statusOf(code governor.Code) int {
+	switch code {
+	case governor.CodeInvalid, governor.CodeMissing, governor.CodeNotEmpty, governor.CodeExists:
+		return http.StatusBadRequest
+	case governor.CodeTooLarge:
+		return http.StatusRequestEntityTooLarge
+	case governor.CodeOutsideRoot, governor.CodeProtected, governor.CodeDenied, governor.CodeForbidden:
+		return http.StatusForbidden
+	case governor.CodeStale, governor.CodeExpired, governor.CodeDecided, governor.CodeConflict:
+		return http.StatusConflict
+	case governor.CodeNotFound:
+		return http.StatusNotFound
+	case governor.CodeBusy:
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusInternalServerError
+}
+
+func writeError(w http.ResponseWriter, r *http.Request, err error) {
+	x := exchangeOf(r.Context())
+	if x.body.refusal != nil {
+		err = x.body.refusal // whoever was reading reports only that its input broke off
+	}
+	e, ok := errors.AsType[*governor.Error](err)
+	if !ok {
+		e = newError(governor.CodeFailed, "try again", "%v", err)
+	}
+	status := statusOf(e.Code)
+	if exact, ok := errors.AsType[*statusError](err); ok {
+		status = exact.status
+	} else if e.Code == governor.CodeForbidden || e.Code == governor.CodeNotFound {
+		// Another org's request must look like none at all.
+		status, e = http.StatusNotFound, newError(governor.CodeNotFound, "check the id; a token sees only the requests that are its business", "there is no request %q", r.PathValue("id"))
+	}
+	switch status {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", `Bearer realm="filegov"`)
+	case http.StatusTooManyRequests:
+		w.Header().Set("Retry-After", "60")
+	}
+	x.code = e.Code
+	writeJSON(w, status, map[string]*governor.Error{"error": e})
+}
+
+func writeJSON[Body any](w http.ResponseWriter, status int, body Body) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // the client has gone, and can ask again
+}
