@@ -37,6 +37,10 @@ type Call struct {
 	Commands [][]string
 	// BeyondUndo are those among them that ask unless a rule allows them.
 	BeyondUndo [][]string
+
+	// Refusal is set if the caller cannot tell what the call would do, or knows
+	// that it must never run. The call is then refused, and that is audited.
+	Refusal *Error
 }
 
 // A Verdict is what becomes of a Call.
@@ -110,6 +114,9 @@ func (h *Hook) Judge(ctx context.Context, call Call) Judgement {
 
 // assess finds the verdict, and drafts the request of a call that the host would run.
 func (h *Hook) assess(ctx context.Context, pol *policy, call Call) (Judgement, *draft, error) {
+	if call.Refusal != nil {
+		return Judgement{}, nil, call.Refusal
+	}
 	scratch, err := h.g.scratch(pol)
 	if err != nil {
 		return Judgement{}, nil, err
@@ -135,13 +142,13 @@ func (h *Hook) assess(ctx context.Context, pol *policy, call Call) (Judgement, *
 	d.preview.Exact = call.Content
 	d.seal.Call = digest(fmt.Sprintf("%q %q %q", call.Tool, realPath(call.Dir), cmp.Or(call.Canonical, call.Content)))
 	for _, command := range asked {
-		d.preview.Warnings = append(d.preview.Warnings, newWarning("beyond_undo", "what %q does is beyond undo", command))
+		d.preview.Warnings = append(d.preview.Warnings, newWarning("beyond_undo", "what %.200q does is beyond undo", command))
 	}
 
 	j := Judgement{AtRisk: pathsAtRisk(d.preview.Ops)}
 	switch {
 	case len(asked) > 0:
-		j.Verdict, j.Reason = VerdictGrant, fmt.Sprintf("%q needs a person's consent, and is beyond undo", asked[0])
+		j.Verdict, j.Reason = VerdictGrant, fmt.Sprintf("%.200q needs a person's consent, and is beyond undo", asked[0])
 	case d.ruling.decision == Allow:
 		j.Verdict, j.Reason = VerdictSnapshot, d.ruling.actor()+" allows it, once the files at risk are saved"
 	case whole && h.canPlan(ctx, pol, call.Plan):
@@ -160,7 +167,7 @@ func (p *policy) ruleCall(call Call) (asked []string, allowed ruling, err error)
 		beyondUndo := slices.ContainsFunc(call.BeyondUndo, func(other []string) bool { return slices.Equal(argv, other) })
 		switch {
 		case r.decision == Deny:
-			return nil, ruling{}, newError(CodeDenied, "only the operator can change that rule", "rule %s denies %q", r.rule, command)
+			return nil, ruling{}, newError(CodeDenied, "only the operator can change that rule", "rule %s denies %.200q", r.rule, command)
 		case r.decision == Allow:
 			allowed = r
 			continue

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/internal/fsys"
@@ -14,12 +15,13 @@ import (
 // scratch knows the places that a Hook leaves alone.
 type scratch struct {
 	*policy
-	g        *Governor
 	patterns pattern.Set
+	own      func() []string // the real paths of filegov's directories
 }
 
 func (g *Governor) scratch(pol *policy) (*scratch, error) {
-	s := &scratch{policy: pol, g: g}
+	s := &scratch{policy: pol}
+	s.own = sync.OnceValue(func() []string { return realPaths([]string{g.home.ConfigDir, g.home.StateDir}) })
 	if err := s.patterns.Add(g.opts.Scratch, pol.gate.Roots()); err != nil {
 		return nil, newError(CodeInvalid, "correct the pattern", "scratch: %v", err)
 	}
@@ -45,7 +47,7 @@ func (s *scratch) governed(call Call) (ops []Op, whole bool, err error) {
 			ops = append(ops, op)
 		case op.Kind != OpMove || to:
 		case op.Replace:
-			ops = append(ops, DeleteTree(op.To))
+			ops = append(ops, replacement(op.To))
 		default:
 			if err := s.checkWrite(op.To); err != nil {
 				return nil, false, err
@@ -55,11 +57,21 @@ func (s *scratch) governed(call Call) (ops []Op, whole bool, err error) {
 	return ops, whole, nil
 }
 
+// replacement returns what becomes of the entry at path when another is moved onto it.
+func replacement(path string) Op {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+		return Overwrite(path, nil)
+	}
+	return DeleteTree(path) // an overwrite would follow a link
+}
+
 func (s *scratch) checkWrite(typed string) error {
 	path, err := s.gate.Resolve(typed, confine.ResolveOptions{Follow: true, Browse: true})
 	switch {
 	case errors.Is(err, confine.ErrInvalid): // an earlier step of the call may make sense of it
 		_, err = s.gate.Admit(filepath.Clean(typed), confine.Entry{})
+	case err != nil && slices.Contains(s.gate.Roots(), realPath(typed)): // a root inside another
+		return nil
 	case err == nil && path.String() != path.Root():
 		if _, missing := os.Lstat(path.String()); missing != nil {
 			_, err = s.gate.Admit(path.String(), confine.Entry{})
@@ -80,13 +92,21 @@ func (s *scratch) covers(typed string, follow bool) bool {
 	if outside, ok := errors.AsType[*confine.OutsideError](err); ok {
 		return s.coversOutside(outside)
 	}
-	return err == nil && s.patterns.Covers(path.Root(), path.String())
+	return err == nil && s.patterns.Covers(path.Root(), path.String()) && !s.holdsOurs(path.String())
+}
+
+// holdsOurs reports whether filegov's own files would go with path.
+func (s *scratch) holdsOurs(path string) bool {
+	if _, err := os.Lstat(filepath.Join(path, ".filegov-trash")); err == nil {
+		return true
+	}
+	return slices.ContainsFunc(s.own(), func(dir string) bool { return fsys.Within(path, dir) })
 }
 
 func (s *scratch) coversOutside(outside *confine.OutsideError) bool {
 	path := outside.Path
-	ours := realPaths(slices.Concat(s.g.opts.Roots, s.g.opts.SavedRoots, []string{s.g.home.ConfigDir, s.g.home.StateDir}))
-	if outside.Protected != nil && !outside.Protected.Liftable || slices.ContainsFunc(ours, func(dir string) bool { return overlaps(dir, path) }) {
+	ours := slices.Concat(s.gate.Roots(), fsys.Retype[string](s.terms.Saved), s.own())
+	if outside.Protected != nil && !outside.Protected.Liftable || s.holdsOurs(path) || slices.ContainsFunc(ours, func(dir string) bool { return overlaps(dir, path) }) {
 		return false
 	}
 	home, err := os.UserHomeDir()
