@@ -34,12 +34,20 @@ type Settings struct {
 	TimeoutUnit time.Duration
 	OnFailure   bool   // it understands "onFailure": "block"
 	Reminder    string // what the user must still do before the hook runs
+	OffSwitch   Switch // the setting that turns all hooks off, if it has one in JSON
 
 	MCPFile string // JSON or TOML, by its extension
 	MCPType string // the entry's "type", if it wants one
 	MCPEnv  Inherit
 
 	SkillsDir string
+}
+
+// A Switch is one value of a setting. The first of Files that has the setting decides.
+type Switch struct {
+	Files   []string // "~/" is the home directory
+	Pointer string   // a JSON pointer
+	Value   string   // as JSON
 }
 
 // Inherit is how an MCP server comes by the host's environment variables.
@@ -62,6 +70,7 @@ func All() []Host {
 			HookFile:    ".claude/settings.json",
 			TimeoutUnit: time.Second,
 			OnFailure:   true,
+			OffSwitch:   Switch{[]string{".claude/settings.local.json", ".claude/settings.json", "~/.claude/settings.json"}, "/disableAllHooks", "true"},
 			MCPFile:     ".mcp.json",
 			MCPType:     "stdio",
 			SkillsDir:   ".claude/skills",
@@ -106,6 +115,7 @@ func All() []Host {
 		Settings: Settings{
 			HookFile:    ".gemini/settings.json",
 			TimeoutUnit: time.Millisecond,
+			OffSwitch:   Switch{[]string{".gemini/settings.json", "~/.gemini/settings.json"}, "/hooksConfig/enabled", "false"},
 			MCPFile:     ".gemini/settings.json",
 			MCPEnv:      InheritNoSecrets,
 			SkillsDir:   ".agents/skills",
@@ -152,7 +162,6 @@ func (h Host) Matcher() string {
 // Scratch returns absolute doublestar patterns for the folders in which the
 // hosts keep plans and memory. A match stands for everything below it too.
 func Scratch(home string, getenv func(string) string) []string {
-	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 	var patterns []string
 	for _, h := range All() {
 		dir := getenv(h.stateVar)
@@ -163,8 +172,13 @@ func Scratch(home string, getenv func(string) string) []string {
 			continue
 		}
 		for _, pattern := range h.scratch {
-			patterns = append(patterns, escape.Replace(filepath.ToSlash(filepath.Clean(dir)))+"/"+pattern)
+			patterns = append(patterns, QuoteGlob(filepath.ToSlash(filepath.Clean(dir)))+"/"+pattern)
 		}
 	}
 	return patterns
+}
+
+// QuoteGlob returns the doublestar pattern that matches only path.
+func QuoteGlob(path string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(path)
 }

@@ -64,9 +64,9 @@ func (c *call) follow(o operand) operand {
 }
 
 type effectKey struct {
-	kind                    Kind
-	path, named, to, atRisk string
-	recursive               bool
+	kind                           Kind
+	path, named, to, atRisk, moved string
+	recursive                      bool
 }
 
 func (c *call) report(o operand, e Effect) {
@@ -234,5 +234,5 @@ func (c *call) walk(o operand, visit func(operand)) {
 }
 
 func (e Effect) key() effectKey {
-	return effectKey{e.Kind, e.Path, e.Named, e.To, strings.Join(e.AtRisk, "\x00"), e.Recursive}
+	return effectKey{e.Kind, e.Path, e.Named, e.To, strings.Join(e.AtRisk, "\x00"), strings.Join(e.Moved, "\x00"), e.Recursive}
 }

@@ -60,6 +60,8 @@ type Effect struct {
 	// AtRisk lists what the step destroys, by the paths those files have before
 	// the command starts: after "mv a b", deleting b puts a at risk.
 	AtRisk []string
+	// Moved lists what a move carries, by the same paths as AtRisk.
+	Moved []string
 }
 
 // An Ask is a command whose damage no copy of a file can undo.

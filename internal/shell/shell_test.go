@@ -84,7 +84,7 @@ func TestEffectsFollowEarlierSteps(t *testing.T) {
 	at := func(name string) string { return f.Root + "/" + name }
 	got := analyze(t, f, "mv a.txt sub && rm -r dirlink/../../sub; echo >> link; chmod -R +w docs").Effects
 	want := []shell.Effect{
-		{Kind: shell.Move, Path: at("a.txt"), Named: at("a.txt"), To: at("sub/a.txt"), Replace: true, AtRisk: []string{at("sub/a.txt")}},
+		{Kind: shell.Move, Path: at("a.txt"), Named: at("a.txt"), To: at("sub/a.txt"), Replace: true, AtRisk: []string{at("sub/a.txt")}, Moved: []string{at("a.txt")}},
 		{Kind: shell.Delete, Path: at("sub"), Named: at("dirlink/../../sub"), Recursive: true, AtRisk: []string{at("a.txt"), at("sub")}},
 		{Kind: shell.Append, Path: at("a.txt"), Named: at("link")},
 		{Kind: shell.Metadata, Path: at("docs"), Named: at("docs"), Recursive: true},

@@ -125,7 +125,7 @@ func (c *call) move(from, to operand) {
 	if len(from.holds()) == 0 {
 		c.replace(to)
 	} else {
-		c.report(from, Effect{Kind: Move, To: to.path(), Replace: to.exists(), AtRisk: to.holds()})
+		c.report(from, Effect{Kind: Move, To: to.path(), Replace: to.exists(), AtRisk: to.holds(), Moved: from.holds()})
 	}
 	c.disk.move(from.node, to.node)
 }

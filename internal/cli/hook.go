@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/hook"
+	"github.com/filegov/filegov/internal/host"
+)
+
+func newHookCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "hook HOST",
+		Short: "Judge the tool call that an agent's host is about to make",
+		Long: `Judge the tool call that an agent's host is about to make.
+
+HOST is claude, codex or gemini. The host runs this itself, once ` + "`files connect`" + `
+has registered it, with its event on stdin. No output lets the call go ahead; a
+line of JSON blocks it. The exit status is always 0, and any error blocks.`,
+		Example:   `  echo '{"cwd": "'$PWD'", "tool_name": "Bash", "tool_input": {"command": "rm a.txt"}}' | files hook claude`,
+		ValidArgs: host.Names(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			answerHost(cmd.Context(), a, args, nil)
+			return nil
+		},
+	}
+}
+
+// runHookFirst runs before flags are parsed, as the hook exits 0 whatever they are. args omits the program's name.
+func runHookFirst(args []string, stdin io.Reader, stdout, stderr io.Writer) (handled bool) {
+	words := operands(args)
+	if len(words) == 0 || words[0] != "hook" || len(words) == 1 && (slices.Contains(args, "--help") || slices.Contains(args, "-h")) {
+		return false
+	}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	flags := new(cobra.Command).Flags()
+	flags.Bool("json", false, "")
+	flags.StringArrayVar(&a.roots, "root", nil, "")
+	flags.StringVar(&a.scope.Org, "org", "", "")
+	flags.Usage = func() {}
+	answerHost(context.Background(), a, words[1:], flags.Parse(args))
+	return true
+}
+
+// operands returns the arguments that are not flags, even if some flag is unknown.
+func operands(args []string) (words []string) {
+	for i := 0; i < len(args); i++ {
+		if slices.Contains([]string{"--root", "--org", "--agent", "--run"}, args[i]) {
+			i++
+		} else if !strings.HasPrefix(args[i], "-") {
+			words = append(words, args[i])
+		}
+	}
+	return words
+}
+
+func answerHost(ctx context.Context, a *app, args []string, flagErr error) {
+	const hint = "ask the user to register the hook again with `files connect`"
+	var misuse error
+	if flagErr != nil {
+		misuse = invalid(hint, "the hook's command line is wrong: %v", flagErr)
+	} else if len(args) > 1 {
+		misuse = invalid(hint, "the hook's command line is wrong: unexpected argument %q", args[1])
+	}
+	h := a.hook()
+	if misuse != nil {
+		h = hook.Hook{Options: func() (governor.Options, error) { return governor.Options{}, misuse }}
+	}
+	var name string
+	if len(args) > 0 {
+		name = args[0]
+	}
+	if line := h.Answer(ctx, name, a.stdin); line != nil {
+		_, _ = a.stdout.Write(line) // a host that has stopped listening can be told nothing
+	}
+}
+
+func (a *app) hook() hook.Hook {
+	return hook.Hook{Org: a.scope.Org, Options: a.options, Remote: os.Getenv("FILEGOV_URL") != "" && os.Getenv("FILEGOV_TOKEN") != ""}
+}

@@ -1,0 +1,148 @@
+package hook
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/host"
+	"github.com/filegov/filegov/internal/patch"
+	"github.com/filegov/filegov/internal/render"
+)
+
+// Edits and patches are applied in memory.
+const maxEdited = 64 << 20
+
+// A description is a governor.Call in the making.
+type description struct{ governor.Call }
+
+// describe returns what a call would do, or why that cannot be said.
+func describe(ctx context.Context, event host.Call) governor.Call {
+	d := &description{governor.Call{Tool: event.Tool, Dir: event.Dir}}
+	var err error
+	switch action := event.Action.(type) {
+	case host.Shell:
+		err = d.shell(ctx, action.Command)
+	case host.Write:
+		err = d.write(action.Path, []byte(action.Content))
+	case host.Edit:
+		err = d.edit(action)
+	case host.Patch:
+		err = d.patch(action.Text)
+	case host.Opaque:
+		err = d.opaque(action)
+	default:
+		err = fmt.Errorf("the effect of %s is not known", event.Tool)
+	}
+	if err != nil {
+		d.Refusal = asRefusal(err)
+	}
+	return d.Call
+}
+
+// write leaves the content out of Content, which is kept for good: the reviewer gets a diff.
+func (d *description) write(path string, content []byte) error {
+	d.Content = fmt.Sprintf("%s %s (%s)", d.Tool, path, render.Amount(1, int64(len(content))))
+	d.Canonical = path + "\x00" + string(content)
+	return d.overwrite(path, content)
+}
+
+func (d *description) edit(e host.Edit) error {
+	before, err := readFile(e.Path)
+	missing := fsys.IsAbsent(err)
+	if err != nil && !missing {
+		return d.opaque(e.Opaque())
+	}
+	after, err := e.Apply(before)
+	switch {
+	case err == nil:
+		return d.write(e.Path, after)
+	case missing:
+		return err
+	}
+	// The host may find a match where we found none.
+	return d.opaque(e.Opaque())
+}
+
+func (d *description) opaque(o host.Opaque) error {
+	d.Content = d.Tool + " " + o.Arguments
+	return d.risk(o.Path, nil)
+}
+
+func (d *description) patch(text string) error {
+	d.Content = text
+	p, err := patch.Parse(text)
+	if err != nil {
+		return err
+	}
+	changes, err := p.Changes(d.Dir, readFile)
+	for i := 0; i < len(changes) && err == nil; i++ {
+		switch c := changes[i]; {
+		case c.Op == patch.Delete:
+			err = d.delete(c.Path)
+		case c.MoveTo != "": // Codex writes the new file, then removes the old one
+			if err = d.overwrite(c.MoveTo, c.Content); err == nil {
+				err = d.delete(c.Path)
+			}
+		default:
+			err = d.overwrite(c.Path, c.Content)
+		}
+	}
+	return err
+}
+
+func (d *description) overwrite(path string, content []byte) error {
+	d.Plan = append(d.Plan, governor.Overwrite(path, bytes.NewReader(content)))
+	return d.risk(path, bytes.NewReader(content))
+}
+
+// risk notes that a tool writes to the file that path leads to.
+func (d *description) risk(path string, content io.Reader) error {
+	switch info, err := os.Stat(path); {
+	case fsys.IsAbsent(err):
+		d.Writes = append(d.Writes, path)
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return errNotFile(path)
+	default:
+		d.AtRisk = append(d.AtRisk, governor.Overwrite(path, content))
+	}
+	return nil
+}
+
+func (d *description) delete(path string) error {
+	switch info, err := os.Lstat(path); {
+	case fsys.IsAbsent(err) && slices.Contains(d.Writes, path):
+	case err != nil:
+		return fmt.Errorf("%w: %w", patch.ErrDoesNotApply, err)
+	case info.IsDir():
+		return errNotFile(path)
+	default:
+		d.AtRisk = append(d.AtRisk, governor.Delete(path))
+	}
+	d.Plan = append(d.Plan, governor.Delete(path))
+	return nil
+}
+
+func errNotFile(path string) error {
+	return refusal(governor.CodeInvalid, "name a regular file", "%q is not a regular file", path)
+}
+
+// readFile looks before it opens, as opening a pipe would wait for a writer.
+func readFile(path string) ([]byte, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errNotFile(path)
+	case info.Size() > maxEdited:
+		return nil, refusal(governor.CodeTooLarge, "change it with a shell command, such as sed -i", "%q is too large to patch", path)
+	}
+	return os.ReadFile(path)
+}

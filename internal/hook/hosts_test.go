@@ -1,0 +1,69 @@
+//go:build hosts
+
+package hook
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/host"
+	"github.com/filegov/filegov/internal/host/hosttest"
+)
+
+func TestRealHosts(t *testing.T) {
+	for _, name := range host.Names() {
+		t.Run(name, func(t *testing.T) {
+			hosttest.Isolate(t, func(t *testing.T) { driveHost(t, name) })
+		})
+	}
+}
+
+func driveHost(t *testing.T, name string) {
+	s := hosttest.New(t, name)
+	place := filetest.Place{Root: s.Project, UserHome: s.Home, Home: filepath.Join(s.Home, "filegov")}
+	p := (&project{Place: place, t: t}).inProcesses()
+	files := func(args ...string) {
+		if out, err := p.command(args...).CombinedOutput(); err != nil {
+			t.Fatalf("files %q: %v\n%s", args, err, out)
+		}
+	}
+	// expect checks what the model last saw, and the content of a.txt ("" if it is gone).
+	expect := func(saw, content string) hosttest.Step {
+		return hosttest.Do(func(results []string) {
+			got, _ := os.ReadFile(p.path("a.txt"))
+			if last := results[len(results)-1]; !strings.Contains(last, saw) || string(got) != content {
+				t.Fatalf("call %d: the model saw %q and a.txt holds %q; want %q and %q", len(results), last, got, saw, content)
+			}
+		})
+	}
+	approve := hosttest.Do(func(results []string) {
+		files("approve", regexp.MustCompile(`P-[0-9a-f]{32}`).FindString(results[len(results)-1]))
+	})
+	undo := hosttest.Do(func([]string) { files("undo") })
+	sed := hosttest.Shell("sed -i s/old/new/ a.txt && rm b.txt && echo finished")
+
+	filetest.Write(t, s.Project, tree{"a.txt": "old\n", "b.txt": "b\n"})
+	files("connect", name)
+	s.Run(
+		hosttest.Shell("rm a.txt"), expect("[T3_BLOCKED]", "old\n"),
+		approve, expect("retry: no", ""),
+		undo, expect("", "old\n"),
+
+		sed, expect("retry: yes", "old\n"),
+		approve, sed, expect("finished", "new\n"),
+		undo, expect("", "old\n"),
+
+		hosttest.Edit("a.txt", "old", "edited"), expect("", "edited\n"),
+		undo, expect("", "old\n"),
+
+		hosttest.MCP("request_delete", hosttest.Args{"path": "a.txt"}), expect("pending", "old\n"),
+		approve, expect("", ""),
+		undo, hosttest.Shell("files undo"), expect("[REFUSED]", "old\n"),
+	)
+	files("connect", name, "--remove")
+	p.holds(tree{"a.txt": "old\n", "b.txt": "b\n"})
+}

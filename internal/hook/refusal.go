@@ -1,0 +1,61 @@
+package hook
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/host"
+	"github.com/filegov/filegov/internal/patch"
+	"github.com/filegov/filegov/internal/shell"
+)
+
+func refusal(code governor.Code, hint, format string, args ...any) *governor.Error {
+	return &governor.Error{Code: code, Message: shorten(fmt.Sprintf(format, args...), maxLine), Hint: hint}
+}
+
+func errNoEvent() error {
+	return refusal(governor.CodeFailed, "try the call again", "the host did not finish sending its event within %v", patience)
+}
+
+func errLate() error {
+	return refusal(governor.CodeTooLarge, "name fewer or smaller files, or use the request_delete and request_move tools, which copy nothing",
+		"the files at risk could not be checked and saved before the host stops waiting")
+}
+
+// asRefusal gives any error a code and a way forward.
+func asRefusal(err error) *governor.Error {
+	if e, ok := errors.AsType[*governor.Error](err); ok {
+		return e
+	}
+	code, hint := governor.CodeInvalid, "correct the call if the fault is in it; otherwise ask the user to run `files doctor`"
+	switch {
+	case errors.Is(err, shell.ErrForbidden):
+		code = governor.CodeForbidden
+	case errors.Is(err, shell.ErrTooLarge), errors.Is(err, host.ErrTooLarge):
+		code = governor.CodeTooLarge
+	case errors.Is(err, host.ErrInexact), errors.Is(err, patch.ErrDoesNotApply):
+		hint = "read the files again, and make the change fit them as they are"
+	case errors.Is(err, patch.ErrSyntax):
+		hint = "correct the patch and send it again"
+	}
+	if e, ok := errors.AsType[*shell.RefusalError](err); ok {
+		hint = e.Hint
+	}
+	return refusal(code, hint, "%v", err)
+}
+
+// towardsTools rewords the verdict of a governor that has no roots, and so can park nothing.
+func towardsTools(j governor.Judgement) governor.Judgement {
+	var e *governor.Error
+	switch {
+	case j.Verdict == governor.VerdictGrant:
+		e = refusal(governor.CodeForbidden, "ask the user to run it: no command can be granted here", "%s", j.Reason)
+	case j.Verdict == governor.VerdictRefuse && j.Refusal.Code == governor.CodeOutsideRoot:
+		e = refusal(governor.CodeForbidden, "ask for the change with filegov's tools: request_delete, request_move, request_overwrite or request_plan",
+			"this call would delete, move or overwrite files, and here only the filegov server does that")
+	default:
+		return j
+	}
+	return governor.Judgement{Verdict: governor.VerdictRefuse, AtRisk: []string{}, Reason: e.Message, Refusal: e}
+}
