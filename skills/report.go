@@ -28,7 +28,7 @@ func report(req governor.Request, err error) (json.RawMessage, error) {
 		r := requestReport{Request: c.request(req), Summary: c.text(summary), TotalOps: len(req.Ops), TotalWarnings: len(req.Warnings)}
 		r.Message = outcome(r.Request)
 		if c.cut {
-			r.Shortened = fmt.Sprintf("Only this report is shortened, not the request. The user sees all of it with `files show %s`.", r.ID)
+			r.Shortened = fmt.Sprintf("Only this report is shortened, not the request. The user sees all of it with `files show --all %s`.", r.ID)
 		}
 		return r
 	})

@@ -108,6 +108,9 @@ func relayMCP(ctx context.Context, a *app, flags mcpFlags, remote skills.Agent) 
 		return invalid(hint, "--elicit cannot be used with FILEGOV_URL: an agent's token cannot approve")
 	case flags.readTools:
 		return invalid(hint, "--read-tools cannot be used with FILEGOV_URL: the server does not give out files")
+	case len(a.roots) > 0 || a.scope != (governor.Scope{}):
+		// Not an error: the same host settings serve inside and outside `files run`.
+		a.remark("files: with FILEGOV_URL set, the server decides the roots and the identity; --root, --org, --agent and --run have no effect")
 	}
 	return serveMCP(ctx, a, mcp.Options{Agent: func(context.Context) (skills.Agent, error) { return remote, nil }})
 }

@@ -18,7 +18,7 @@ import (
 )
 
 func TestGoClient(t *testing.T) {
-	for _, version := range []string{newest, older, "2024-11-05"} {
+	for _, version := range []string{newest, older, "2025-06-18", "2025-03-26", "2024-11-05"} {
 		t.Run(version, func(t *testing.T) {
 			requestAndHearBack(t, func(p *place) host { return p.start(version, nil) })
 		})

@@ -109,6 +109,7 @@ func TestOnlyTheStateThatWasIssuedDecides(t *testing.T) {
 
 	executed := answer(deleteA(a, "accept"))
 	p.holds(filetest.Tree{"b": "2"})
+	contains(t, p.run("log"), "(host dialog)")
 	p.run("undo", string(executed.UndoToken))
 	contains(t, answer(deleteA(a, "accept")).Message, "undone") // a replay runs nothing
 	p.holds(filetest.Tree{"a": "1", "b": "2"})

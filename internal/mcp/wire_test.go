@@ -2,14 +2,21 @@ package mcp_test
 
 import (
 	"bufio"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
+	"testing/iotest"
 	"time"
 
+	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/mcp"
+	"github.com/filegov/filegov/skills"
 )
 
 const (
@@ -26,8 +33,9 @@ func toolCall(id int, tool, args string) string {
 // A wire is a server's stdin and stdout, with no client library between.
 type wire struct {
 	testing.TB
-	in  io.WriteCloser
-	out *bufio.Reader
+	in     io.WriteCloser
+	stdout io.Closer
+	out    *bufio.Reader
 }
 
 func newWire(t testing.TB, cmd *exec.Cmd) wire {
@@ -43,7 +51,7 @@ func newWire(t testing.TB, cmd *exec.Cmd) wire {
 		kill()
 		_ = cmd.Wait()
 	})
-	w := wire{t, in, bufio.NewReader(out)}
+	w := wire{t, in, out, bufio.NewReader(out)}
 	w.send(initialize)
 	contains(t, w.receive(), `"protocolVersion"`)
 	return w
@@ -113,6 +121,37 @@ func TestRequestsBeforeTheEndOfInputAreAllAnswered(t *testing.T) {
 			t.Errorf("with %s: %d answers, %v", flag, got, err)
 		}
 	}
+}
+
+// This runs in the test's own process, where the race detector can see it.
+func TestServeAnswersInParallelAndThenReturns(t *testing.T) {
+	p := filetest.NewPlace(t, nil)
+	g, err := governor.Open(governor.Options{Home: p.Home, Roots: []string{p.Root}})
+	filetest.Check(t, err)
+	opts := mcp.Options{
+		Agent:    func(context.Context) (skills.Agent, error) { return g.Agent(governor.Scope{}), nil },
+		Reviewer: func() (*governor.Reviewer, error) { return g.Reviewer(governor.Principal{AllOrgs: true}), nil },
+	}
+	in := initialize
+	for i := range 20 {
+		in += "\nnoise\n" + toolCall(i+1, "request_overwrite", fmt.Sprintf(`{"path":"f%d","content":""}`, i))
+	}
+	var out strings.Builder
+	filetest.Check(t, mcp.Serve(t.Context(), opts, strings.NewReader(in), &out))
+	if parked, refused := strings.Count(out.String(), `"status":"pending"`), strings.Count(out.String(), `"code":-32700`); parked != 20 || refused != 20 {
+		t.Errorf("%d parked and %d refused", parked, refused)
+	}
+	if err := mcp.Serve(t.Context(), opts, iotest.ErrReader(syscall.EIO), &out); !errors.Is(err, syscall.EIO) {
+		t.Errorf("unreadable input gave %v", err)
+	}
+}
+
+func TestAHostThatStopsReadingEndsTheServer(t *testing.T) {
+	cmd := newPlace(t, nil).command("mcp")
+	w := newWire(t, cmd)
+	filetest.Check(t, w.stdout.Close())
+	w.send(ping)
+	filetest.Check(t, cmd.Wait())
 }
 
 func TestCallsThatGetNoAnswerDoNotHoldUpTheEnd(t *testing.T) {
