@@ -87,7 +87,7 @@ func (a *app) openWith(opts governor.Options) (*governor.Governor, error) {
 	if a.eventsJSON {
 		events := render.New(a.stderr)
 		opts.OnEvent = func(e governor.Event) {
-			_ = events.JSON(e) // a broken listener changes no outcome
+			_ = events.JSON(e) // an event always encodes
 			events.Flush()
 		}
 	} else if a.remarks.IsTerminal() && os.Getenv("TERM") != "dumb" {

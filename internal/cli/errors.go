@@ -81,7 +81,7 @@ func (a *app) report(err error) exitStatus {
 	}
 	e := explain(err)
 	if a.json {
-		_ = a.out.JSON(map[string]*governor.Error{"error": e}) // finish sees a failed write
+		_ = a.out.JSON(map[string]*governor.Error{"error": e}) // an error always encodes
 		return exitStatusOf(e.Code)
 	}
 	a.out.Flush()
@@ -102,7 +102,7 @@ func (a *app) report(err error) exitStatus {
 // finish reports how a command ended, and returns the process's exit status.
 func (a *app) finish(err error) int {
 	var status exitStatus
-	if err != nil && !errors.Is(err, a.out.Flush()) { // a failed write is dealt with below
+	if err != nil {
 		status = a.report(err)
 	}
 	if err := a.out.Flush(); err != nil && !errors.Is(err, syscall.EPIPE) && status == 0 {

@@ -17,7 +17,8 @@ const (
 	keyInterrupt = 3 // Ctrl-C
 	keyEOF       = 4 // Ctrl-D
 	// A question is put once no key has come for this long, so that a held or doubled key does not answer it.
-	quietTime = 250 * time.Millisecond
+	quietTime    = 250 * time.Millisecond
+	pollInterval = 250 * time.Millisecond
 )
 
 // A keyboard reads a person's answers. The terminal is raw only during a read,
@@ -81,19 +82,24 @@ func keyOf(typed []byte) byte {
 	return bytes.ToLower(typed)[0]
 }
 
-// ask discards what was typed ahead, shows the question, and returns the first of keys to be pressed.
+// settle discards what was typed ahead, and then shows a question. The terminal must be raw.
+func (k *keyboard) settle(ctx context.Context, question string) error {
+	for {
+		if typed, err := k.next(ctx, time.After(quietTime)); err != nil {
+			return err
+		} else if typed == nil {
+			k.out.WriteString(question)
+			return k.out.Flush()
+		}
+	}
+}
+
+// ask returns the first of keys to be pressed after the question is shown.
 func (k *keyboard) ask(ctx context.Context, question, keys string) (key byte, err error) {
 	err = k.raw(func() error {
-		for {
-			if typed, err := k.next(ctx, time.After(quietTime)); err != nil {
-				return err
-			} else if typed == nil {
-				break
-			}
+		if err = k.settle(ctx, question+" "); err == nil {
+			key, err = k.await(ctx, keys, nil)
 		}
-		k.out.WriteString(question + " ")
-		k.out.Flush()
-		key, err = k.await(ctx, keys, nil)
 		return err
 	})
 	if key > ' ' {
@@ -104,10 +110,15 @@ func (k *keyboard) ask(ctx context.Context, question, keys string) (key byte, er
 	return key, err
 }
 
-// poll returns one of keys, or 0 if none is pressed in time.
-func (k *keyboard) poll(ctx context.Context, keys string, patience time.Duration) (key byte, err error) {
+// offer is like ask, but returns 0 as soon as over, which it calls now and then, says to stop.
+func (k *keyboard) offer(ctx context.Context, question, keys string, over func() (bool, error)) (key byte, err error) {
 	err = k.raw(func() error {
-		key, err = k.await(ctx, keys, time.After(patience))
+		err = k.settle(ctx, question+"\r\n")
+		for stop := false; err == nil && key == 0 && !stop; {
+			if key, err = k.await(ctx, keys, time.After(pollInterval)); err == nil && key == 0 {
+				stop, err = over()
+			}
+		}
 		return err
 	})
 	return key, err

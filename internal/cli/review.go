@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/render"
 )
-
-const reviewPollInterval = 250 * time.Millisecond
 
 func newReviewCommand(a *app) *cobra.Command {
 	var web bool
@@ -48,7 +45,7 @@ type sitting struct {
 	queue    []governor.ID
 	seen     map[governor.ID]bool // queued once, so a skipped request does not come back
 	backlog  governor.Backlog     // when the queue was last filled
-	approved []governor.Token     // that can be undone, latest last
+	approved []governor.ID        // latest last
 }
 
 func runReview(ctx context.Context, a *app) error {
@@ -103,23 +100,19 @@ func (s *sitting) wait(ctx context.Context) (quit bool, err error) {
 	if len(s.approved) > 0 {
 		keys = append(keys, keyUndo)
 	}
-	s.out.Linef("\nwaiting for new requests  %s", s.screen.menu(keys))
-	for len(s.queue) == 0 {
-		key, err := s.screen.poll(ctx, string(keys), reviewPollInterval)
-		switch {
-		case key == keyQuit, errors.Is(err, io.EOF):
-			return true, nil
-		case err != nil:
-			return false, err
-		case key == keyUndo:
-			s.tell(s.undoLast(ctx))
-			return false, nil
+	s.out.Linef("")
+	key, err := s.screen.offer(ctx, "waiting for new requests  "+s.screen.menu(keys), string(keys), func() (bool, error) {
+		if err := s.refill(ctx); !errors.Is(err, governor.ErrBusy) {
+			return len(s.queue) > 0, err
 		}
-		if err := s.refill(ctx); err != nil && !errors.Is(err, governor.ErrBusy) {
-			return false, err
-		}
+		return false, nil
+	})
+	if key == keyQuit || errors.Is(err, io.EOF) {
+		return true, nil
+	} else if key == keyUndo {
+		s.tell(s.undoLast(ctx))
 	}
-	return false, nil
+	return false, err
 }
 
 func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err error) {
@@ -163,26 +156,37 @@ func (s *sitting) carryOut(ctx context.Context, shown governor.Review, chosen ch
 		return err
 	}
 	s.out.Headline(req)
-	if req.Status != governor.StatusDenied {
+	if chosen.key == keyApprove {
 		s.out.Outlook(req)
-	}
-	if req.Status == governor.StatusExecuted && req.UndoToken != "" {
-		s.approved = append(s.approved, req.UndoToken)
+		s.approved = append(s.approved, req.ID)
 	}
 	return nil
 }
 
-// undoLast keeps the token if the undo fails, so that pressing the key again cannot take an earlier request.
+// undoLast stays on the same request if it fails, so that pressing the key again cannot take an earlier one.
 func (s *sitting) undoLast(ctx context.Context) error {
 	r, err := s.reviewer()
 	if err != nil {
 		return err
 	}
 	last := len(s.approved) - 1
-	undo, err := r.Undo(ctx, s.approved[last], governor.UndoOptions{})
+	req, err := r.Status(ctx, s.approved[last])
+	switch {
+	case err != nil:
+	case req.Status == governor.StatusGranted:
+		if req, err = r.Cancel(ctx, req.ID); err == nil {
+			s.out.Headline(req)
+		}
+	case req.UndoToken == "":
+		s.out.Linef("request %s is %s, and left nothing to undo", req.ID, req.Status)
+	default:
+		var undo governor.Undo
+		if undo, err = r.Undo(ctx, req.UndoToken, governor.UndoOptions{}); err == nil {
+			s.out.Undo(undo)
+		}
+	}
 	if err == nil {
 		s.approved = s.approved[:last]
-		s.out.Undo(undo)
 	}
 	return err
 }

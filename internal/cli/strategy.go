@@ -28,7 +28,7 @@ type strategyFlags struct {
 
 func (f *strategyFlags) declare(cmd *cobra.Command) {
 	flags := cmd.PersistentFlags()
-	flags.StringVar(&f.approval, "approval", "", "`STRATEGY`: park, interactive, approve, deny or auto")
+	flags.StringVar(&f.approval, "approval", "", "decide by `MODE`: park, interactive, approve, deny or auto")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "approve it at once (--approval approve)")
 	flags.BoolVar(&f.noInput, "no-input", false, "deny it unless a rule allows it (--approval deny)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("approval", cobra.FixedCompletions(fsys.Retype[string](strategies), cobra.ShellCompDirectiveNoFileComp)))

@@ -1,9 +1,9 @@
 package render
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
-	"io"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -12,6 +12,7 @@ import (
 
 // JSON prints v on one line. Characters that a terminal would act on or hide
 // are written as \u escapes, which a parser reads as the same string.
+// As with all output, a write that fails is for Flush to report.
 func (p *Printer) JSON(v any) error {
 	encoder := json.NewEncoder(jsonEscaper{p.Writer})
 	encoder.SetEscapeHTML(false)
@@ -27,7 +28,7 @@ func JSONList[Item any](p *Printer, items []Item) error {
 }
 
 // A jsonEscaper is written whole values, in which anything but ASCII is inside a string.
-type jsonEscaper struct{ to io.Writer }
+type jsonEscaper struct{ to *bufio.Writer }
 
 func (j jsonEscaper) Write(data []byte) (int, error) {
 	const del = 0x7f
@@ -39,17 +40,14 @@ func (j jsonEscaper) Write(data []byte) (int, error) {
 		}
 		r, size := utf8.DecodeRune(data[i:])
 		if char := string(r); escape.Line(char) != char {
-			spelled := data[written:i:i]
+			j.to.Write(data[written:i])
 			for _, unit := range utf16.AppendRune(nil, r) {
-				spelled = fmt.Appendf(spelled, `\u%04x`, unit)
-			}
-			if _, err := j.to.Write(spelled); err != nil {
-				return written, err
+				fmt.Fprintf(j.to, `\u%04x`, unit)
 			}
 			written = i + size
 		}
 		i += size
 	}
-	n, err := j.to.Write(data[written:])
-	return written + n, err
+	j.to.Write(data[written:])
+	return len(data), nil
 }

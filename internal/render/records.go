@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clipperhouse/displaywidth"
+
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/escape"
 )
@@ -34,13 +36,27 @@ func (p *Printer) Trash(kept []governor.Trashed) {
 		case t.Problem != "":
 			from = Cell{t.Problem, Red}
 		case len(t.Items) == 1:
-			from = Cell{Text: t.Items[0].Path}
+			from = Cell{Text: p.pathEnd(t.Items[0].Path, "")}
 		case len(t.Items) > 1:
-			from = Cell{Text: fmt.Sprintf("%s and %s more", t.Items[0].Path, number(len(t.Items)-1))}
+			from = Cell{Text: p.pathEnd(t.Items[0].Path, " and "+number(len(t.Items)-1)+" more")}
 		}
 		rows[i] = []Cell{{p.Name(string(t.UndoToken)), Bold}, {p.Time(t.TrashedAt), Faint}, {Text: number(t.Files)}, {Text: size(t.Bytes)}, from}
 	}
 	p.Table([]string{"TOKEN", "TRASHED", "FILES", "SIZE", "FROM"}, rows)
+}
+
+// pathEnd drops leading directories until a path and its suffix fit the trash table, as the name matters most.
+func (p *Printer) pathEnd(path, suffix string) string {
+	const otherColumns = 44
+	room, dropped := p.columns()-otherColumns-len(suffix), ""
+	for p.IsTerminal() && displaywidth.String(escape.Line(path)) > room {
+		_, rest, ok := strings.Cut(path, "/")
+		if !ok {
+			break
+		}
+		path, dropped = rest, "…/"
+	}
+	return dropped + path + suffix
 }
 
 // TrashTotal adds up what is kept, as in "2 requests (30 files, 1.2 KiB)".

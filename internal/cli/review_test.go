@@ -1,0 +1,211 @@
+//go:build unix
+
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/filetest"
+)
+
+// manyMoves returns count files, and a plan that moves them into two directories.
+func manyMoves(count int) (filetest.Tree, string) {
+	tree, ops := filetest.Tree{}, []string{}
+	for i := range count {
+		name := fmt.Sprintf("f%04d", i)
+		tree[name], ops = "x", append(ops, fmt.Sprintf(`{"op":"move","path":%q,"to":"d%d/"}`, name, i%2))
+	}
+	return tree, `{"ops":[` + strings.Join(ops, ",") + `]}`
+}
+
+func TestReviewTakesOneKeyForEachDecision(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filetest.Tree{"a": "old\n", "b": "", "c": "", "d": ""}, "")
+	s.output(strings.NewReader("new\n"), "request", "overwrite", "a", "--reason", "fresher")
+	s.output(nil, "request", "delete", "b")
+	s.output(nil, "request", "delete", "c")
+
+	c := s.console("review")
+	wantText(t, c.answer("y"), "3 requests to go", "-old", "+new", "the agent's reason: fresher")
+	wantText(t, c.answer("n"), "executed P-", "delete    b")
+	c.expect("(optional): ")
+	c.press("in usx\x7fe\r")
+	wantText(t, c.answer("s"), "why: in use", "delete    c")
+	c.expect("waiting for new requests")
+	s.wantStatuses("executed denied pending")
+
+	s.output(nil, "request", "delete", "d")
+	wantText(t, c.answer("u"), "delete    d")
+	wantText(t, c.answer("q"), "undid U-", "delete    d")
+	c.exits(0)
+	s.wantStatuses("undone denied pending pending")
+	filetest.Equal(t, "root", filetest.Read(t, s.Root), filetest.Tree{"a": "old\n", "b": "", "c": "", "d": ""})
+}
+
+func TestUndoKeyWithdrawsAGrantAndSparesEarlierApprovals(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filetest.Tree{"a": "", "b": ""}, "")
+	s.output(nil, "request", "delete", "a")
+	g, err := governor.Open(governor.Options{Home: s.Home, Roots: []string{s.Root}})
+	filetest.Check(t, err)
+	g.Hook(governor.Scope{}).Judge(t.Context(), governor.Call{
+		Tool: "Bash", Dir: s.Root, Content: "rm b && make", AtRisk: []governor.Op{governor.Delete(s.Root + "/b")},
+	})
+
+	c := s.console("review")
+	c.answer("y")
+	wantText(t, c.answer("y"), "rm b && make", "run that once")
+	wantText(t, c.expect("[u] undo  [q] quit"), "granted P-")
+	c.press("u")
+	wantText(t, c.expect("[q] quit"), "cancelled P-")
+	c.press("q")
+	c.exits(0)
+	s.wantStatuses("executed cancelled")
+}
+
+func TestStrayKeysDecideNothing(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filetest.Tree{"a": "", "b": ""}, "")
+	s.output(nil, "request", "delete", "a")
+	s.output(nil, "request", "delete", "b")
+
+	c := s.console("review")
+	c.press("y\n") // before anything is shown
+	c.answer("s")
+	c.expect("s\r\n")
+	c.press("y") // a second key for the same request
+	c.answer("yes please, a paste")
+	c.press("\x03")
+	c.exits(0)
+	s.wantStatuses("pending pending")
+}
+
+func TestReviewRunsOnlyWhatItShowed(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filetest.Tree{"a": "old", "b": ""}, "")
+	s.output(nil, "request", "delete", "a")
+	s.output(nil, "request", "delete", "b")
+
+	c := s.console("review")
+	c.expect(question)
+	filetest.Write(t, s.Root, filetest.Tree{"a": "edited"})
+	c.press("y")
+	c.expect(question)
+	s.configure(`protect = ["b"]`)
+	c.press("y")
+	c.expect("waiting for new requests")
+	filetest.Check(t, c.cmd.Process.Signal(syscall.SIGTERM))
+	c.exits(0)
+	s.wantStatuses("stale denied")
+}
+
+func TestLargePlansAreGroupedUntilAllIsAskedFor(t *testing.T) {
+	t.Parallel()
+	tree, plan := manyMoves(200)
+	s := newSite(t, tree, "")
+	wantText(t, s.output(strings.NewReader(plan), "request", "plan"), "200 operations in all", "files show --all P-")
+
+	c := s.console("review")
+	short := c.answer("v")
+	wantText(t, short, "move      100 into d0/", "… and 97 more", "press v")
+	if lines := strings.Count(short, "\n"); lines > 23 {
+		t.Errorf("the short form takes %d lines", lines)
+	}
+	if moves := strings.Count(c.answer("q"), "→"); moves != 200 {
+		t.Errorf("the full form has %d moves", moves)
+	}
+	c.exits(0)
+}
+
+func TestPromptReadsTheTerminalWhenContentIsOnStdin(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filetest.Tree{"a": "old\n"}, "")
+	cmd := s.command("request", "overwrite", "a", "--approval", "auto")
+	cmd.Stdin = strings.NewReader("y\n")
+	c := onTerminal(t, cmd)
+	wantText(t, c.expect("help > "), "\x1b[31m-old", "\x1b[32m+y")
+	s.wantStatuses("pending")
+	c.press("y")
+	c.exits(0)
+	filetest.Equal(t, "root", filetest.Read(t, s.Root), filetest.Tree{"a": "y\n"})
+
+	c = s.console("request", "overwrite", "a")
+	c.expect("stdin is a terminal")
+	c.exits(2)
+}
+
+func TestPromptThatIsNotAnsweredLeavesTheRequestParked(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filetest.Tree{"a": ""}, `approval = "interactive"`)
+	c := s.console("request", "delete", "a")
+	c.answer("\x03")
+	c.expect("to approve: files approve P-")
+	c.exits(0)
+
+	c = s.console("request", "delete", "a")
+	c.expect(question)
+	filetest.Check(t, c.cmd.Process.Signal(syscall.SIGTERM))
+	c.exits(0)
+	s.wantStatuses("pending")
+
+	c = s.console("request", "delete", "a")
+	c.answer("n")
+	c.expect("(optional): ")
+	c.press("no\r")
+	c.exits(3)
+	s.wantStatuses("denied")
+}
+
+func TestConfirmationCoversOnlyWhatWasListed(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filetest.Tree{"a": "", "b": ""}, "")
+	s.output(nil, "request", "delete", "a")
+
+	c := s.console("approve", "--all")
+	c.expect("approve 1 request? [y/N] ")
+	c.press("\r")
+	c.exits(3)
+
+	c = s.console("approve", "--all")
+	c.expect("[y/N] ")
+	s.output(nil, "request", "delete", "b")
+	c.press("y")
+	c.exits(0)
+	s.wantStatuses("executed pending")
+
+	c = s.console("trash", "purge", "--all")
+	c.expect("for good? [y/N] ")
+	s.output(nil, "approve", "--all", "--yes")
+	c.press("y")
+	c.exits(0)
+	s.output(nil, "undo")
+	filetest.Equal(t, "root", filetest.Read(t, s.Root), filetest.Tree{"b": ""})
+	if kept := s.output(nil, "trash"); strings.Count(kept, "\n") != 1 {
+		t.Errorf("the trash keeps:\n%s", kept)
+	}
+}
+
+func TestTablesFitTheTerminal(t *testing.T) {
+	t.Parallel()
+	name := strings.Repeat("長", 60)
+	s := newSite(t, filetest.Tree{name: ""}, "")
+	id := strings.Fields(s.output(nil, "request", "delete", name))[1]
+	c := s.console("approvals")
+	table := c.expect("files review")
+	wantText(t, table, "ID          STATUS", id[:10]+"  pending", "s ago", "長…")
+	if strings.Contains(table, "\x1b") || strings.Count(table, "長") > 20 {
+		t.Errorf("coloured despite NO_COLOR, or too wide:\n%s", table)
+	}
+	c.exits(0)
+
+	deep := strings.Repeat("directory/", 10) + "name.txt"
+	filetest.Write(t, s.Root, filetest.Tree{deep: ""})
+	s.output(nil, "request", "delete", deep, "--yes")
+	c = s.console("trash")
+	wantText(t, c.expect("purge"), "…/directory/directory/name.txt")
+	c.exits(0)
+}
