@@ -50,6 +50,11 @@ func (v *visit) approve(ctx context.Context) (governor.ID, error) {
 		opts.SkipOps = left.indexes(groups)
 	}
 	req, err := v.reviewer.Approve(ctx, v.id(), opts)
+	if e, ok := errors.AsType[*governor.Error](err); ok && e.Code == governor.CodeConflict && len(e.Problems) > 0 && len(opts.SkipOps) > 0 {
+		p := explain(err)
+		p.Title, p.Advice = "The rest depends on what you left out", "Nothing was changed. Leave these out too, or keep what they need."
+		return req.ID, p
+	}
 	return req.ID, err
 }
 

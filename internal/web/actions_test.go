@@ -93,7 +93,7 @@ func TestCommandIsShownWholeAndGranted(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": "a", "b": "b"})
 	command := "sed -i s/x/y/ a b\n" + strings.Repeat("make all; ", 50) + "echo last"
 	req, c := f.askToRun(command, "a", "b"), f.signIn("ours")
-	c.get(requestPath(req.ID)).want(http.StatusOK, command, "Files at risk", "Allow once").lacks("Leave out", ">create<")
+	c.get(requestPath(req.ID)).want(http.StatusOK, command, "Files at risk", "Allow once").lacks("Leave out", ">create<", "→")
 	c.approve(req, "skip", "0").want(http.StatusBadRequest)
 	c.approve(req).want(http.StatusOK, "Allowed once", `id="withdraw"`)
 	f.wantStatus(req.ID, governor.StatusGranted)
@@ -101,7 +101,7 @@ func TestCommandIsShownWholeAndGranted(t *testing.T) {
 	f.wantStatus(req.ID, governor.StatusCancelled)
 }
 
-func TestDecisionsOutliveTheBrowser(t *testing.T) {
+func TestDecisionsOutliveTheirConnection(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": "a"})
 	req := f.ask("", governor.Delete("a"))
 	gone, cancel := context.WithCancel(t.Context())

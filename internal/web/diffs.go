@@ -36,20 +36,20 @@ type diffLine struct {
 }
 
 // viewDiffs lays out a page of the diffs, or of one diff's lines if only counts it from 1.
-func viewDiffs(review governor.Review, only, page int) diffsView {
+func viewDiffs(self string, review governor.Review, only, page int) diffsView {
 	var view diffsView
 	if only >= 1 && only <= len(review.Diffs) {
 		d := viewDiff(review, only-1)
-		view.Pager = paginate("line", d.Total, linesPerPage, page, fmt.Sprintf("?diff=%d&diff_page=", only), "#diffs")
+		view.Pager = paginate("line", d.Total, linesPerPage, page, self+fmt.Sprintf("?diff=%d&diff_page=", only), "#diffs")
 		d.Lines = d.Lines[view.Pager.From:view.Pager.To]
-		view.Diffs, view.Whole = []diffView{d}, fmt.Sprintf("?diff_page=%d#diffs", (only-1)/diffsPerPage+1)
+		view.Diffs, view.Whole = []diffView{d}, self+fmt.Sprintf("?diff_page=%d#diffs", (only-1)/diffsPerPage+1)
 		return view
 	}
-	view.Pager = paginate("diff", len(review.Diffs)+review.OmittedDiffs, diffsPerPage, page, "?diff_page=", "#diffs")
+	view.Pager = paginate("diff", len(review.Diffs)+review.OmittedDiffs, diffsPerPage, page, self+"?diff_page=", "#diffs")
 	for i := view.Pager.From; i < min(view.Pager.To, len(review.Diffs)); i++ {
 		d := viewDiff(review, i)
 		if d.Total > linesAtFirst {
-			d.Lines, d.All = append([]diffLine(nil), d.Lines[:linesAtFirst]...), fmt.Sprintf("?diff=%d#diffs", i+1)
+			d.Lines, d.All = append([]diffLine(nil), d.Lines[:linesAtFirst]...), self+fmt.Sprintf("?diff=%d#diffs", i+1)
 		}
 		view.Diffs = append(view.Diffs, d)
 	}

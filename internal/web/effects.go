@@ -68,6 +68,7 @@ type opView struct {
 	governor.Effect
 	Index                 int
 	Name, ToName, ViaName string
+	Resizes               bool // its size before and after are both known
 	Choice                bool // it can be left out
 	LeftOut               bool
 }
@@ -78,12 +79,16 @@ func canLeaveOut(req governor.Request) bool {
 }
 
 // viewEffects lays out a page of the overview, or of one group if only counts
-// it from 1. It takes from left what gets a checkbox.
-func viewEffects(req governor.Request, groups []group, left leftOut, only, page int) effectsView {
+// it from 1. It takes from left what gets a checkbox. self is the request's address.
+func viewEffects(self string, req governor.Request, groups []group, left leftOut, only, page int) effectsView {
 	viewOps := func(indexes []int) (ops []opView) {
 		for _, i := range indexes {
 			e := req.Ops[i]
-			ops = append(ops, opView{e, i, shorten(req, e.Path), shorten(req, e.To), shorten(req, e.Via), canLeaveOut(req), left.ops.take(i)})
+			ops = append(ops, opView{
+				Effect: e, Index: i, Name: shorten(req, e.Path), ToName: shorten(req, e.To), ViaName: shorten(req, e.Via),
+				Resizes: e.Op == governor.OpOverwrite && e.Replaces && !req.RunByHost,
+				Choice:  canLeaveOut(req), LeftOut: left.ops.take(i),
+			})
 		}
 		return ops
 	}
@@ -99,11 +104,11 @@ func viewEffects(req governor.Request, groups []group, left leftOut, only, page 
 			view.Ops = append(view.Ops, viewOps([]int{i})...)
 		}
 	case only >= 1 && only <= len(groups):
-		view.Pager = paginate("operation", len(groups[only-1].Ops), opsPerPage, page, fmt.Sprintf("?group=%d&page=", only), "")
+		view.Pager = paginate("operation", len(groups[only-1].Ops), opsPerPage, page, self+fmt.Sprintf("?group=%d&page=", only), "")
 		view.Groups = []groupView{viewGroup(only-1, view.Pager.From, view.Pager.To)}
-		view.Groups[0].Open, view.Whole = true, fmt.Sprintf("?page=%d", (only-1)/groupsPerPage+1)
+		view.Groups[0].Open, view.Whole = true, self+fmt.Sprintf("?page=%d", (only-1)/groupsPerPage+1)
 	default:
-		view.Pager = paginate("group", len(groups), groupsPerPage, page, "?page=", "")
+		view.Pager = paginate("group", len(groups), groupsPerPage, page, self+"?page=", "")
 		share := opsPerPage
 		if len(req.Ops) > opsPerPage {
 			share /= view.Pager.To - view.Pager.From
@@ -111,7 +116,7 @@ func viewEffects(req governor.Request, groups []group, left leftOut, only, page 
 		for i := view.Pager.From; i < view.Pager.To; i++ {
 			g := viewGroup(i, 0, min(share, len(groups[i].Ops)))
 			if len(g.Shown) < len(g.Ops) {
-				g.All = fmt.Sprintf("?group=%d", i+1)
+				g.All = self + fmt.Sprintf("?group=%d", i+1)
 			}
 			view.Groups = append(view.Groups, g)
 		}

@@ -221,10 +221,10 @@ func (p page) all(pattern string) (found []string) {
 	return found
 }
 
-// field returns the value of the first hidden field of that name.
+// field returns the value of the first field of that name.
 func (p page) field(name string) string {
 	p.t.Helper()
-	values := p.all(`type="hidden" name="` + name + `" value="([^"]*)"`)
+	values := p.all(` name="` + name + `" value="([^"]*)"`)
 	if len(values) == 0 {
 		p.t.Fatalf("%s has no field %q\n%.4000s", p.url.Path, name, p.body)
 	}

@@ -23,7 +23,7 @@ func TestLeavingOutTakesOnlyWhatWasTicked(t *testing.T) {
 	c.approve(req, "skip_group", "9").want(http.StatusBadRequest)
 	c.approve(req, "skip", "0 1 2").want(http.StatusBadRequest, "skips every operation")
 	// The file that was to move would go to the trash with its folder. The tick survives the refusal.
-	c.approve(req, "skip", "0").want(http.StatusConflict, `value="0" checked`)
+	c.approve(req, "skip", "0").want(http.StatusConflict, "The rest depends on what you left out", `value="0" checked`)
 
 	c.approve(req, "skip", "1", "skip", "2").want(http.StatusOK, "a larger request", `id="undo"`)
 	f.wantFiles(filetest.Tree{"a": "a", "old/b": "b", "odd\nname": "c"})
@@ -40,7 +40,12 @@ func TestGroupsAreLeftOutAcrossPages(t *testing.T) {
 	req := f.ask("", append(ops, governor.Delete("junk/a"), governor.Delete("junk/b"))...)
 	c, path := f.signIn("ours"), requestPath(req.ID)
 
-	first := c.get(path).want(http.StatusOK, "1–100 of 102 groups", `formaction="?page=2"`)
+	first := c.get(path).want(http.StatusOK, "1–100 of 102 groups", path+`?page=2"`)
+	// A refusal is shown at the address of approving, where a relative address would approve.
+	refused := c.approve(governor.Request{ID: req.ID, Fingerprint: "other"}).want(http.StatusConflict, path+`?page=2"`)
+	if relative := refused.all(`action="([^/].*?)"`); len(relative) > 0 {
+		t.Errorf("forms go to %q", relative)
+	}
 	junk := first.all(`name="skip_group" value="(\d+)" aria-label="Leave out the group: delete in junk"`)
 	seventh := first.all(`name="skip" value="(\d+)" aria-label="Leave out: move in/7"`)
 	second := c.post(path+"?page=2", url.Values{"skip_group": junk, "skip": seventh}).want(http.StatusOK, "3 operations left out on other pages")
@@ -72,7 +77,7 @@ func TestEveryOperationOfAHugePlanIsOnASmallPage(t *testing.T) {
 		var browse func(address string)
 		browse = func(address string) {
 			v := visit{r: httptest.NewRequest(http.MethodGet, "/"+address, nil)}
-			view, rows := viewEffects(req, groups, leftOut{}, v.number("group"), v.number("page")), 0
+			view, rows := viewEffects("", req, groups, leftOut{}, v.number("group"), v.number("page")), 0
 			for _, g := range view.Groups {
 				for _, op := range g.Shown {
 					seen[op.Index], rows = req.Ops[op.Index].Path == "/root/"+op.Name, rows+1
@@ -132,6 +137,6 @@ func TestLinesAreNumbered(t *testing.T) {
 func BenchmarkHugePlanPage(b *testing.B) {
 	req := hugePlan(100_000, 40)
 	for b.Loop() {
-		render(httptest.NewRecorder(), http.StatusOK, "request", requestPage{Req: row{req}, Effects: viewEffects(req, groupsOf(req.Ops), leftOut{}, 0, 0)})
+		render(httptest.NewRecorder(), http.StatusOK, "request", requestPage{Req: row{req}, Effects: viewEffects("", req, groupsOf(req.Ops), leftOut{}, 0, 0)})
 	}
 }

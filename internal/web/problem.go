@@ -48,14 +48,13 @@ func explain(err error) problem {
 		return noSuchRequest // another org's request is not even known to exist
 	}
 	p := problemOf(e)
-	p.Message = e.Message
-	if len(e.Problems) > 1 {
-		shown := e.Problems[:min(len(e.Problems), maxDetails)]
-		for _, detail := range shown {
-			p.Details = append(p.Details, detail.Message)
-		}
-		p.Omitted = len(e.Problems) - len(shown)
+	if len(e.Problems) == 0 {
+		p.Message = e.Message
 	}
+	for _, detail := range e.Problems[:min(len(e.Problems), maxDetails)] {
+		p.Details = append(p.Details, detail.Message)
+	}
+	p.Omitted = len(e.Problems) - len(p.Details)
 	return p
 }
 

@@ -40,11 +40,13 @@ func (v *visit) showRequest(id governor.ID, p *problem) error {
 			return err
 		}
 	}
+	// Addresses start from self, since a problem is shown at the address of the action that failed.
+	self := v.frame.Base + requestPath(id)
 	page := requestPage{
-		frame: v.titled(review.Summary()), Req: row{review.Request}, Self: v.frame.Base + requestPath(id), Problem: p,
-		Effects:      viewEffects(review.Request, groups, left, v.number("group"), v.number("page")),
-		Diffs:        viewDiffs(review, diff, diffPage),
-		WarningPager: paginate("warning", len(review.Warnings), warningsPerPage, v.number("warning_page"), "?warning_page=", "#warnings"),
+		frame: v.titled(review.Summary()), Req: row{review.Request}, Self: self, Problem: p,
+		Effects:      viewEffects(self, review.Request, groups, left, v.number("group"), v.number("page")),
+		Diffs:        viewDiffs(self, review, diff, diffPage),
+		WarningPager: paginate("warning", len(review.Warnings), warningsPerPage, v.number("warning_page"), self+"?warning_page=", "#warnings"),
 	}
 	page.Warnings = review.Warnings[page.WarningPager.From:page.WarningPager.To]
 	page.LeftElsewhere = len(left.indexes(groups))

@@ -26,15 +26,17 @@ func (s *site) stream(v *visit) error {
 	if v.r.Method == http.MethodHead {
 		return nil
 	}
-	ticker := time.NewTicker(s.tick)
-	defer ticker.Stop()
+	pause := s.tick
 	for ticks, open := 1, send(v.w, event(last)); open; ticks++ {
 		select {
 		case <-v.r.Context().Done():
 			return nil
-		case <-ticker.C:
+		case <-time.After(pause):
 		}
-		switch now, err := s.backlog(v.r); {
+		start := time.Now()
+		now, err := s.backlog(v.r)
+		pause = s.pauseAfter(time.Since(start))
+		switch {
 		case err != nil:
 			open = false
 		case now != last:
@@ -44,6 +46,11 @@ func (s *site) stream(v *visit) error {
 		}
 	}
 	return nil
+}
+
+// pauseAfter spaces out polls that are slow, as with thousands pending, since writers wait for each.
+func (s *site) pauseAfter(poll time.Duration) time.Duration {
+	return min(max(50*poll, s.tick), 5*s.tick)
 }
 
 // backlog authenticates anew, so that a stream does not outlive its token.

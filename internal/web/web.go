@@ -32,7 +32,7 @@ type site struct {
 	Config
 	sessions sessions
 	link     *oneTimeLink  // if set, the only way to sign in
-	tick     time.Duration // how often a live stream looks at the store
+	tick     time.Duration // the shortest pause between a live stream's looks at the store
 }
 
 // New returns the page for reviewers who sign in with a token. Mount it at "/".

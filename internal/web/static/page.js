@@ -100,14 +100,19 @@ function watchPlan(plan) {
   addEventListener("pageshow", relabel);
   // With nothing to carry along, a page is turned by a plain link, which Back can return to.
   plan.addEventListener("submit", (event) => {
+    if (event.submitter === one("#stay")) return event.preventDefault();
     if (!event.submitter?.matches("[data-turn]") || leavesOut()) return;
     event.preventDefault();
     location.assign(event.submitter.formAction);
   });
 }
 
-// A second click would abandon the answer to the first.
+// Sending a form again would abandon the answer to the first.
 function submitOnce() {
+  // The second half of a double click can land on the next page, on a button that nobody has read.
+  document.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.matches("button:not([data-turn])")) event.preventDefault();
+  });
   let sent = null;
   document.addEventListener("submit", (event) => {
     if (event.defaultPrevented || event.submitter?.matches("[data-turn]")) return;
@@ -126,6 +131,7 @@ function submitOnce() {
 // A key follows a link, but only focuses a button: no stray key decides anything.
 function listenForKeys() {
   one(".keys")?.removeAttribute("hidden");
+  for (const hint of all("[data-hint]")) hint.hidden = !one(`[data-key="${hint.dataset.hint}"]`);
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target.matches("input:not([type=checkbox])")) {
