@@ -28,7 +28,7 @@ type Spec struct {
 	// Home must exist. All of it is hidden but the config.
 	Home  config.Home
 	Write []string // absolute
-	// Socket is the one socket of the user's that stays in reach.
+	// Socket stays in reach, unlike the user's other sockets.
 	Socket string
 
 	// Entry are the arguments that make this program call [Enter] with those that follow.

@@ -53,6 +53,12 @@ func (s *server) bearer(r *http.Request) (tokens.Identity, error) {
 	return who, err
 }
 
+// recheck is for after a body or a wait, either of which can outlast a revocation.
+func (c *call) recheck() error {
+	_, err := c.s.bearer(c.r)
+	return err
+}
+
 // identify looks a token up before it counts guesses, so that nobody can lock out a neighbour.
 func (s *server) identify(r *http.Request, secret string) (tokens.Identity, error) {
 	who, err := s.Lookup(secret)

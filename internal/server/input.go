@@ -22,7 +22,7 @@ func decode[Body any](c *call, hint string) (body Body, err error) {
 	dec.DisallowUnknownFields()
 	switch err := dec.Decode(&body); {
 	case errors.Is(err, io.EOF):
-		return body, nil
+		return body, c.recheck()
 	case err != nil:
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			return body, invalid(hint, "the body has a JSON %s where it cannot: %q", wrong.Value, wrong.Field)
@@ -32,7 +32,7 @@ func decode[Body any](c *call, hint string) (body Body, err error) {
 	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
 		return body, invalid(hint, "something follows the end of the body")
 	}
-	return body, nil
+	return body, c.recheck()
 }
 
 // query returns the URL's parameters, if all are known: one that is passed over could change what a call means.

@@ -82,6 +82,19 @@ func TestOneTokenCannotTakeTheServer(t *testing.T) {
 	f.want(200, f.reviewer, req.route("POST", "/approve"), req.approval())
 }
 
+func TestRevokingStopsACallThatWasHeldOpen(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"a": "1"})
+	req := f.park(deleteA)
+	held := f.begin(f.reviewer, req.route("POST", "/approve"), len(req.approval()), "Expect: 100-continue\r\n")
+	wantStatus(t, held, http.StatusContinue)
+	_, err := f.tokens.Revoke(t.Context(), f.reviewer)
+	filetest.Check(t, err)
+	_, err = io.WriteString(held, req.approval())
+	filetest.Check(t, err)
+	wantStatus(t, held, http.StatusUnauthorized)
+	f.wantTree(filetest.Tree{"a": "1"})
+}
+
 // midApproval calls interrupt when the next change to the root is about to be made.
 func midApproval(t *testing.T, f *fixture, interrupt func()) {
 	once := sync.OnceFunc(func() {

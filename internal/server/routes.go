@@ -29,7 +29,7 @@ func submit(c *call) error {
 		return err
 	}
 	plan, err := readPlan(c.r)
-	if err != nil {
+	if err = cmp.Or(err, c.recheck()); err != nil {
 		return err
 	}
 	req, err := c.agent().Request(c.work(), plan)
@@ -92,10 +92,11 @@ func show(c *call) error {
 	defer stop()
 	if c.who.Role == tokens.Agent {
 		req, err := c.agent().Wait(ctx, id)
-		return reply(c, req, unlessEnded(ctx, err))
+		return reply(c, req, cmp.Or(c.recheck(), unlessEnded(ctx, err)))
 	}
 	if patience > 0 {
-		if _, err := c.reviewer().Wait(ctx, id); unlessEnded(ctx, err) != nil {
+		_, err := c.reviewer().Wait(ctx, id)
+		if err := cmp.Or(c.recheck(), unlessEnded(ctx, err)); err != nil {
 			return err
 		}
 	}

@@ -64,6 +64,7 @@ func New(ctx context.Context, cfg Config) (http.Handler, error) {
 
 // A call is one request to a JSON route, by someone whose role may use it.
 type call struct {
+	s   *server
 	w   http.ResponseWriter
 	r   *http.Request
 	who tokens.Identity
@@ -74,7 +75,7 @@ func (s *server) route(handle func(*call) error, roles ...tokens.Role) http.Hand
 	return s.guard(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		g, err := s.currentGovernor()
 		if err == nil {
-			err = handle(&call{w, r, exchangeOf(r.Context()).who, g})
+			err = handle(&call{s, w, r, exchangeOf(r.Context()).who, g})
 		}
 		if err != nil {
 			writeError(w, r, err)
