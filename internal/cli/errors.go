@@ -18,6 +18,7 @@ import (
 // An exitStatus, returned as an error, ends a command that has said all there is to say.
 type exitStatus int //nolint:errname // it is a status first, and an error only to travel through cobra
 
+//nolint:errname // likewise
 const (
 	exitFailed exitStatus = iota + 1
 	exitInvalid

@@ -88,7 +88,7 @@ func (k *keyboard) settle(ctx context.Context, question string) error {
 		if typed, err := k.next(ctx, time.After(quietTime)); err != nil {
 			return err
 		} else if typed == nil {
-			k.out.WriteString(question)
+			k.out.Print(question)
 			return k.out.Flush()
 		}
 	}
@@ -103,7 +103,7 @@ func (k *keyboard) ask(ctx context.Context, question, keys string) (key byte, er
 		return err
 	})
 	if key > ' ' {
-		k.out.WriteString(string(rune(key)))
+		k.out.Print(string(rune(key)))
 	}
 	k.out.Linef("")
 	k.out.Flush()
@@ -168,6 +168,6 @@ func (s *lineStream) Read(p []byte) (n int, err error) {
 }
 
 func (s *lineStream) Write(p []byte) (int, error) {
-	s.keyboard.out.Write(p)
+	s.keyboard.out.Print(string(p))
 	return len(p), s.keyboard.out.Flush()
 }

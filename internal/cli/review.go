@@ -194,6 +194,6 @@ func (s *sitting) undoLast(ctx context.Context) error {
 // tell reports a failure that concerns one request, after which the sitting goes on.
 func (s *sitting) tell(err error) {
 	if err != nil {
-		s.report(err)
+		_ = s.report(err)
 	}
 }

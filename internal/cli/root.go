@@ -23,7 +23,6 @@ it, it runs through a trash, and a token undoes it.`,
   files request delete ~/Downloads/old.iso
   files review
   files undo`,
-		Version:       currentVersion().Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -47,6 +46,14 @@ it, it runs through a trash, and a token undoes it.`,
 	root.AddCommand(newVersionCommand(a))
 	root.InitDefaultCompletionCmd()
 	a.prepare(root)
+	// Cobra's own flag wants the version up front, which every command would pay for.
+	showVersion := root.Flags().Bool("version", false, "print the version")
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if *showVersion {
+			return runVersion(a)
+		}
+		return needSubcommand(cmd, args)
+	}
 	return root
 }
 

@@ -1,9 +1,10 @@
 package render
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -14,23 +15,39 @@ import (
 // are written as \u escapes, which a parser reads as the same string.
 // As with all output, a write that fails is for Flush to report.
 func (p *Printer) JSON(v any) error {
-	encoder := json.NewEncoder(jsonEscaper{p.Writer})
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
+	var line bytes.Buffer
+	err := newEncoder(&line).Encode(v)
+	p.writeEscaped(line.Bytes())
+	return err
 }
 
-// JSONList prints items as one array, which is [] if there are none.
+// JSONList prints items as one array, which is [] if there are none. It
+// encodes them one at a time, as a buffer for thousands costs more than the encoding.
 func JSONList[Item any](p *Printer, items []Item) error {
-	if items == nil {
-		items = []Item{}
+	var line bytes.Buffer
+	encoder := newEncoder(&line)
+	p.Print("[")
+	for i := range items {
+		if line.Reset(); i > 0 {
+			line.WriteString(",")
+		}
+		if err := encoder.Encode(&items[i]); err != nil {
+			return err
+		}
+		p.writeEscaped(bytes.TrimSuffix(line.Bytes(), []byte("\n")))
 	}
-	return p.JSON(items)
+	p.Print("]\n")
+	return nil
 }
 
-// A jsonEscaper is written whole values, in which anything but ASCII is inside a string.
-type jsonEscaper struct{ to *bufio.Writer }
+func newEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
 
-func (j jsonEscaper) Write(data []byte) (int, error) {
+// writeEscaped takes whole JSON values, in which anything but ASCII is inside a string.
+func (p *Printer) writeEscaped(data []byte) {
 	const del = 0x7f
 	written := 0
 	for i := 0; i < len(data); {
@@ -40,14 +57,13 @@ func (j jsonEscaper) Write(data []byte) (int, error) {
 		}
 		r, size := utf8.DecodeRune(data[i:])
 		if char := string(r); escape.Line(char) != char {
-			j.to.Write(data[written:i])
+			_, _ = p.Write(data[written:i])
 			for _, unit := range utf16.AppendRune(nil, r) {
-				fmt.Fprintf(j.to, `\u%04x`, unit)
+				fmt.Fprintf(p, `\u%04x`, unit)
 			}
 			written = i + size
 		}
 		i += size
 	}
-	j.to.Write(data[written:])
-	return len(data), nil
+	_, _ = p.Write(data[written:])
 }

@@ -68,6 +68,9 @@ func (p *Printer) Paint(style Style, s string) string {
 	return "\x1b[" + string(style) + "m" + s + "\x1b[0m"
 }
 
+// Print prints s as it is. The caller escapes what needs it.
+func (p *Printer) Print(s string) { _, _ = p.WriteString(s) }
+
 // Linef prints one line. The caller escapes what needs it.
 func (p *Printer) Linef(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 

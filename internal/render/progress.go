@@ -25,13 +25,13 @@ func (p *Printer) Progress() func(governor.Progress) {
 		switch now := time.Now(); {
 		case progress.Done:
 			if drawn {
-				p.WriteString(eraseLine)
+				p.Print(eraseLine)
 			}
 			due, drawn = time.Time{}, false
 		case due.IsZero():
 			due = now.Add(progressDelay)
 		case now.After(due):
-			p.WriteString(eraseLine + p.Paint(Faint, string(progress.Task)+"… "+Amount(progress.Files, progress.Bytes)))
+			p.Print(eraseLine + p.Paint(Faint, string(progress.Task)+"… "+Amount(progress.Files, progress.Bytes)))
 			due, drawn = now.Add(progressInterval), true
 		}
 		p.Flush()
