@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/filegov/filegov/internal/fsys"
@@ -81,7 +82,9 @@ func (g *Gate) Resolve(path string, opts ResolveOptions) (Path, error) {
 	}
 	r := resolution{opts: opts, at: "/", entry: Entry{Mode: fs.ModeDir}}
 	if err := r.follow(path); err != nil {
-		if g.rootOf(r.at) == "" { // say nothing of what lies outside
+		// Say nothing of what lies outside, unless it is the way to a root that failed.
+		onTheWay := slices.ContainsFunc(g.roots, func(root string) bool { return fsys.Within(r.at, root) && fsys.Within(root, filepath.Clean(path)) })
+		if g.rootOf(r.at) == "" && !onTheWay {
 			return Path{}, &OutsideError{Path: filepath.Clean(path), Roots: g.Roots()}
 		}
 		return Path{}, err

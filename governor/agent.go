@@ -45,14 +45,20 @@ func (a *Agent) Request(ctx context.Context, plan Plan) (Request, error) {
 		return Request{}, a.g.refuse(ctx, a.scope, err)
 	}
 	defer d.close()
+	d.toApprover = a.g.opts.Approver != nil
 	req, err := a.g.park(ctx, d)
 	switch {
 	case err != nil || req.Status != StatusPending:
 		return req, err
 	case d.ruling.decision == Allow:
 		return a.g.Reviewer(Principal{Name: d.ruling.actor(), Orgs: []string{a.scope.Org}}).Approve(ctx, req.ID, ApproveOptions{})
+	case !d.toApprover:
+		return req, nil
 	}
-	return a.g.consult(ctx, req)
+	if req, err = a.g.consult(ctx, req); req.Status == StatusPending && !req.Repeated {
+		a.g.notify(req)
+	}
+	return req, err
 }
 
 // Status returns one of the agent's requests as it stands.

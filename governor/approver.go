@@ -97,9 +97,6 @@ func Auto(in, out *os.File) Approver {
 
 // consult puts a parked request to the embedder's Approver.
 func (g *Governor) consult(ctx context.Context, req Request) (Request, error) {
-	if g.opts.Approver == nil {
-		return req, nil
-	}
 	reviewer := g.Reviewer(Principal{Name: "approver", Orgs: []string{req.Scope.Org}})
 	answer, err := g.ask(ctx, reviewer, req.ID)
 	if err != nil {

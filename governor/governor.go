@@ -139,7 +139,7 @@ func (g *Governor) checkStoreExists() error {
 func (g *Governor) storeFile() string { return filepath.Join(g.home.StateDir, "state.db") }
 
 func (g *Governor) openOrCreate() (*state, error) {
-	store, err := pending.Open(pending.Options{Dir: g.home.StateDir, KeyFile: g.home.KeyFile()})
+	store, err := pending.Open(pending.Options{Dir: g.home.StateDir, KeyFile: g.home.KeyFile(), Timeout: g.opts.LockTimeout})
 	if err != nil {
 		return nil, explain(err)
 	}

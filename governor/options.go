@@ -48,6 +48,10 @@ type Options struct {
 	// Keep is how long Purge leaves things in the trash: 30 days if zero.
 	Keep time.Duration
 
+	// LockTimeout bounds each wait for another process. If zero, that is 10
+	// seconds for the store and 10 minutes for a change that is running.
+	LockTimeout time.Duration
+
 	// Approver is asked about each request that an Agent parks. If it is nil,
 	// fails, panics or runs out of time, the request stays parked.
 	Approver Approver
@@ -60,7 +64,7 @@ type Options struct {
 	// OnProgress is told of long work, one call at a time. It must be quick.
 	OnProgress func(Progress)
 	// Notify is a program and its arguments, started without a shell when a
-	// request parks. It gets a one-line summary as its last argument.
+	// request parks and stays parked. It gets a one-line summary as its last argument.
 	Notify []string
 }
 

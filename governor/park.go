@@ -17,6 +17,8 @@ type draft struct {
 	seal    seal
 	content *pending.Content
 	ruling  ruling
+	// toApprover says that it may be decided at once, so nobody is notified yet.
+	toApprover bool
 }
 
 // draft simulates plan and captures its content.
@@ -114,7 +116,9 @@ func (g *Governor) park(ctx context.Context, d *draft) (Request, error) {
 	parked, err := req.request()
 	if d.ruling.decision != Allow {
 		g.emit(Event{Type: EventApprovalRequested}, req.Record)
-		g.notify(parked)
+		if !d.toApprover {
+			g.notify(parked)
+		}
 	}
 	return parked, err
 }

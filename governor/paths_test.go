@@ -81,9 +81,9 @@ func TestAMissingNameIsAnsweredWithItsLookAlike(t *testing.T) {
 	}
 	w.warns(w.request(overwrite("Shot 9.15.00 AM.png", "x")).Warnings, "look_alike")
 
-	w.write(tree{"Shot 9.15.00 AM.png": "plain"})
-	w.do(remove("Shot 9.15.00 AM.png"))
-	w.holds(tree{shot: "narrow", decomposed: "menu"})
+	w.write(tree{"Shot 9.15.00 AM.png": "plain", "caf\u00e9/menu.txt": "composed"})
+	w.do(remove("Shot 9.15.00 AM.png"), overwrite(decomposed, "new menu"), removeTree("caf\u00e9"))
+	w.holds(tree{shot: "narrow", decomposed: "new menu"})
 }
 
 func TestTheRootItselfAndEmptyPathsAreRefused(t *testing.T) {

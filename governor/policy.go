@@ -125,7 +125,9 @@ func (g *Governor) reserved(roots []string) []string {
 	for _, dir := range union([]string{g.home.ConfigDir}, []string{g.home.StateDir}) {
 		real := realPath(dir)
 		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := fsys.Rel(real, realPath(root)); return rel != "" }) {
-			own = append(own, filepath.Join(dir, "content"))
+			for _, name := range []string{"content", "state.lock", "work.lock", "tokens.json", "tokens.json.new"} {
+				own = append(own, filepath.Join(dir, name))
+			}
 		} else {
 			own = append(own, dir)
 		}

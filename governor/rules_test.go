@@ -195,6 +195,7 @@ func TestNotifyGetsOneLineAsItsLastArgument(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "out")
 	w := newWorld(t, tree{"$(x).txt": "abc"}, func(o *governor.Options) {
 		o.Notify = []string{"sh", "-c", `printf %s "$1" > "$0.part" && mv "$0.part" "$0"`, out}
+		o.Approver = governor.Park()
 	})
 	want := fmt.Sprintf("%.10s: bot asks to delete $(x).txt (3 B)", w.request(remove("$(x).txt")).ID)
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {

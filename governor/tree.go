@@ -80,18 +80,23 @@ func (t *tree) child(dir *node, name string) (n *node, err error) {
 		return n, nil
 	}
 	entry, err := t.gate.Lookup(dir.origin, name)
-	if err == nil {
-		n = &node{Entry: entry, parent: dir, home: dir, origin: fsys.Join(dir.origin, entry.Name)}
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
+		dir.children[dir.key(name)] = nil
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
-	dir.children[dir.key(name)] = n
+	// Some disks find a name in another Unicode form, which has another key.
+	if n, known = dir.children[dir.key(entry.Name)]; !known {
+		n = &node{Entry: entry, parent: dir, home: dir, origin: fsys.Join(dir.origin, entry.Name)}
+		dir.children[dir.key(entry.Name)] = n
+	}
 	return n, nil
 }
 
 func (n *node) key(name string) string {
 	if n.folds {
-		return pattern.Fold(name)
+		return pattern.FoldCase(name)
 	}
 	return name
 }

@@ -235,11 +235,19 @@ func (w *world) warns(warnings []governor.Warning, codes ...string) {
 // isSound checks the store, the audit chain and the trash.
 func (w *world) isSound() {
 	w.t.Helper()
-	for _, f := range w.g.Doctor(ctx, governor.DoctorOptions{}) {
+	if findings := w.unsound(governor.DoctorOptions{}); findings != "" {
+		w.t.Fatalf("doctor: %s", findings)
+	}
+}
+
+// unsound returns what the doctor finds wrong.
+func (w *world) unsound(opts governor.DoctorOptions) (findings string) {
+	for _, f := range w.g.Doctor(ctx, opts) {
 		if !f.OK {
-			w.t.Fatalf("doctor: %s: %s", f.Check, f.Message)
+			findings += f.Check + ": " + f.Message + " (" + f.Hint + ")\n"
 		}
 	}
+	return findings
 }
 
 func overwrite(path, content string) governor.Op {

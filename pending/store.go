@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/internal/flock"
+	"github.com/filegov/filegov/internal/fsys"
 )
 
 const (
@@ -95,6 +96,9 @@ func (s *Store) transact(ctx context.Context, mode flock.Mode, fn func(*Tx) erro
 
 // run is a transaction for a caller that holds the state lock.
 func (s *Store) run(writable bool, fn func(*Tx) error) error {
+	if err := fsys.Fault("begin", s.path, ""); err != nil {
+		return err
+	}
 	t, err := openTable(s.path, writable, s.stateTimeout())
 	if err != nil {
 		return err
@@ -110,7 +114,14 @@ func (s *Store) run(writable bool, fn func(*Tx) error) error {
 	if !writable {
 		return t.err
 	}
-	return tx.commit()
+	if err := fsys.Fault("commit", s.path, ""); err != nil {
+		return err
+	}
+	if err := tx.commit(); err != nil {
+		return err
+	}
+	// A commit can reach the file and still report a failed sync.
+	return fsys.Fault("end commit", s.path, "")
 }
 
 func (s *Store) stateTimeout() time.Duration { return cmp.Or(s.timeout, defaultTimeout) }

@@ -59,6 +59,9 @@ func (s *session) setDirTimes(dirs []dirTime) error {
 		if err == nil {
 			err = parent.SetModTime(name, d.ModTime)
 		}
+		if err == nil {
+			err = s.syncDir(string(d.Path))
+		}
 		// Only a directory's owner may set its times.
 		if err != nil && !fsys.IsAbsent(err) && !errors.Is(err, fs.ErrPermission) {
 			return err

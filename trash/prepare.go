@@ -140,7 +140,8 @@ func (p *preparation) pairExchanges() error {
 	able := map[string]bool{}
 	for _, c := range p.m.Changes {
 		old, ok := replaced[c.To]
-		if !ok || c.isDir() || depthAmong(p.layout.taken, string(c.To))+depthAmong(p.layout.put, string(c.To)) > 0 {
+		// Recovery could not tell whether two names of one file had been exchanged.
+		if !ok || c.isDir() || c.Inode == p.m.Changes[old].Inode || depthAmong(p.layout.taken, string(c.To))+depthAmong(p.layout.put, string(c.To)) > 0 {
 			continue
 		}
 		slot := fsys.Parent(p.staging(c.Item))

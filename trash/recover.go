@@ -125,16 +125,28 @@ func (r *rollback) finishExchange(c *change) error {
 	return r.fileReplaced(r.m, c)
 }
 
+// A power cut between the syncs of a rename's two directories can leave a file
+// with both names, as it does on btrfs. The spare one is scrapped with the slot.
+const spareSuffix = ".spare"
+
+func sameFile(a, b fsys.Stat) bool {
+	return !a.Mode.IsDir() && a.Links > 1 && a.Inode == b.Inode && a.Volume == b.Volume
+}
+
 func (r *rollback) unput(c *change) error {
-	item, _, unplaced, err := r.item(c)
-	if unplaced || err != nil {
+	item, itemStat, unplaced, err := r.item(c)
+	if err != nil {
 		return err
 	}
 	to, staged := string(c.To), c.source() == ""
-	_, found, err := r.exists(to)
+	st, found, err := r.exists(to)
 	switch {
 	case err != nil:
 		return err
+	case unplaced && found && sameFile(st, itemStat):
+		return r.rename(to, item+spareSuffix)
+	case unplaced:
+		return nil
 	case !found && (staged || r.force):
 		return nil
 	case !found:
@@ -157,7 +169,7 @@ func (r *rollback) unput(c *change) error {
 
 func (r *rollback) untake(c *change) error {
 	from := r.abs(c.source())
-	item, _, taken, err := r.item(c)
+	item, itemStat, taken, err := r.item(c)
 	if err != nil {
 		return err
 	}
@@ -166,6 +178,9 @@ func (r *rollback) untake(c *change) error {
 			return r.returnEntries(item, from)
 		}
 		return nil
+	}
+	if st, found, err := r.exists(from); err != nil || found && sameFile(st, itemStat) {
+		return err
 	}
 	switch err = r.rename(item, from); {
 	case errors.Is(err, fs.ErrExist):

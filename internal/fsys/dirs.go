@@ -19,8 +19,8 @@ const maxOpenDirs = 128
 type Dirs struct {
 	open map[string]*Dir
 	// For each directory asked about: nil if it tells names apart by case,
-	// else its entries by folded name.
-	folded map[string]map[string]string
+	// else its entries by each of their spellings.
+	folded map[string]map[spelling]string
 }
 
 // Open returns the directory at path. It stays valid until Close or Trim.
@@ -118,7 +118,7 @@ func (ds *Dirs) Folds(path string) (bool, error) {
 		return false, err
 	}
 	if ds.folded == nil {
-		ds.folded = map[string]map[string]string{}
+		ds.folded = map[string]map[spelling]string{}
 	}
 	ds.folded[path] = names
 	return names != nil, nil
@@ -129,15 +129,27 @@ func (ds *Dirs) Spelling(dir, name string) (string, error) {
 	if folds, err := ds.Folds(dir); !folds {
 		return name, err
 	}
-	if spelt, ok := ds.folded[dir][pattern.Fold(name)]; ok {
-		return spelt, nil
+	for _, s := range spellings(name) {
+		if spelt, ok := ds.folded[dir][s]; ok {
+			return spelt, nil
+		}
 	}
 	return name, nil
 }
 
+type spelling struct {
+	looseness int
+	text      string
+}
+
+// spellings are the forms in which a disk may compare name, strictest first.
+func spellings(name string) [3]spelling {
+	return [...]spelling{{0, name}, {1, pattern.FoldCase(name)}, {2, pattern.Fold(name)}}
+}
+
 // foldedNames asks for one entry by another case, since no portable call says
 // how a directory compares names.
-func (d *Dir) foldedNames() (map[string]string, error) {
+func (d *Dir) foldedNames() (map[spelling]string, error) {
 	sample, err := d.firstNames(64)
 	if err != nil {
 		return nil, err
@@ -154,9 +166,11 @@ func (d *Dir) foldedNames() (map[string]string, error) {
 	if err != nil || slices.Contains(names, probe) {
 		return nil, err
 	}
-	folded := make(map[string]string, len(names))
+	folded := make(map[spelling]string, 3*len(names))
 	for _, name := range names {
-		folded[pattern.Fold(name)] = name
+		for _, s := range spellings(name) {
+			folded[s] = name
+		}
 	}
 	return folded, nil
 }

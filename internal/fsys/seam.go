@@ -18,12 +18,17 @@ func Intercept(f Interceptor) (restore func()) {
 	return func() { interceptor.Store(nil) }
 }
 
+// Fault puts a disk call that is made elsewhere to the Interceptor, if there is one.
+func Fault(op, dir, name string) error {
+	if f := interceptor.Load(); f != nil {
+		return (*f)(op, Join(dir, name))
+	}
+	return nil
+}
+
 // Call makes one disk call on the entry name of dir, and names both in its error.
 func Call(op, dir, name string, call func() error) error {
-	var err error
-	if f := interceptor.Load(); f != nil {
-		err = (*f)(op, Join(dir, name))
-	}
+	err := Fault(op, dir, name)
 	if err == nil {
 		err = retryInterrupted(call)
 	}

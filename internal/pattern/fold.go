@@ -20,6 +20,9 @@ func Fold(s string) string {
 	return strings.ToLower(s)
 }
 
+// FoldCase is Fold for a disk that ignores case but keeps Unicode forms apart.
+func FoldCase(s string) string { return strings.ToLower(strings.ToUpper(s)) }
+
 // Skeleton returns a form that names share when a reader would confuse them:
 // they differ in case, Unicode form, kind of space or invisible characters.
 func Skeleton(name string) string {

@@ -97,6 +97,10 @@ func (s *Set) addAbsolute(source, home, glob string) {
 
 func (s *Set) addBelow(source, dir, glob string) {
 	s.paths = append(s.paths, pathPattern{source, Fold(strings.TrimSuffix(dir, "/")) + "/", Fold(glob)})
+	// doublestar lets "a*/**" match "ab" itself, but not "a".
+	if top, ok := strings.CutSuffix(glob, "*/**"); ok {
+		s.addBelow(source, dir, top+"*")
+	}
 }
 
 func escape(name string) string {
