@@ -88,11 +88,16 @@ func mv(c *call) {
 		c.notPlan()
 	}
 	o := c.getopt(transferOptions + "n|no-clobber i|interactive b backup? S|suffix=")
+	filled := map[*node]bool{}
 	c.transfers(o, true, func(source string, to operand) {
 		from, ok := c.target(source, false)
 		if !ok || to.exists() && o.last("n", "f", "i") == "n" {
 			return
 		}
+		if filled[to.node] {
+			c.notPlan() // GNU mv will not write over what it has just moved
+		}
+		filled[to.node] = true
 		c.requirePlain(source, from)
 		c.backUp(o, to)
 		c.move(from, to)
