@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 )
@@ -137,7 +138,7 @@ func (h *Hook) assess(ctx context.Context, pol *policy, call Call) (Judgement, *
 	sim.atRisk, sim.unruled = true, allowed
 	d, err := sim.draft(Plan{Ops: ops})
 	if err != nil {
-		return Judgement{}, nil, err
+		return Judgement{}, nil, explainRefusal(asError(err), ops)
 	}
 	d.preview.Exact = call.Content
 	d.seal.Call = digest(fmt.Sprintf("%q %q %q", call.Tool, realPath(call.Dir), cmp.Or(call.Canonical, call.Content)))
@@ -157,6 +158,19 @@ func (h *Hook) assess(ctx context.Context, pol *policy, call Call) (Judgement, *
 		j.Verdict, j.Reason = VerdictGrant, "it does more than a plan can, so a person grants it and the host runs it once"
 	}
 	return j, d, nil
+}
+
+// explainRefusal says so if the call is refused for all of a directory that it only writes into.
+func explainRefusal(e *Error, ops []Op) *Error {
+	if len(e.Problems) != 1 || e.Problems[0].Op == 0 || !e.Code.byPolicy() {
+		return e
+	}
+	op := ops[e.Problems[0].Op-1]
+	if info, err := os.Stat(op.Path); op.Kind == OpOverwrite && err == nil && info.IsDir() {
+		e.Message = "the call may overwrite any file in a directory, and " + e.Message
+		e.Hint = "write into a new directory instead, then copy or move the files by name"
+	}
+	return e
 }
 
 // ruleCall returns the commands that ask, and the ruling of a call all of whose commands are allowed.

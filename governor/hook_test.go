@@ -82,45 +82,47 @@ func TestHookVerdicts(t *testing.T) {
 		call governor.Call
 		want string // the verdict, then the code of a refusal or the paths at risk
 	}{
-		"nothing":                   {governor.Call{}, "pass"},
-		"create":                    {writes(at("new/file")), "pass"},
-		"create outside":            {writes(home + "/new"), "pass"},
-		"create below a file":       {writes(at("a/new")), "pass"},
-		"chmod a root":              {writes(w.root), "pass"},
-		"chmod an inner root":       {writes(at("inner")), "pass"},
-		"create a key":              {writes(at("tls.key")), "refuse protected"},
-		"append through a link":     {writes(at("secret")), "refuse protected"},
-		"append to ~/.ssh":          {writes(home + "/.ssh/config"), "refuse protected"},
-		"create .env in temp":       {writes(temp + "/.env"), "pass"},
-		"delete":                    {plan(rm(at("a"))), "park a"},
-		"replace":                   {plan(replace(at("a"), at("b"))), "park a b"},
-		"delete and more":           {risk(rm(at("a"))), "grant a"},
-		"a plan that would fail":    {plan(mv(at("a"), at("b"))), "grant a"},
-		"allowed":                   {hookEdit(w, "drafts/d"), "snapshot drafts/d"},
-		"partly allowed":            {hookEdit(w, "a", "drafts/d"), "grant a drafts/d"},
-		"denied":                    {plan(rm(at("kept"))), "refuse denied"},
-		"outside":                   {plan(rm(home + "/notes")), "refuse outside_root"},
-		"scratch":                   {plan(rm(at("cache"))), "pass"},
-		"scratch and more":          {plan(rm(at("cache")), rm(at("a"))), "grant a"},
-		"a link out of scratch":     {hookEdit(w, "cache/out"), "grant a"},
-		"scratch that holds state":  {plan(rm(at("sub/cache"))), "refuse protected"},
-		"named scratch":             {plan(rm(home + "/plans/p")), "pass"},
-		"temp":                      {plan(rm(temp + "/clone/.git")), "pass"},
-		"temp that holds a root":    {plan(rm(w.outside)), "refuse outside_root"},
-		"temp that holds a trash":   {plan(rm(temp + "/mount")), "refuse outside_root"},
-		"a home in temp":            {plan(rm(home)), "refuse outside_root"},
-		"into scratch":              {plan(mv(at("a"), temp+"/a")), "grant a"},
-		"out of scratch":            {plan(mv(temp+"/t", at("t"))), "pass"},
-		"out of scratch, to a key":  {plan(mv(temp+"/t", at("id_rsa"))), "refuse protected"},
-		"out of scratch, allowed":   {plan(replace(temp+"/t", at("drafts/d"))), "snapshot drafts/d"},
-		"out of scratch, to a link": {plan(replace(temp+"/t", at("link"))), "grant link"},
-		"a command that asks":       {governor.Call{Commands: argv("ls", "git push origin")}, "grant"},
-		"a denied command":          {governor.Call{Commands: argv("git push", "npm publish")}, "refuse denied"},
-		"an allowed command":        {governor.Call{Commands: argv("git restore a"), AtRisk: edit}, "snapshot a"},
-		"allowed, in a chain":       {governor.Call{Commands: argv("git restore a", "make"), AtRisk: edit}, "grant a"},
-		"beyond undo":               {governor.Call{BeyondUndo: argv("git branch -D x")}, "grant"},
-		"beyond undo, allowed":      {governor.Call{BeyondUndo: argv("git stash drop")}, "pass"},
-		"refused by the caller":     {governor.Call{Refusal: &governor.Error{Code: governor.CodeForbidden}}, "refuse forbidden"},
+		"nothing":                    {governor.Call{}, "pass"},
+		"create":                     {writes(at("new/file")), "pass"},
+		"create outside":             {writes(home + "/new"), "pass"},
+		"create below a file":        {writes(at("a/new")), "pass"},
+		"chmod a root":               {writes(w.root), "pass"},
+		"chmod an inner root":        {writes(at("inner")), "pass"},
+		"create a key":               {writes(at("tls.key")), "refuse protected"},
+		"append through a link":      {writes(at("secret")), "refuse protected"},
+		"append to ~/.ssh":           {writes(home + "/.ssh/config"), "refuse protected"},
+		"create .env in temp":        {writes(temp + "/.env"), "pass"},
+		"delete":                     {plan(rm(at("a"))), "park a"},
+		"replace":                    {plan(replace(at("a"), at("b"))), "park a b"},
+		"delete and more":            {risk(rm(at("a"))), "grant a"},
+		"a plan that would fail":     {plan(mv(at("a"), at("b"))), "grant a"},
+		"to a directory yet to come": {risk(mv(at("a"), at("b/a"))), "grant a"},
+		"to a key yet to come":       {risk(mv(at("a"), at("b/id_rsa"))), "refuse protected"},
+		"allowed":                    {hookEdit(w, "drafts/d"), "snapshot drafts/d"},
+		"partly allowed":             {hookEdit(w, "a", "drafts/d"), "grant a drafts/d"},
+		"denied":                     {plan(rm(at("kept"))), "refuse denied"},
+		"outside":                    {plan(rm(home + "/notes")), "refuse outside_root"},
+		"scratch":                    {plan(rm(at("cache"))), "pass"},
+		"scratch and more":           {plan(rm(at("cache")), rm(at("a"))), "grant a"},
+		"a link out of scratch":      {hookEdit(w, "cache/out"), "grant a"},
+		"scratch that holds state":   {plan(rm(at("sub/cache"))), "refuse protected"},
+		"named scratch":              {plan(rm(home + "/plans/p")), "pass"},
+		"temp":                       {plan(rm(temp + "/clone/.git")), "pass"},
+		"temp that holds a root":     {plan(rm(w.outside)), "refuse outside_root"},
+		"temp that holds a trash":    {plan(rm(temp + "/mount")), "refuse outside_root"},
+		"a home in temp":             {plan(rm(home)), "refuse outside_root"},
+		"into scratch":               {plan(mv(at("a"), temp+"/a")), "grant a"},
+		"out of scratch":             {plan(mv(temp+"/t", at("t"))), "pass"},
+		"out of scratch, to a key":   {plan(mv(temp+"/t", at("id_rsa"))), "refuse protected"},
+		"out of scratch, allowed":    {plan(replace(temp+"/t", at("drafts/d"))), "snapshot drafts/d"},
+		"out of scratch, to a link":  {plan(replace(temp+"/t", at("link"))), "grant link"},
+		"a command that asks":        {governor.Call{Commands: argv("ls", "git push origin")}, "grant"},
+		"a denied command":           {governor.Call{Commands: argv("git push", "npm publish")}, "refuse denied"},
+		"an allowed command":         {governor.Call{Commands: argv("git restore a"), AtRisk: edit}, "snapshot a"},
+		"allowed, in a chain":        {governor.Call{Commands: argv("git restore a", "make"), AtRisk: edit}, "grant a"},
+		"beyond undo":                {governor.Call{BeyondUndo: argv("git branch -D x")}, "grant"},
+		"beyond undo, allowed":       {governor.Call{BeyondUndo: argv("git stash drop")}, "pass"},
+		"refused by the caller":      {governor.Call{Refusal: &governor.Error{Code: governor.CodeForbidden}}, "refuse forbidden"},
 	} {
 		c.call.Dir = w.root
 		j := w.g.Hook(acme).Explain(ctx, c.call)
@@ -145,6 +147,11 @@ func TestHookRefusesUnderBrokenSettings(t *testing.T) {
 		w.failsWith(w.g.Hook(acme).Explain(ctx, governor.Call{}).Refusal, governor.ErrInvalid)
 		hookJudge(w, governor.Call{}, governor.VerdictRefuse)
 	}
+}
+
+func TestHookRefusesUnknownWritesIntoARoot(t *testing.T) {
+	w := newWorld(t, tree{"a": "a"})
+	w.failsWith(w.g.Hook(acme).Explain(ctx, hookEdit(w, "")).Refusal, governor.ErrProtected, "may overwrite any file")
 }
 
 func TestHookAuditsRefusals(t *testing.T) {

@@ -43,6 +43,11 @@ func (s *scratch) governed(call Call) (ops []Op, whole bool, err error) {
 		switch {
 		case !from && to: // it leaves our sight
 			ops = append(ops, DeleteTree(op.Path))
+		case !from && op.Kind == OpMove && s.isYetToCome(op.To):
+			if err := s.checkWrite(op.To); err != nil {
+				return nil, false, err
+			}
+			ops = append(ops, DeleteTree(op.Path))
 		case !from:
 			ops = append(ops, op)
 		case op.Kind != OpMove || to:
@@ -55,6 +60,12 @@ func (s *scratch) governed(call Call) (ops []Op, whole bool, err error) {
 		}
 	}
 	return ops, whole, nil
+}
+
+// isYetToCome reports whether path only makes sense after an earlier step, as when a directory takes a file's name.
+func (s *scratch) isYetToCome(path string) bool {
+	_, err := s.gate.Resolve(path, confine.ResolveOptions{})
+	return errors.Is(err, confine.ErrInvalid)
 }
 
 // replacement returns what becomes of the entry at path when another is moved onto it.

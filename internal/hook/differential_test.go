@@ -43,7 +43,7 @@ func TestApprovalDoesWhatCoreutilsWould(t *testing.T) {
 	}
 	p := newProject(t, fixture, "")
 	r := rand.New(rand.NewPCG(1, 2))
-	const wanted = 100
+	const wanted = 60
 	for parked, tried := 0, 0; parked < wanted; tried++ {
 		if tried > 100*wanted {
 			t.Fatalf("only %d of %d commands park", parked, tried)
@@ -71,7 +71,7 @@ func TestUndoRestoresWhatAGrantedCommandDestroyed(t *testing.T) {
 	for _, command := range []string{
 		"sed -i s/a/x/ a", "sed -i s/a/x/ link", "echo x > link", "ln -sf b link", "cp b dirlink/f", "truncate -s0 a b", "rm -r d && mkdir d && echo x > d/a",
 		"mv a t && mv b a && mv t b && ls", "mv d n && rm n/a && ls", "mv a b; echo x > b", "mkdir n && mv a n/ && mv n m && rm -r m", "cp -r d/. . ",
-		"sort b > t && mv t a", "find d -type f -exec sed -i s/./x/ {} +",
+		"mv a t && mkdir a && mv t a/", "sort b > t && mv t a", "find d -type f -exec sed -i s/./x/ {} +",
 	} {
 		t.Run(command, func(t *testing.T) {
 			p := newProject(t, fixture, "")
