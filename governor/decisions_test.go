@@ -330,6 +330,12 @@ func TestSkipApprovesTheRestAsANewRequest(t *testing.T) {
 	}
 	w.holds(tree{"a": "a", "b": "written", "keep/1": "1", "keep/2": "2"})
 	w.cannotApprove(req, governor.ErrDecided, string(rest.ID))
+
+	if again, err := skip(w.path("a"), w.path("keep")); err != nil || !again.Repeated || again.UndoToken != rest.UndoToken {
+		t.Fatalf("the same skip again: %+v, %v", again, err)
+	}
+	_, err = skip(w.path("a"))
+	w.failsWith(err, governor.ErrDecided)
 }
 
 func TestSkipNeverRunsWhatWasNotShown(t *testing.T) {

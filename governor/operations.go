@@ -26,7 +26,7 @@ func (s *simulation) delete(i int, op Op) error {
 	}
 	s.effects[i] = Effect{Op: OpDelete, Path: target.String(), Type: fsys.TypeName(n.Mode), Files: m.files, Bytes: m.bytes}.withRawPaths()
 	s.facts[i].Target, s.facts[i].newest = m.seal, m.newest
-	s.warnIfUnwritable(n.home)
+	s.warnIfFixed(n)
 	if !s.atRisk {
 		s.tree.detach(n)
 	}
@@ -65,7 +65,7 @@ func (s *simulation) move(i int, op Op) error {
 		return err
 	}
 	s.effects[i] = effect.withRawPaths()
-	s.warnIfUnwritable(n.home)
+	s.warnIfFixed(n)
 	if s.atRisk {
 		return nil
 	}

@@ -12,23 +12,29 @@ import (
 
 // skip replaces a pending request by one without the operations that opts skips.
 func (r *Reviewer) skip(ctx context.Context, id ID, opts ApproveOptions) (Request, error) {
-	var req *stored
+	var req, replacement *stored
 	var old *sealed
 	defer func() { old.close() }()
 	err := r.g.view(ctx, func(tx *pending.Tx) (err error) {
 		if req, err = get(tx, r.sees, id); err != nil {
 			return err
 		}
-		if err := checkApprovable(req.Record, opts.Fingerprint); errors.Is(err, errUnchanged) {
-			return errEnded(req.Record)
-		} else if err != nil {
-			return err
+		switch err = checkApprovable(req.Record, opts.Fingerprint); {
+		case err == nil:
+			old, err = loadSealed(tx, req)
+		case errors.Is(err, errUnchanged):
+			err = errEnded(req.Record)
+		case errors.Is(err, ErrDecided) && req.Status == StatusCancelled:
+			if replacement = findReplacement(tx, req, opts); replacement != nil {
+				err = nil
+			}
 		}
-		old, err = loadSealed(tx, req)
 		return err
 	})
 	if err != nil {
 		return req.result(err)
+	} else if replacement != nil {
+		return replacement.request()
 	}
 	d, err := r.g.draftWithout(ctx, old, opts)
 	if err != nil {
@@ -51,6 +57,33 @@ func (r *Reviewer) skip(ctx context.Context, id ID, opts ApproveOptions) (Reques
 	}
 	r.g.emit(Event{Type: EventApprovalResolved, Message: req.Note}, req.Record)
 	return next.request()
+}
+
+// findReplacement returns the request that the same skip has made before, so
+// that a retry repeats. It is nil if there is none, or it cannot be read.
+func findReplacement(tx *pending.Tx, old *stored, opts ApproveOptions) *stored {
+	was, err := old.preview()
+	if err != nil {
+		return nil
+	}
+	kept, err := keptOps(was, opts)
+	if err != nil {
+		return nil
+	}
+	for _, status := range []Status{StatusExecuted, StatusRunning, StatusPending, StatusUndone} {
+		for rec, err := range tx.Records(status) {
+			if err != nil || rec.Updated.Before(old.Updated) {
+				break
+			}
+			found, err := load(tx, rec)
+			if req, err := found.result(err); err == nil && req.Replaces == old.ID && slices.EqualFunc(kept, req.Ops, func(i int, e Effect) bool {
+				return was.Ops[i].Op == e.Op && was.Ops[i].Path == e.Path && was.Ops[i].To == e.To
+			}) {
+				return found
+			}
+		}
+	}
+	return nil
 }
 
 func (g *Governor) draftWithout(ctx context.Context, old *sealed, opts ApproveOptions) (*draft, error) {

@@ -34,6 +34,14 @@ func (w *warnings) close() { w.dirs.Close() }
 // The checks below only inform, so a failure to make one is passed over. None
 // is made when a sealed plan is checked again.
 
+// warnIfFixed is for an entry that leaves its directory. A directory that does
+// must be writable itself, since its ".." changes.
+func (s *simulation) warnIfFixed(n *node) {
+	if s.warnIfUnwritable(n.home); n.Mode.IsDir() && n.origin != "" {
+		s.warnIfUnwritable(n)
+	}
+}
+
 func (s *simulation) warnIfUnwritable(dir *node) {
 	w := &s.warnings
 	if s.content == nil || dir == nil || w.checked[dir] {
