@@ -179,7 +179,7 @@ func TestBrowserKeepsOtherOriginsOut(t *testing.T) {
 	for _, path := range []string{"/", sessionPrefix} {
 		s.load(200, chromedp.Navigate(neighbour.URL+path))
 		s.load(403, click("button"))
-		s.see("h1", foreignForm.Title)
+		s.see("h1", errForeignForm.Title)
 	}
 	if gotCookie.Load() {
 		t.Error("another port was sent the session's cookie")

@@ -94,7 +94,7 @@ func TestForgedFormsAreRefused(t *testing.T) {
 		forge(c)
 		for _, call := range calls {
 			if call.method == http.MethodPost {
-				c.post(call.path, call.form).want(http.StatusForbidden, foreignForm.Title)
+				c.post(call.path, call.form).want(http.StatusForbidden, errForeignForm.Title)
 			}
 		}
 	}

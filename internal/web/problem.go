@@ -26,10 +26,10 @@ func (p problem) Error() string { return p.Title }
 const reloadAdvice = "Nothing was changed. Reload the page and try again."
 
 var (
-	noSuchPage    = problem{status: http.StatusNotFound, Title: "No such page", Advice: "Check the address."}
-	noSuchRequest = problem{status: http.StatusNotFound, Title: "No such request", Advice: "Check the address. You see only the requests of your own orgs."}
-	foreignForm   = problem{status: http.StatusForbidden, Title: "That form did not come from this page", Advice: reloadAdvice}
-	oversizedForm = problem{status: http.StatusRequestEntityTooLarge, Title: "That form is too large", Advice: reloadAdvice}
+	errNoSuchPage    = problem{status: http.StatusNotFound, Title: "No such page", Advice: "Check the address."}
+	errNoSuchRequest = problem{status: http.StatusNotFound, Title: "No such request", Advice: "Check the address. You see only the requests of your own orgs."}
+	errForeignForm   = problem{status: http.StatusForbidden, Title: "That form did not come from this page", Advice: reloadAdvice}
+	errOversizedForm = problem{status: http.StatusRequestEntityTooLarge, Title: "That form is too large", Advice: reloadAdvice}
 )
 
 func badForm(why string) problem {
@@ -45,7 +45,7 @@ func explain(err error) problem {
 		return problem{status: http.StatusInternalServerError, Title: "Something went wrong", Message: err.Error(), Advice: "Run files doctor on the server."}
 	}
 	if e.Code == governor.CodeNotFound || e.Code == governor.CodeForbidden {
-		return noSuchRequest // another org's request is not even known to exist
+		return errNoSuchRequest // another org's request is not even known to exist
 	}
 	p := problemOf(e)
 	if len(e.Problems) == 0 {

@@ -63,7 +63,7 @@ func serveStatic(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	content, err := assets.ReadFile("static/" + name)
 	if err != nil {
-		renderProblem(w, frame{}, noSuchPage)
+		renderProblem(w, frame{}, errNoSuchPage)
 		return
 	}
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))

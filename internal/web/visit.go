@@ -62,7 +62,7 @@ func (v *visit) readForm() error {
 	}
 	// A browser never adds a bearer token by itself, so that needs no second proof.
 	if v.session != nil && !equal(v.r.PostForm.Get("form_token"), v.session.formToken) {
-		return foreignForm
+		return errForeignForm
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func parseForm(w http.ResponseWriter, r *http.Request, limit int64) error {
 	r.Body = http.MaxBytesReader(w, r.Body, limit)
 	err := r.ParseForm()
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return oversizedForm
+		return errOversizedForm
 	} else if err != nil {
 		return badForm("it could not be read")
 	}

@@ -73,10 +73,10 @@ func (s *site) handler() http.Handler {
 	route("POST", "/requests/{id}/cancel", action((*visit).cancel))
 	route("POST", "/requests/{id}/undo", action((*visit).undo))
 	route("POST", "/sign-out", s.signOut)
-	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { renderProblem(w, frame{}, noSuchPage) })
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { renderProblem(w, frame{}, errNoSuchPage) })
 
 	sameOrigin := http.NewCrossOriginProtection()
-	sameOrigin.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { renderProblem(w, frame{}, foreignForm) }))
+	sameOrigin.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { renderProblem(w, frame{}, errForeignForm) }))
 	return withSafeHeaders(sameOrigin.Handler(mux))
 }
 
