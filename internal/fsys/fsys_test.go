@@ -1,0 +1,73 @@
+package fsys_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/fsys"
+)
+
+func open(t *testing.T, tree filetest.Tree) *fsys.Dir {
+	t.Helper()
+	var dirs fsys.Dirs
+	t.Cleanup(dirs.Close)
+	d, err := dirs.Open(filetest.NewPlace(t, tree).Root)
+	filetest.Check(t, err)
+	return d
+}
+
+// Manifests keep this digest, so an undo written by one version must find the same in the next.
+func TestATreesContentDigestIsPinned(t *testing.T) {
+	tree := filetest.Tree{"t/empty/": ""}
+	for i := range 600 {
+		tree[fmt.Sprintf("t/%d/%d", i/400, i)] = fmt.Sprint(i)
+	}
+	d := open(t, tree)
+	for path := range tree {
+		filetest.Check(t, os.Chtimes(d.Path()+"/"+path, time.Time{}, time.Unix(1e9, 0)))
+	}
+	state, err := d.Inspect(context.Background(), "t", fsys.InspectOptions{})
+	if want := "bed7487bb733a1bea0c17176df31450216d00be049b7caff04401c204723ee1a"; err != nil || state.Content != want || state.Files != 600 {
+		t.Fatalf("got %+v, %v", state, err)
+	}
+}
+
+func TestRenameNeverReplaces(t *testing.T) {
+	d := open(t, filetest.Tree{"a": "a", "b": "-> dangling"})
+	if err := fsys.Rename(d, "a", d, "b"); !errors.Is(err, fs.ErrExist) {
+		t.Fatal(err)
+	}
+}
+
+func TestNothingFollowsALink(t *testing.T) {
+	d := open(t, filetest.Tree{"dir/file": "f", "toDir": "-> dir", "toFile": "-> dir/file", "tree/link": "-> ../dir"})
+	var dirs fsys.Dirs
+	defer dirs.Close()
+	_, dirErr := dirs.Stat(d.Path() + "/toDir/file")
+	_, readErr := d.ReadFile("toFile")
+	if !fsys.IsAbsent(dirErr) || !fsys.IsAbsent(readErr) {
+		t.Fatal(dirErr, readErr)
+	}
+	if _, err := dirs.Stat(d.Path() + "/dir/../dir"); !errors.Is(err, fs.ErrInvalid) {
+		t.Fatal(err)
+	}
+	filetest.Check(t, d.RemoveAll(context.Background(), "tree", nil))
+	filetest.Equal(t, "the rest", filetest.Read(t, d.Path()), filetest.Tree{"dir/file": "f", "toDir": "-> dir", "toFile": "-> dir/file"})
+}
+
+func TestTextKeepsItsBytesThroughJSON(t *testing.T) {
+	for _, want := range []fsys.Text{"", "/plain é", "/caf\xe9", "base64:looks encoded"} {
+		var got fsys.Text
+		data, err := json.Marshal(want)
+		if err := errors.Join(err, json.Unmarshal(data, &got)); err != nil || got != want {
+			t.Errorf("%q came back as %q, %v", want, got, err)
+		}
+	}
+}
