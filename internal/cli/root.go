@@ -44,7 +44,7 @@ it, it runs through a trash, and a token undoes it.`,
 	addGroup(root, "Confine an agent", wallCommands(a)...)
 	addGroup(root, "Set up and maintain", newInitCommand(a), newRootsCommand(a), newTrashCommand(a), newDoctorCommand(a))
 	root.AddCommand(newVersionCommand(a))
-	root.InitDefaultCompletionCmd()
+	addCompletionCommand(root)
 	a.prepare(root)
 	// Cobra's own flag wants the version up front, which every command would pay for.
 	showVersion := root.Flags().Bool("version", false, "print the version")
