@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/filegov/filegov/internal/diff"
 	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fsys"
@@ -68,7 +70,7 @@ func (req Request) Summary() string {
 			}
 		}
 		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%s %d", kind, n))
+			parts = append(parts, fmt.Sprintf("%s %s", kind, humanize.Comma(int64(n))))
 		}
 	}
 	return fmt.Sprintf("%s (%s, %s)", strings.Join(parts, ", "), count(total.Files, "file"), size(total.Bytes))

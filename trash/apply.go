@@ -123,8 +123,18 @@ func (s *session) forward(ctx context.Context, job Job, m *manifest, earlier *ma
 	if err := s.publish(m); err != nil {
 		return err
 	}
-	mv := &mover{session: s, meter: job.Progress}
-	if err := mv.inRounds(ctx, s.takeRounds(m, false), func(c *change) error { return mv.take(ctx, c) }); err != nil {
+	mv, meter := &mover{session: s}, fsys.Meter(job.Progress)
+	take := func(c *change) error {
+		if c.To == "" {
+			meter.Add(1, 0)
+		}
+		return mv.take(ctx, c)
+	}
+	put := func(c *change) error {
+		meter.Add(1, 0)
+		return mv.put(m, c)
+	}
+	if err := mv.inRounds(ctx, s.takeRounds(m, false), take); err != nil {
 		return err
 	}
 	if m.phase == taking {
@@ -132,7 +142,7 @@ func (s *session) forward(ctx context.Context, job Job, m *manifest, earlier *ma
 			return err
 		}
 	}
-	if err := mv.inRounds(ctx, s.putRounds(m), func(c *change) error { return mv.put(m, c) }); err != nil {
+	if err := mv.inRounds(ctx, s.putRounds(m), put); err != nil {
 		return err
 	}
 	if err := mv.inRounds(ctx, [][]*change{m.exchanges()}, func(c *change) error { return mv.fileReplaced(m, c) }); err != nil {

@@ -9,7 +9,6 @@ import (
 // A mover renames entries and syncs the directories that it changed, once a round.
 type mover struct {
 	*session
-	meter        fsys.Meter
 	gained, lost map[*fsys.Dir]bool
 	rebuilt      map[string]bool // items that were taken entry by entry
 }
@@ -24,7 +23,6 @@ func (mv *mover) inRounds(ctx context.Context, rounds [][]*change, step func(*ch
 			if err := step(c); err != nil {
 				return err
 			}
-			mv.meter.Add(1, 0)
 			if mv.dirs.Crowded() {
 				if err := mv.sync(); err != nil {
 					return err
