@@ -91,8 +91,8 @@ func loadCall(tx *pending.Tx, rec pending.Record) (*sealed, error) {
 // save claims a request for the drafted call, and copies its files at risk to the trash.
 func (h *Hook) save(ctx context.Context, pol *policy, d *draft, claim func(*pending.Tx) (*stored, error)) (Request, error) {
 	var paths []confine.Path
-	for _, real := range pathsAtRisk(d.preview.Ops) {
-		path, err := pol.gate.Resolve(real, confine.ResolveOptions{})
+	for _, atRisk := range pathsAtRisk(d.preview.Ops) {
+		path, err := pol.gate.Resolve(atRisk, confine.ResolveOptions{})
 		if err != nil {
 			return Request{}, err
 		}

@@ -144,14 +144,18 @@ func TestHookRefusesUnderBrokenSettings(t *testing.T) {
 		func(o *governor.Options) { o.ProjectFiles = true },
 	} {
 		w := newWorld(t, tree{".filegov.toml": "not toml"}, adjust)
-		w.failsWith(w.g.Hook(acme).Explain(ctx, governor.Call{}).Refusal, governor.ErrInvalid)
+		if j := w.g.Hook(acme).Explain(ctx, governor.Call{}); j.Refusal == nil || j.Refusal.Code != governor.CodeInvalid {
+			t.Errorf("got %s (%s)", j.Verdict, j.Reason)
+		}
 		hookJudge(w, governor.Call{}, governor.VerdictRefuse)
 	}
 }
 
 func TestHookRefusesUnknownWritesIntoARoot(t *testing.T) {
 	w := newWorld(t, tree{"a": "a"})
-	w.failsWith(w.g.Hook(acme).Explain(ctx, hookEdit(w, "")).Refusal, governor.ErrProtected, "may overwrite any file")
+	if j := w.g.Hook(acme).Explain(ctx, hookEdit(w, "")); j.Verdict != governor.VerdictRefuse || !strings.Contains(j.Reason, "may overwrite any file") {
+		t.Errorf("got %s (%s)", j.Verdict, j.Reason)
+	}
 }
 
 func TestHookAuditsRefusals(t *testing.T) {
