@@ -29,10 +29,11 @@ type fixture struct {
 	handler  http.Handler
 	address  string
 	stop     func()
+	polled   chan struct{} // has a value once a long poll has arrived
 }
 
 func newFixture(t *testing.T, tree filetest.Tree) *fixture {
-	f := &fixture{Place: filetest.NewPlace(t, tree), t: t, address: "unix:" + filetest.TempDir(t, "/tmp") + "/socket"}
+	f := &fixture{Place: filetest.NewPlace(t, tree), t: t, address: "unix:" + filetest.TempDir(t, "/tmp") + "/socket", polled: make(chan struct{}, 1)}
 	g, err := governor.Open(governor.Options{Home: f.Home, Roots: []string{f.Root}})
 	filetest.Check(t, err)
 	token, secret, err := tokens.NewSingle(governor.Scope{Org: "acme", Agent: "bot"})
@@ -51,7 +52,13 @@ func (f *fixture) start() {
 	filetest.Check(f.t, err)
 	ctx, cancel := context.WithCancel(f.t.Context())
 	served := make(chan error, 1)
-	go func() { served <- listener.Serve(ctx, f.handler, slog.New(slog.DiscardHandler)) }()
+	watched := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("wait") && len(f.polled) == 0 {
+			f.polled <- struct{}{}
+		}
+		f.handler.ServeHTTP(w, r)
+	})
+	go func() { served <- listener.Serve(ctx, watched, slog.New(slog.DiscardHandler)) }()
 	f.stop = sync.OnceFunc(func() { cancel(); filetest.Check(f.t, <-served) })
 	f.t.Cleanup(f.stop)
 }
@@ -133,12 +140,12 @@ func TestWaitOutlastsARestart(t *testing.T) {
 		}
 	})
 	defer waiting.Wait()
-	time.Sleep(300 * time.Millisecond)
+	<-f.polled
 	f.stop()
 	if _, err := f.Status(t.Context(), req.ID); !errors.Is(err, governor.ErrFailed) || !strings.Contains(err.Error(), f.address) {
 		t.Errorf("without a server: %v", err)
 	}
-	time.Sleep(300 * time.Millisecond)
+	time.Sleep(300 * time.Millisecond) // for the wait to find no server either
 	f.start()
 	_, err = f.Cancel(t.Context(), req.ID[:8])
 	filetest.Check(t, err)

@@ -85,18 +85,18 @@ func checkWritable(dir string, roots, own []string) (string, error) {
 	case !info.IsDir():
 		return "", newError(governor.CodeInvalid, "name a directory", "--write %q is not a directory", dir)
 	}
-	real := realPath(dir)
+	resolved := realPath(dir)
 	for _, guarded := range []struct {
 		what  string
 		paths []string
 	}{{"the root", roots}, {"filegov's own", own}, {"the kernel's", []string{"/proc", "/sys"}}} {
 		for _, path := range guarded.paths {
-			if overlaps(real, path) {
+			if overlaps(resolved, path) {
 				return "", newError(governor.CodeProtected, "name a directory that neither holds it nor lies inside it", "--write %q overlaps %s %q", dir, guarded.what, path)
 			}
 		}
 	}
-	return real, nil
+	return resolved, nil
 }
 
 // overlaps reports whether dir lies in path, or holds it or any link on the way to it.
@@ -189,11 +189,11 @@ func route(path string) (steps []string) {
 
 // realPath resolves the links in an absolute path as far as it exists.
 func realPath(path string) string {
-	real, err := filepath.EvalSymlinks(path)
+	resolved, err := filepath.EvalSymlinks(path)
 	if parent := filepath.Dir(path); err != nil && parent != path {
 		return filepath.Join(realPath(parent), filepath.Base(path))
 	}
-	return cmp.Or(real, path)
+	return cmp.Or(resolved, path)
 }
 
 func absolute(dir, path string) string {

@@ -64,9 +64,9 @@ func TestEveryRouteWithEveryKindOfToken(t *testing.T) {
 
 func TestAnotherOrgsRequestLooksLikeNone(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": "1"})
-	outsider, real, none := f.token(tokens.Reviewer, "other", "ops"), string(f.park(deleteA).ID), "P-"+strings.Repeat("0", 32)
-	hidden, missing := f.want(404, outsider, "GET /v1/requests/"+real, ""), f.want(404, outsider, "GET /v1/requests/"+none, "")
-	if strings.ReplaceAll(hidden.text, real, none) != missing.text {
+	outsider, theirs, none := f.token(tokens.Reviewer, "other", "ops"), string(f.park(deleteA).ID), "P-"+strings.Repeat("0", 32)
+	hidden, missing := f.want(404, outsider, "GET /v1/requests/"+theirs, ""), f.want(404, outsider, "GET /v1/requests/"+none, "")
+	if strings.ReplaceAll(hidden.text, theirs, none) != missing.text {
 		t.Errorf("%s differs from %s", hidden.text, missing.text)
 	}
 	if got := f.want(200, outsider, "GET /v1/requests?status=all", ""); got.text != "[]\n" {

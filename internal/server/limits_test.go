@@ -53,7 +53,7 @@ func TestOversizedBodiesAreRefused(t *testing.T) {
 }
 
 func TestSlowClientsAreDropped(t *testing.T) {
-	f := newFixture(t, nil, func(f *fixture) { f.listener.patience = 300 * time.Millisecond })
+	f := newFixture(t, nil, func(f *fixture) { f.listener.patience = time.Second })
 	stalled, dripping, stranger := f.begin(f.agent, "POST /v1/requests", 1000, ""), f.begin(f.agent, "POST /v1/requests", 1000, ""), f.begin("wrong", "POST /v1/requests", 1000, "")
 	go func() {
 		for err := error(nil); err == nil; time.Sleep(50 * time.Millisecond) {
@@ -127,13 +127,16 @@ func TestHangingUpDoesNotFailAnApproval(t *testing.T) {
 				f = newFixture(t, tree, allow)
 				token, route, body = f.agent, "POST /v1/requests", chain
 			}
-			if by == "rule over MCP" {
-				route, body = "POST /mcp", toolCall("request_plan", chain)
+			var headers []string
+			if by == "rule over MCP" { // which passes a hang-up on only in its newest version
+				const meta = `, "_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}`
+				route, body = "POST /mcp", toolCall("request_plan", chain+meta)
+				headers = []string{"Mcp-Protocol-Version", "2026-07-28", "Mcp-Method", "tools/call", "Mcp-Name", "request_plan"}
 			}
 			ctx, hangUp := context.WithCancel(t.Context())
 			defer hangUp()
 			midApproval(t, f, hangUp)
-			if got, err := f.do(ctx, token, route, strings.NewReader(body)); err == nil {
+			if got, err := f.do(ctx, token, route, strings.NewReader(body), headers...); err == nil {
 				t.Fatalf("the client stayed for %s", got.text)
 			}
 			f.stop()

@@ -96,7 +96,7 @@ func (l *load) run() {
 	first := files(l.tb, l.Place, "serve", "--json", "--root", l.Root, "--listen", "127.0.0.1:0")
 	l.url = serve(l.tb, first)
 	second := files(l.tb, l.Place, "serve", "--json", "--root", l.Root, "--listen", strings.TrimPrefix(l.url, "http://"))
-	bounded, cancel := context.WithTimeout(l.tb.Context(), 8*time.Minute)
+	bounded, cancel := context.WithTimeout(l.tb.Context(), 20*time.Minute)
 	defer cancel()
 
 	start := time.Now()

@@ -52,7 +52,7 @@ func readPlan(r *http.Request) (governor.Plan, error) {
 
 // expectEnd keeps a part that was meant as content from being passed over.
 func expectEnd(form *multipart.Reader) error {
-	if _, err := form.NextPart(); err != io.EOF { //nolint:errorlint // a form that is cut short wraps io.EOF
+	if _, err := form.NextPart(); err != io.EOF { // not errors.Is: a form that is cut short wraps io.EOF
 		return invalid(hintForm, "the form does not end where the plan's content does")
 	}
 	return nil
