@@ -38,14 +38,17 @@ func write(name string, content []byte) error {
 
 func writeCompletions(root *cobra.Command) error {
 	var bash, fish, zsh bytes.Buffer
-	if err := errors.Join(root.GenBashCompletionV2(&bash, true), root.GenFishCompletion(&fish, true), root.GenZshCompletion(&zsh)); err != nil {
+	// The zsh script is the command's own, since cobra's would hide zsh's _files.
+	forZsh, _, err := root.Find([]string{"completion", "zsh"})
+	if err != nil {
 		return err
 	}
-	// Cobra would name its function _files, which is how zsh completes every path.
-	renamed := strings.NewReplacer("compdef _files ", "compdef _files_command ", "\n_files()", "\n_files_command()",
-		`= "_files" ]; then`+"\n    _files\n", `= "_files_command" ]; then`+"\n    _files_command\n").Replace(zsh.String())
+	forZsh.SetOut(&zsh)
+	if err := errors.Join(root.GenBashCompletionV2(&bash, true), root.GenFishCompletion(&fish, true), forZsh.RunE(forZsh, nil)); err != nil {
+		return err
+	}
 	return errors.Join(write("completions/files.bash", bash.Bytes()), write("completions/files.fish", fish.Bytes()),
-		write("completions/_files_command", []byte(renamed)))
+		write("completions/_files_command", zsh.Bytes()))
 }
 
 // writePages writes a page for cmd and for each command below it.
