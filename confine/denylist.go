@@ -100,10 +100,10 @@ func newDenylist(policy Policy, roots []string) (*denylist, error) {
 // reserve protects path, what it resolves to, and every link on the way there.
 func (d *denylist) reserve(path, rule string) {
 	path, _ = filepath.Abs(path)
-	real := realDir(path)
-	d.reserved[pattern.Fold(real)] = rule
-	above := slices.Collect(fsys.Ancestors(real))
-	if real != path {
+	actual := realDir(path)
+	d.reserved[pattern.Fold(actual)] = rule
+	above := slices.Collect(fsys.Ancestors(actual))
+	if actual != path {
 		d.reserved[pattern.Fold(filepath.Join(realDir(filepath.Dir(path)), filepath.Base(path)))] = rule
 		for dir := range fsys.Ancestors(path) {
 			above = append(above, filepath.Join(realDir(filepath.Dir(dir)), filepath.Base(dir)))

@@ -51,10 +51,10 @@ type Gate struct {
 }
 
 // A Path is a real location that a Gate has admitted. It need not exist.
-type Path struct{ real, root, via string }
+type Path struct{ actual, root, via string }
 
 // String returns the absolute path, which has no link before its last name.
-func (p Path) String() string { return p.real }
+func (p Path) String() string { return p.actual }
 
 // Root returns the outermost root that holds the path.
 func (p Path) Root() string { return p.root }
@@ -67,8 +67,8 @@ func (p Path) Via() string { return p.via }
 func New(policy Policy) (*Gate, error) {
 	g := &Gate{}
 	for _, root := range policy.Roots {
-		if real := realDir(root); !slices.Contains(g.roots, real) {
-			g.roots = append(g.roots, real)
+		if actual := realDir(root); !slices.Contains(g.roots, actual) {
+			g.roots = append(g.roots, actual)
 		}
 	}
 	var err error
@@ -94,8 +94,8 @@ func realDir(dir string) string {
 			dir = wd + "/" + dir
 		}
 	}
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		return real
+	if actual, err := filepath.EvalSymlinks(dir); err == nil {
+		return actual
 	}
 	dir = filepath.Clean(dir)
 	if parent := filepath.Dir(dir); parent != dir {
@@ -112,18 +112,18 @@ func (g *Gate) Roots() []string { return slices.Clone(g.roots) }
 
 // Admit gates a real path as the place of entry, which may be yet to come.
 // Some rules depend on its Mode and Size.
-func (g *Gate) Admit(real string, entry Entry) (Path, error) {
-	if !filepath.IsAbs(real) || filepath.Clean(real) != real {
-		return Path{}, invalid("%q is not a clean absolute path", real)
+func (g *Gate) Admit(actual string, entry Entry) (Path, error) {
+	if !filepath.IsAbs(actual) || filepath.Clean(actual) != actual {
+		return Path{}, invalid("%q is not a clean absolute path", actual)
 	}
-	verdict := g.denylist.judge(real, entry)
-	refusal := verdict.protects(real)
-	root := g.rootOf(real)
+	verdict := g.denylist.judge(actual, entry)
+	refusal := verdict.protects(actual)
+	root := g.rootOf(actual)
 	if root == "" {
-		return Path{}, &OutsideError{Path: real, Roots: g.Roots(), Protected: refusal}
+		return Path{}, &OutsideError{Path: actual, Roots: g.Roots(), Protected: refusal}
 	}
 	for _, r := range g.roots {
-		if fsys.Within(real, r) {
+		if fsys.Within(actual, r) {
 			return Path{}, &ProtectedError{Path: r, Rule: ruleRoot}
 		}
 	}
@@ -131,17 +131,17 @@ func (g *Gate) Admit(real string, entry Entry) (Path, error) {
 		return Path{}, refusal
 	}
 	if verdict.holdsReserved && fsys.IsLink(entry.Mode) {
-		return Path{}, &ProtectedError{Path: real, Rule: ruleLeadsToOwn}
+		return Path{}, &ProtectedError{Path: actual, Rule: ruleLeadsToOwn}
 	}
 	if _, err := g.dirs.Open(root); err != nil {
 		return Path{}, fmt.Errorf("root %q is out of reach: %w", root, err)
 	}
-	return Path{real: real, root: root}, nil
+	return Path{actual: actual, root: root}, nil
 }
 
-func (g *Gate) rootOf(real string) (outermost string) {
+func (g *Gate) rootOf(actual string) (outermost string) {
 	for _, root := range g.roots {
-		if fsys.Within(root, real) && (outermost == "" || len(root) < len(outermost)) {
+		if fsys.Within(root, actual) && (outermost == "" || len(root) < len(outermost)) {
 			outermost = root
 		}
 	}

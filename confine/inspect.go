@@ -56,12 +56,12 @@ type InspectOptions struct {
 //
 // A tree that holds a mount point or over 5,000,000 entries is an error.
 func (g *Gate) Inspect(ctx context.Context, p Path, opts InspectOptions) (State, []*ProtectedError, error) {
-	d, name, err := g.dirs.Entry(p.real)
+	d, name, err := g.dirs.Entry(p.actual)
 	if err != nil {
 		return State{}, nil, err
 	}
 	if opts.As == nil {
-		opts.As = []string{p.real}
+		opts.As = []string{p.actual}
 	}
 	search := &treeSearch{denylist: g.denylist, each: opts.Each}
 	state, err := d.Inspect(ctx, name, fsys.InspectOptions{
@@ -72,7 +72,7 @@ func (g *Gate) Inspect(ctx context.Context, p Path, opts InspectOptions) (State,
 		case errors.Is(err, fsys.ErrMountPoint):
 			err = &ProtectedError{Path: at.Path, Rule: ruleMount}
 		case errors.Is(err, fsys.ErrTooMany):
-			err = fmt.Errorf("%w: %q holds more than %d entries", ErrTooLarge, p.real, maxTreeEntries)
+			err = fmt.Errorf("%w: %q holds more than %d entries", ErrTooLarge, p.actual, maxTreeEntries)
 		}
 	}
 	slices.SortFunc(search.found, func(a, b *ProtectedError) int {
@@ -150,13 +150,13 @@ func (s *treeSearch) report(hit *ProtectedError) {
 
 // Open opens the regular file at p for reading.
 func (g *Gate) Open(p Path) (io.ReadCloser, error) {
-	d, name, err := g.dirs.Entry(p.real)
+	d, name, err := g.dirs.Entry(p.actual)
 	if err != nil {
 		return nil, err
 	}
 	f, _, err := d.Open(name)
 	if errors.Is(err, fsys.ErrNotRegular) {
-		return nil, invalid("%q is not a regular file", p.real)
+		return nil, invalid("%q is not a regular file", p.actual)
 	} else if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func (g *Gate) Resolve(path string, opts ResolveOptions) (Path, error) {
 		return Path{}, err
 	}
 	if opts.Browse && g.rootOf(r.at) == r.at {
-		return Path{real: r.at, root: r.at}, nil
+		return Path{actual: r.at, root: r.at}, nil
 	}
 	p, err := g.Admit(r.at, r.entry)
 	if err != nil {

@@ -105,8 +105,8 @@ func (s *simulation) applyEdits(edits []Edit, target confine.Path, old *node) (t
 }
 
 // readHead returns up to limit bytes of the file at a real path, through the gate.
-func (p *policy) readHead(real string, limit int64) ([]byte, error) {
-	path, err := p.gate.Resolve(real, confine.ResolveOptions{})
+func (p *policy) readHead(actual string, limit int64) ([]byte, error) {
+	path, err := p.gate.Resolve(actual, confine.ResolveOptions{})
 	if err != nil {
 		return nil, err
 	}

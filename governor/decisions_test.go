@@ -124,12 +124,7 @@ func TestDeniedCancelledAndExpiredRequestsNeverRun(t *testing.T) {
 func TestWhatChangedSinceTheRequestMakesItStale(t *testing.T) {
 	large := strings.Repeat("x", 4<<20+1)
 	keepingTimes := func(path, content string) func(*world) {
-		return func(w *world) {
-			info, err := os.Stat(w.path(path))
-			w.check(err)
-			w.write(tree{path: content})
-			w.check(os.Chtimes(w.path(path), info.ModTime(), info.ModTime()))
-		}
+		return func(w *world) { w.editKeepingTimes(path, content) }
 	}
 	add := func(files tree) func(*world) { return func(w *world) { w.write(files) } }
 	swap := func(path string, files tree) func(*world) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/filegov/filegov/internal/escape"
@@ -113,7 +114,7 @@ func (e *examination) key() bool {
 		e.fail("store", err)
 		return false
 	}
-	hint := fmt.Sprintf("put the key back from a backup. Without it, copy what you need out of %s by hand (it is not encrypted), then move state.db and trash away to start again", escape.Line(e.g.home.TrashDir()))
+	hint := fmt.Sprintf("put the key back from a backup. Without it, copy what you need out of %s and any .filegov-trash that its manifests name (they are not encrypted), then move state.db and trash away to start again", escape.Line(e.g.home.TrashDir()))
 	e.note(Finding{Check: "key", Hint: hint}, "%s", asError(err).Message)
 	return false
 }
@@ -191,15 +192,40 @@ func (e *examination) trash(storeIsSound bool) {
 	var total Trashed
 	for _, t := range all {
 		total.Files, total.Bytes = total.Files+t.Files, total.Bytes+t.Bytes
-		switch {
-		case t.Problem == "":
-		case errors.Is(t.slots[0].Err, trash.ErrUnreadable):
-			e.note(Finding{Check: "trash", Hint: "it is kept and never purged; copy what you need out of it, then remove it by hand"}, "%s", t.Problem)
-		default:
-			e.note(Finding{Check: "trash", Hint: hintRepair}, "%s: %s", t.Slot, t.Problem)
+		if t.fault != faultNone {
+			e.note(Finding{Check: "trash", Hint: t.remedy()}, "%s: %s", t.UndoToken, t.Problem)
 		}
 	}
+	e.orphans()
 	e.pass("trash", "%s keeps %s (%s) for %s", e.g.home.TrashDir(), count(total.Files, "file"), size(total.Bytes), count(len(all), "request"))
+}
+
+func (t Trashed) remedy() string {
+	purge := "`files trash purge " + string(t.UndoToken) + "`"
+	switch t.fault {
+	case faultItemMissing:
+		return "`files undo --only PATH` still brings back the rest; " + purge + " lets it go"
+	case faultPurgeBegun:
+		return "run " + purge + ", which names what it cannot remove"
+	case faultUnreachable:
+		return "plug its disk in or put its root back; if it is gone for good, run " + purge
+	case faultUnreadable:
+		return "it is kept and never purged; copy what you need out of it, then remove it by hand"
+	}
+	return hintRepair
+}
+
+// orphans finds slots at the top of a root whose manifest is gone.
+func (e *examination) orphans() {
+	for _, root := range e.g.Roots() {
+		local := filepath.Join(root, ".filegov-trash")
+		slots, _ := os.ReadDir(local) // most roots have none
+		for _, slot := range slots {
+			if _, err := os.Lstat(filepath.Join(e.g.home.TrashDir(), slot.Name())); err != nil && slot.IsDir() {
+				e.note(Finding{Check: "trash", Hint: "unless another filegov home uses this root, copy what you need out of it and remove it"}, "%s has no manifest here", filepath.Join(local, slot.Name()))
+			}
+		}
+	}
 }
 
 func (e *examination) permissions() {

@@ -59,7 +59,7 @@ var (
 	ErrFailed      error = sentinel(CodeFailed)
 )
 
-type sentinel Code //nolint:errname // it is the type of the sentinels, not one of them
+type sentinel Code
 
 func (s sentinel) Error() string { return string(s) }
 
@@ -118,7 +118,7 @@ var foreign = []struct {
 }{
 	{trash.ErrUnfinished, CodeDamaged, hintRepair},
 	{trash.ErrChanged, CodeStale, "nothing was changed; look at the files and try again"},
-	{trash.ErrUnreadable, CodeDamaged, "nothing was changed; `files doctor` says what the trash still holds"},
+	{trash.ErrUnreadable, CodeDamaged, "nothing was changed; `files doctor` says what is missing, and `files undo --only PATH` brings back what is not"},
 	{trash.ErrPurged, CodeExpired, "purging cannot be undone; restore the files from a backup"},
 	{trash.ErrUntouched, CodeMissing, "`files show ID` lists what the request changed"},
 	{confine.ErrInvalid, CodeInvalid, "name a file or directory inside a root"},

@@ -25,6 +25,9 @@ const (
 	EventOperationUndone   EventType = "operation.undone"
 )
 
+// ActorRecovery is the Actor of what a call does to settle the work of a process that died.
+const ActorRecovery = "recovery"
+
 // An Event is something that happened to a request in this process.
 type Event struct {
 	Type        EventType `json:"type"`

@@ -410,3 +410,25 @@ func TestWorkDoneAfterACrashIsNeverRolledOver(t *testing.T) {
 	}
 	filetest.Equal(t, "repaired", got, tree{"a false": "a", "a true": "theirs", "doc false": "old", "doc true": "their edit", "sub/b false": "b", "made/y false": "y"})
 }
+
+func TestWorkOnWhatACrashedJobPlacedIsNeverLost(t *testing.T) {
+	lastStep := func(op, path string) bool { return op == "rename" && strings.HasSuffix(path, "placing.json") }
+	t.Run("restored by an undo", func(t *testing.T) {
+		w := newWorld(t, tree{"dir/a": "a"})
+		req := w.approve(w.request(removeTree("dir")))
+		dyingAt(1, lastStep, func() { _, _ = w.reviewer.Undo(ctx, req.UndoToken, governor.UndoOptions{}) })
+		w.write(tree{"dir/new": "later work"})
+		w.purge(governor.PurgeOptions{All: true}, 0)
+		w.isNow(req.ID, governor.StatusDamaged)
+		w.holds(tree{"dir/a": "a", "dir/new": "later work"})
+	})
+	t.Run("edited keeping size and mtime", func(t *testing.T) {
+		large := strings.Repeat("x", 4<<20+1)
+		w := newWorld(t, nil)
+		req := w.request(overwrite("vault", large))
+		dyingAt(1, lastStep, func() { _, _ = w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{}) })
+		w.editKeepingTimes("vault", "y"+large[1:])
+		w.isNow(req.ID, governor.StatusDamaged)
+		w.holds(tree{"vault": "y" + large[1:]})
+	})
+}

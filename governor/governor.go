@@ -149,8 +149,8 @@ func (g *Governor) openOrCreate() (*state, error) {
 
 // realPath resolves the links in an absolute path as far as it exists.
 func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if actual, err := filepath.EvalSymlinks(path); err == nil {
+		return actual
 	}
 	return realEntry(path)
 }
@@ -164,9 +164,9 @@ func realEntry(path string) string {
 	return path
 }
 
-func realPaths(paths []string) (real []string) {
+func realPaths(paths []string) (actual []string) {
 	for _, path := range paths {
-		real = append(real, realPath(path))
+		actual = append(actual, realPath(path))
 	}
-	return real
+	return actual
 }

@@ -119,7 +119,7 @@ func (g *Governor) complete(ctx context.Context, rec *pending.Record, inEffect b
 	case isUndo:
 		g.emit(Event{Type: EventOperationUndone, UndoToken: token, Actor: event.Actor}, *rec)
 	default:
-		g.emit(Event{Type: EventOperationExecuted, UndoToken: token}, *rec)
+		g.emit(Event{Type: EventOperationExecuted, UndoToken: token, Actor: event.Actor}, *rec)
 	}
 	return err
 }
@@ -149,7 +149,7 @@ func (g *Governor) abandon(ctx context.Context, rec *pending.Record, actor strin
 		return move(tx, rec, to, event)
 	})
 	if err == nil {
-		g.emit(Event{Type: EventOperationFailed, Message: e.Message}, *rec)
+		g.emit(Event{Type: EventOperationFailed, Actor: actor, Message: e.Message}, *rec)
 	}
 	return err
 }

@@ -40,11 +40,11 @@ type LogOptions struct {
 // Log returns the audit records of the reviewer's orgs, oldest first.
 func (r *Reviewer) Log(ctx context.Context, opts LogOptions) ([]LogEntry, error) {
 	if opts.Path != "" {
-		real, err := realEntries([]string{opts.Path})
+		actual, err := realEntries([]string{opts.Path})
 		if err != nil {
 			return nil, err
 		}
-		opts.Path = real[0]
+		opts.Path = actual[0]
 	}
 	entries := []LogEntry{}
 	err := r.g.view(ctx, func(tx *pending.Tx) error {

@@ -90,14 +90,14 @@ func (s *simulation) destination(op Op, from confine.Path, n *node) (to confine.
 	if to, occupant, err = s.resolve(typed, false); err != nil {
 		return to, nil, err
 	}
-	real := to.String()
+	actual := to.String()
 	if occupant == n { // on a disk that ignores case, this may still be another spelling
 		if typed, err = s.gate.Absolute(typed, s.dir); err != nil {
 			return to, nil, err
 		}
-		real, occupant = fsys.Join(fsys.Parent(real), path.Base(typed)), nil
+		actual, occupant = fsys.Join(fsys.Parent(actual), path.Base(typed)), nil
 	}
-	if to, err = s.gate.Admit(real, n.Entry); err != nil {
+	if to, err = s.gate.Admit(actual, n.Entry); err != nil {
 		return to, nil, err
 	}
 	switch {
@@ -105,9 +105,9 @@ func (s *simulation) destination(op Op, from confine.Path, n *node) (to confine.
 		if occupant != nil && (!op.Replace || occupant.Mode.IsDir()) {
 			occupant = nil
 		}
-	case real == from.String():
+	case actual == from.String():
 		err = newError(CodeInvalid, "give a new name or another directory", "%q would be moved onto itself", from)
-	case fsys.Within(from.String(), real):
+	case fsys.Within(from.String(), actual):
 		err = newError(CodeInvalid, "give a destination outside it", "%q cannot be moved into itself", from)
 	case occupant != nil && occupant.Mode.IsDir():
 		err = newError(CodeExists, "to move into it, end the destination with a slash; replace never takes a directory", "%q exists, and is a directory", to)

@@ -123,8 +123,8 @@ func (g *Governor) reserved(roots []string) []string {
 	// These may be links to somewhere else.
 	own := []string{g.home.ConfigFile(), g.home.KeyFile(), g.home.TrashDir(), g.storeFile()}
 	for _, dir := range union([]string{g.home.ConfigDir}, []string{g.home.StateDir}) {
-		real := realPath(dir)
-		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := fsys.Rel(real, realPath(root)); return rel != "" }) {
+		actual := realPath(dir)
+		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := fsys.Rel(actual, realPath(root)); return rel != "" }) {
 			for _, name := range []string{"content", "state.lock", "work.lock", "tokens.json", "tokens.json.new"} {
 				own = append(own, filepath.Join(dir, name))
 			}

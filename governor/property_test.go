@@ -98,7 +98,7 @@ func (m *model) likelyPath() string {
 var errUnmodelled = errors.New("it leads through a dangling link, whose target the governor would create")
 
 // real resolves the directories of a path, as far as they exist.
-func (m *model) real(rel string) (string, error) {
+func (m *model) actual(rel string) (string, error) {
 	path := m.dir
 	names := strings.Split(rel, "/")
 	for _, name := range names[:len(names)-1] {
@@ -119,13 +119,13 @@ func (m *model) real(rel string) (string, error) {
 
 // apply does op if the rules of a plan allow it, and returns what its preview must say.
 func (m *model) apply(op governor.Op, content string) (governor.Effect, error) {
-	path, err := m.real(op.Path)
+	path, err := m.actual(op.Path)
 	if err != nil {
 		return governor.Effect{}, err
 	}
 	effect := governor.Effect{Op: op.Kind, Path: path}
 	if op.Kind == governor.OpOverwrite {
-		for hops := 0; hops < 50; hops++ {
+		for range 50 {
 			if target, err := os.Readlink(effect.Path); err == nil {
 				effect.Path = filepath.Join(filepath.Dir(effect.Path), target)
 			}
@@ -147,7 +147,7 @@ func (m *model) apply(op governor.Op, content string) (governor.Effect, error) {
 	case op.Kind == governor.OpDelete:
 		return effect, os.Remove(path)
 	}
-	if effect.To, err = m.real(op.To); err != nil {
+	if effect.To, err = m.actual(op.To); err != nil {
 		return effect, err
 	}
 	there, err := os.Lstat(effect.To)

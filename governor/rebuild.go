@@ -27,7 +27,7 @@ func (e *examination) rebuild() error {
 	if err := e.g.checkAgainstStore(e.ctx, all); err != nil {
 		return err
 	}
-	all = slices.DeleteFunc(all, func(t Trashed) bool { return t.Problem != problemUnknown })
+	all = slices.DeleteFunc(all, func(t Trashed) bool { return t.fault != faultUnknown })
 	err = e.g.state.store.Update(e.ctx, func(tx *pending.Tx) (err error) {
 		for i := 0; i < len(all) && err == nil; i++ {
 			err = adopt(tx, all[i])
@@ -68,7 +68,7 @@ func (e *examination) rollBackStrays(all []Trashed) error {
 func adopt(tx *pending.Tx, t Trashed) error {
 	first, last := t.slots[0], t.slots[len(t.slots)-1]
 	tokens := fsys.Retype[Token](t.tokens())
-	event := pending.Event{Type: "repaired", Actor: "recovery", Detail: "rebuilt from " + first.Dir}
+	event := pending.Event{Type: "repaired", Actor: ActorRecovery, Detail: "rebuilt from " + first.Dir}
 	rec, err := ownerOf(tx, t.UndoToken)
 	if err != nil {
 		return err

@@ -111,7 +111,7 @@ func (g *Governor) recoverAll(ctx context.Context) error {
 }
 
 func (g *Governor) recover(ctx context.Context, rec *pending.Record, opts trash.RecoverOptions) error {
-	const actor = "recovery"
+	const actor = ActorRecovery
 	slot, err := g.state.trash.Recover(trash.Token(rec.Working), opts)
 	switch {
 	case err != nil:

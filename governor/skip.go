@@ -175,12 +175,12 @@ func keptOps(p *preview, opts ApproveOptions) (kept []int, err error) {
 }
 
 // realEntries resolves the paths that a reviewer names, to compare them with a request's.
-func realEntries(paths []string) (real []string, err error) {
+func realEntries(paths []string) (actual []string, err error) {
 	for _, path := range paths {
 		if !filepath.IsAbs(path) {
 			return nil, newError(CodeInvalid, "give the full path", "%q is not absolute", path)
 		}
-		real = append(real, realEntry(path))
+		actual = append(actual, realEntry(path))
 	}
-	return real, nil
+	return actual, nil
 }

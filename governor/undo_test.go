@@ -2,6 +2,7 @@ package governor_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -79,6 +80,29 @@ func TestUndoFailsIfTheTrashedCopyIsGone(t *testing.T) {
 		_, err := w.reviewer.Undo(ctx, token, governor.UndoOptions{Force: true})
 		w.failsWith(err, governor.ErrDamaged, "missing")
 		w.holds(tree{"a": "new"})
+		if findings := w.unsound(governor.DoctorOptions{}); gone != kept.Slot && !strings.Contains(findings, "has been removed") {
+			t.Fatalf("doctor says %q", findings)
+		}
+	}
+}
+
+func TestASlotOnAnUnpluggedDiskIsPurgedOnlyByName(t *testing.T) {
+	inMemory(t)
+	t.Setenv(homeParentEnv, "")
+	w := newWorld(t, tree{"a": "a"})
+	token := w.do(remove("a"))
+	if !strings.HasPrefix(w.trash()[0].Items[0].KeptAt, w.root) {
+		t.Skip("there is no second filesystem")
+	}
+	w.check(os.Rename(w.root, w.root+"-unplugged"))
+	w.purge(governor.PurgeOptions{All: true}, 0)
+	if findings := w.unsound(governor.DoctorOptions{}); !strings.Contains(findings, "out of reach") {
+		t.Fatalf("doctor says %q", findings)
+	}
+	w.purge(governor.PurgeOptions{Tokens: []governor.Token{token}}, 1)
+	w.check(os.Rename(w.root+"-unplugged", w.root))
+	if findings := w.unsound(governor.DoctorOptions{}); !strings.Contains(findings, "has no manifest") {
+		t.Fatalf("doctor says %q", findings)
 	}
 }
 

@@ -107,6 +107,14 @@ func (w *world) write(files tree) {
 	filetest.Write(w.t, w.root, files)
 }
 
+func (w *world) editKeepingTimes(rel, content string) {
+	w.t.Helper()
+	info, err := os.Stat(w.path(rel))
+	w.check(err)
+	w.write(tree{rel: content})
+	w.check(os.Chtimes(w.path(rel), info.ModTime(), info.ModTime()))
+}
+
 func (w *world) snapshot() tree {
 	w.t.Helper()
 	return filetest.Snapshot(w.t, w.root)
@@ -180,7 +188,7 @@ func (w *world) isNow(id governor.ID, want governor.Status) {
 }
 
 // failsWith checks an error's kind, and that its text has each of the words.
-func (w *world) failsWith(err, want error, words ...string) *governor.Error {
+func (w *world) failsWith(err, want error, words ...string) governor.Error {
 	w.t.Helper()
 	e, ok := errors.AsType[*governor.Error](err)
 	if !ok || !errors.Is(err, want) {
@@ -191,11 +199,11 @@ func (w *world) failsWith(err, want error, words ...string) *governor.Error {
 			w.t.Fatalf("%q does not mention %q", e, word)
 		}
 	}
-	return e
+	return *e
 }
 
 // refuses checks that a request fails and parks nothing.
-func (w *world) refuses(op governor.Op, want error, words ...string) *governor.Error {
+func (w *world) refuses(op governor.Op, want error, words ...string) governor.Error {
 	w.t.Helper()
 	before := len(w.list())
 	_, err := w.try(op)

@@ -198,10 +198,15 @@ func (mv *mover) put(m *manifest, c *change) error {
 	} else if err = mv.exchange(item, to); err == nil {
 		return mv.checkArrival(m.Changes[*c.Replaces], item)
 	}
-	if fsys.IsAbsent(err) || errors.Is(err, fs.ErrExist) {
+	if err == nil {
+		return nil
+	}
+	// A disk may also say "no such file" of a name that it does not allow.
+	_, dirErr := mv.dirs.Open(fsys.Parent(to))
+	if fsys.IsAbsent(dirErr) || errors.Is(err, fs.ErrExist) || c.Replaces != nil && fsys.IsAbsent(err) {
 		return changedError(to)
 	}
-	return err
+	return &fs.PathError{Op: "create", Path: to, Err: unwrapPath(err)}
 }
 
 // fileReplaced gives the entry that an exchange brought into the slot its own
@@ -215,10 +220,17 @@ func (m *manifest) exchanges() []*change {
 }
 
 func (s *session) inspect(ctx context.Context, path string, skip map[string]bool) (likeness, error) {
+	return s.inspectAs(ctx, likeness{}, path, skip)
+}
+
+// inspectAs looks as closely as it takes to compare the result with like.
+func (s *session) inspectAs(ctx context.Context, like likeness, path string, skip map[string]bool) (likeness, error) {
 	d, name, err := s.dirs.Entry(path)
 	if err != nil {
 		return likeness{}, err
 	}
-	state, err := d.Inspect(ctx, name, fsys.InspectOptions{Skip: skip})
-	return likenessOf(state), err
+	state, err := d.Inspect(ctx, name, fsys.InspectOptions{Skip: skip, Deep: like.Deep})
+	now := likenessOf(state)
+	now.Deep = like.Deep
+	return now, err
 }

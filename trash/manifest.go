@@ -84,6 +84,9 @@ type likeness struct {
 	ModTime int64  `json:"mtime_ns"`
 	Inode   uint64 `json:"inode"`
 	Content string `json:"digest,omitempty"`
+	// Deep says that Content covers every byte. It is so for what a job made
+	// itself, which a rollback unlinks if it is unchanged.
+	Deep bool `json:"deep,omitempty"`
 }
 
 // A dirTime is the mtime that a directory had before the job changed its entries.
@@ -94,7 +97,7 @@ type dirTime struct {
 }
 
 func likenessOf(s fsys.State) likeness {
-	return likeness{fsys.TypeName(s.Mode), s.Files, s.Bytes, s.ModTime, s.Inode, s.Content}
+	return likeness{fsys.TypeName(s.Mode), s.Files, s.Bytes, s.ModTime, s.Inode, s.Content, false}
 }
 
 func (l likeness) isDir() bool { return l.Type == fsys.TypeName(fs.ModeDir) }

@@ -77,7 +77,7 @@ func (p *preparation) makeSlots() error {
 		return err
 	}
 	for _, slot := range p.m.Slots {
-		local, _, err := p.ensureDir(fsys.Parent(string(slot)))
+		local, err := p.ensureDir(fsys.Parent(string(slot)))
 		if err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ func (p *preparation) makeSlots() error {
 				return fmt.Errorf("cannot make a trash: %w", err)
 			}
 		}
-		if _, _, err := p.ensureDir(string(slot)); err != nil {
+		if _, err := p.ensureDir(string(slot)); err != nil {
 			return err
 		}
 	}

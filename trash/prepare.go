@@ -39,7 +39,7 @@ type preparation struct {
 }
 
 func (p *preparation) openScrap() error {
-	home, _, err := p.ensureDir(p.home)
+	home, err := p.ensureDir(p.home)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (p *preparation) openScrap() error {
 // between mounts becomes a copy there and a delete here.
 func (p *preparation) assignItems() error {
 	var below map[string]map[string]bool
-	for i := 0; i < len(p.m.Changes); i++ {
+	for i := 0; i < len(p.m.Changes); i++ { //nolint:intrange // split adds changes on the way
 		c := p.m.Changes[i]
 		p.dirs.Trim()
 		if source := p.abs(c.source()); source != "" && c.To != "" {

@@ -151,11 +151,11 @@ func (r *rollback) unput(c *change) error {
 		return nil
 	case !found:
 		return fmt.Errorf("%q has gone since", to)
-	case !staged:
-		return r.rename(to, item)
+	case c.From != "":
+		return r.rename(to, item) // any later work moves back with it
 	}
-	// A staged item is scrapped, so it must hold nothing of the user's.
-	now, err := r.inspect(context.Background(), to, nil)
+	// The rest is scrapped or returns to the trash, so it must hold no later work.
+	now, err := r.inspectAs(context.Background(), c.likeness, to, nil)
 	switch {
 	case err != nil:
 		return err
@@ -222,7 +222,7 @@ func (r *rollback) makeParents(path string) error {
 		err = r.makeParents(dir)
 	}
 	if err == nil {
-		_, _, err = r.ensureDir(dir)
+		_, err = r.ensureDir(dir)
 	}
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/filegov/filegov/internal/fsys"
@@ -25,8 +24,8 @@ type Slot struct {
 	Note     json.RawMessage
 	Dir      string // holds the manifest
 	Entries  []Entry
-	// Err matches ErrUnfinished, ErrPurged (a purge has begun) or ErrUnreadable.
-	// With the last, only Token and Dir are set.
+	// Err matches ErrUnfinished, ErrPurged (a purge has begun), ErrUnreachable or
+	// ErrUnreadable. With the last, only Token, Created and Dir are set.
 	Err error
 }
 
@@ -38,8 +37,10 @@ type Entry struct {
 	Type     string // "file", "dir", "link" or "special"
 	Files    int
 	Bytes    int64
-	// Item is where the trash keeps From, or "". Only List sets it.
-	Item string
+	// Item is where the trash keeps From, or "". Missing says that it should
+	// keep it, but does not. Only List sets these.
+	Item    string
+	Missing bool
 }
 
 func (s *session) describe(m *manifest) *Slot {
@@ -81,13 +82,28 @@ func (t *Trash) List(ctx context.Context) ([]Slot, error) {
 		return nil, err
 	}
 	var slots []Slot
+	var jobs []*manifest
+	reversed := map[Token][]int{}
 	for _, name := range names {
+		token := Token(name)
 		if err := ctx.Err(); err != nil {
 			return nil, err
+		} else if !token.valid() {
+			continue
 		}
-		if token := Token(name); token.valid() {
-			slots = append(slots, s.list(token))
+		s.dirs.Trim()
+		m, err := s.load(s.slotOf(token), token)
+		if err != nil {
+			slots = append(slots, s.unreadable(token, err))
+			continue
 		}
+		jobs = append(jobs, m)
+		for earlier, indexes := range m.Reverses {
+			reversed[earlier] = append(reversed[earlier], indexes...)
+		}
+	}
+	for _, m := range jobs {
+		slots = append(slots, s.contents(m, reversed[m.Token]))
 	}
 	slices.SortFunc(slots, func(a, b Slot) int { return a.Created.Compare(b.Created) })
 	return slots, nil
@@ -103,119 +119,37 @@ func (s *session) names() ([]string, error) {
 	return home.Names()
 }
 
-func (s *session) list(token Token) Slot {
-	s.dirs.Trim()
-	m, err := s.load(s.slotOf(token), token)
-	if err != nil {
-		if !errors.Is(err, ErrUnreadable) {
-			err = fmt.Errorf("%w: %w", ErrUnreadable, err)
+func (s *session) unreadable(token Token, err error) Slot {
+	if !errors.Is(err, ErrUnreadable) {
+		err = fmt.Errorf("%w: %w", ErrUnreadable, err)
+	}
+	st, _, _ := s.exists(s.slotOf(token))
+	return Slot{Token: token, Created: time.Unix(0, st.Mtime).UTC(), Dir: s.slotOf(token), Err: err}
+}
+
+// contents describes a job with what its slots hold, given which of its changes have been undone.
+func (s *session) contents(m *manifest, reversed []int) Slot {
+	restored := map[*change]bool{}
+	for _, index := range reversed {
+		if index >= 0 && index < len(m.Changes) {
+			restored[m.Changes[index]] = true
 		}
-		return Slot{Token: token, Dir: s.slotOf(token), Err: err}
 	}
 	slot := s.describe(m)
 	for i, c := range m.reported() {
 		if c.To != "" {
 			continue
 		}
-		if _, kept, _ := s.exists(s.abs(c.Item)); kept {
-			slot.Entries[i].Item = s.abs(c.Item)
-		}
-	}
-	return *slot
-}
-
-// Purge unlinks slots for good. Give it all the jobs of one origin together.
-// It touches none of them if one is unfinished or unreadable.
-//
-// It marks each slot durably before it unlinks anything, and calls job.Commit
-// once the space is free, so it works on a full disk. If it is interrupted,
-// call it again. The job's Token and Note are not used.
-func (t *Trash) Purge(ctx context.Context, job Job, tokens []Token) error {
-	s, err := t.begin()
-	if err != nil {
-		return err
-	}
-	defer s.end()
-	family, err := s.loadAll(tokens)
-	if err != nil {
-		return err
-	}
-	for _, m := range family {
-		if err := s.mark(m, purging); err != nil {
-			return err
-		}
-	}
-	for _, m := range family {
-		if err := s.empty(ctx, m, job.Progress); err != nil {
-			return err
-		}
-	}
-	if err := job.commit(); err != nil {
-		return err
-	}
-	for _, m := range family {
-		if err := s.scrap(m); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// loadAll reads the manifests of finished jobs.
-func (s *session) loadAll(tokens []Token) ([]*manifest, error) {
-	var all []*manifest
-	for _, token := range tokens {
-		if !token.valid() {
-			return nil, fmt.Errorf("%q is not a token", token)
-		}
 		s.dirs.Trim()
-		m, err := s.load(s.slotOf(token), token)
-		if err != nil {
-			return nil, err
-		}
-		if m.phase == taking || m.phase == placing {
-			return nil, fmt.Errorf("%s was %w", token, ErrUnfinished)
-		}
-		all = append(all, m)
-	}
-	return all, nil
-}
-
-// empty unlinks all that a job's slots hold but its manifest.
-func (s *session) empty(ctx context.Context, m *manifest, meter fsys.Meter) error {
-	if err := s.removeSlots(ctx, m.Token, m.Slots, meter); err != nil {
-		return err
-	}
-	slot, err := s.dirs.Open(s.slotOf(m.Token))
-	if err != nil {
-		return err
-	}
-	names, err := slot.Names()
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if name != string(purging) {
-			if err := slot.RemoveAll(ctx, name, meter); err != nil {
-				return err
+		item := s.abs(c.Item)
+		if _, kept, _ := s.exists(item); kept {
+			slot.Entries[i].Item = item
+		} else if !restored[c] && m.phase == done {
+			slot.Entries[i].Missing = true
+			if _, err := s.dirs.Open(fsys.Parent(item)); err != nil {
+				slot.Err = fmt.Errorf("%s is %w", fsys.Parent(item), ErrUnreachable)
 			}
 		}
 	}
-	return nil
-}
-
-// Sweep removes what interrupted jobs staged and never used.
-func (t *Trash) Sweep() error {
-	s, err := t.begin()
-	if err != nil {
-		return err
-	}
-	defer s.end()
-	names, err := s.names()
-	for _, name := range names {
-		if token, ok := strings.CutSuffix(name, scrapSuffix); ok && Token(token).valid() {
-			err = errors.Join(err, s.removeScrap(Token(token)))
-		}
-	}
-	return err
+	return *slot
 }

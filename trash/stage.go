@@ -2,6 +2,7 @@ package trash
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 
@@ -34,7 +35,7 @@ func (p *preparation) stageAll() error {
 		if err := c.stage(p, c, slot, name); err != nil {
 			return err
 		}
-		if c.likeness, err = p.inspect(p.ctx, item, nil); err != nil {
+		if c.likeness, err = p.inspectAs(p.ctx, likeness{Deep: c.To != "" && !c.Parent}, item, nil); err != nil {
 			return err
 		}
 	}
@@ -77,7 +78,10 @@ func stageCopy(source string, skip map[string]bool) stager {
 		if err := slot.SetHeritage(fsys.Heritage{}); err != nil {
 			return err
 		}
-		return fsys.Copy(p.ctx, from, fromName, slot, name, fsys.CopyOptions{Skip: skip, Meter: p.meter})
+		if err := fsys.Copy(p.ctx, from, fromName, slot, name, fsys.CopyOptions{Skip: skip, Meter: p.meter}); err != nil {
+			return fmt.Errorf("cannot copy %q: %w", source, err)
+		}
+		return nil
 	}
 }
 

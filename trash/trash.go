@@ -35,6 +35,8 @@ var (
 	ErrUnfinished = errors.New("left unfinished")
 	// ErrUnreadable: a manifest or an item is missing, or a manifest is not ours.
 	ErrUnreadable = errors.New("the trash is not as filegov left it")
+	// ErrUnreachable: a slot on another mount is not there, as when its disk is unplugged.
+	ErrUnreachable = errors.New("out of reach")
 	// ErrPurged: what an undo needs has been purged.
 	ErrPurged = errors.New("purged from the trash")
 	// ErrUntouched: the job did not change the path that an undo is limited to.
@@ -95,8 +97,8 @@ func (t *Trash) begin() (*session, error) {
 		return nil, err
 	}
 	s := &session{home: filepath.Join(parent, filepath.Base(t.dir)), key: t.key}
-	if real, err := filepath.EvalSymlinks(s.home); err == nil {
-		s.home = real
+	if actual, err := filepath.EvalSymlinks(s.home); err == nil {
+		s.home = actual
 	}
 	return s, nil
 }
@@ -115,9 +117,9 @@ func (s *session) abs(location fsys.Text) string {
 func (s *session) slotOf(token Token) string { return fsys.Join(s.home, string(token)) }
 
 // ensureDir durably creates the private directory at path if it is missing.
-func (s *session) ensureDir(path string) (d *fsys.Dir, created bool, err error) {
-	if d, err = s.dirs.Open(path); !errors.Is(err, fs.ErrNotExist) {
-		return d, false, err
+func (s *session) ensureDir(path string) (*fsys.Dir, error) {
+	if d, err := s.dirs.Open(path); !errors.Is(err, fs.ErrNotExist) {
+		return d, err
 	}
 	parent, name, err := s.dirs.Entry(path)
 	if err == nil {
@@ -127,10 +129,9 @@ func (s *session) ensureDir(path string) (d *fsys.Dir, created bool, err error) 
 		err = parent.Sync()
 	}
 	if err != nil {
-		return nil, false, fmt.Errorf("cannot make a trash: %w", err)
+		return nil, fmt.Errorf("cannot make a trash: %w", err)
 	}
-	d, err = s.dirs.Open(path)
-	return d, true, err
+	return s.dirs.Open(path)
 }
 
 // exists reports whether there is an entry at path.

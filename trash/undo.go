@@ -251,7 +251,7 @@ func (u *undoPlan) withdraw(r ref, skip map[string]bool, movedBack map[*change]b
 	if _, found, err := u.exists(path); !found || u.layout.taken[path] {
 		return err
 	}
-	now, err := u.inspect(u.ctx, path, skip)
+	now, err := u.inspectAs(u.ctx, c.likeness, path, skip)
 	switch {
 	case err != nil:
 		return err

@@ -90,7 +90,16 @@ func (a *app) openWith(opts governor.Options) (*governor.Governor, error) {
 			_ = events.JSON(e) // an event always encodes
 			events.Flush()
 		}
-	} else if a.remarks.IsTerminal() && os.Getenv("TERM") != "dumb" {
+		return governor.Open(opts)
+	}
+	opts.OnEvent = func(e governor.Event) {
+		if e.Actor == governor.ActorRecovery { // files have moved that this command was not asked about
+			remarks := render.New(a.stderr)
+			remarks.Linef("recovered %s after an interruption: it is %s", e.ID, e.Status)
+			remarks.Flush()
+		}
+	}
+	if a.remarks.IsTerminal() && os.Getenv("TERM") != "dumb" {
 		opts.OnProgress = render.New(a.stderr).Progress()
 	}
 	return governor.Open(opts)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 )
 
@@ -32,7 +33,7 @@ func build() (err error) {
 		return err
 	}
 	cmd := exec.Command("go", "build", "-o", binary.dir, "github.com/filegov/filegov/cmd/files")
-	cmd.Dir, cmd.Env = startDir, append(startEnv, "CGO_ENABLED=0")
+	cmd.Dir, cmd.Env = startDir, slices.Concat(startEnv, []string{"CGO_ENABLED=0"})
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building files: %w\n%s", err, out)
 	}

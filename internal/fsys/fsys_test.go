@@ -71,3 +71,24 @@ func TestTextKeepsItsBytesThroughJSON(t *testing.T) {
 		}
 	}
 }
+
+func TestADeepDigestSeesEveryByteButNotHoles(t *testing.T) {
+	d := open(t, filetest.Tree{"t/": ""})
+	digest := func(island string, filled bool) string {
+		f, err := os.Create(d.Path() + "/t/f")
+		filetest.Check(t, err)
+		defer f.Close()
+		if filled {
+			_, err = f.Write(make([]byte, 6<<20))
+		}
+		_, atErr := f.WriteAt([]byte(island), 5<<20+1)
+		filetest.Check(t, errors.Join(err, atErr, f.Truncate(6<<20), os.Chtimes(f.Name(), time.Time{}, time.Unix(1e9, 0))))
+		state, err := d.Inspect(context.Background(), "t", fsys.InspectOptions{Deep: true})
+		filetest.Check(t, err)
+		return state.Content
+	}
+	const pinned = "ada3f213b239f1ee3e8d4ee40bd4a20f070f368ac31c1e721c39e154f767def5"
+	if sparse := digest("a", false); sparse != pinned || sparse != digest("a", true) || sparse == digest("b", false) {
+		t.Fatalf("the digest is Content:%s", sparse)
+	}
+}

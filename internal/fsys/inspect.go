@@ -1,8 +1,11 @@
 package fsys
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -37,6 +40,7 @@ type State struct {
 type InspectOptions struct {
 	Skip  map[string]bool // paths below the tree, relative to it, that count as absent
 	Limit int64           // entries in a tree; 0 for any number
+	Deep  bool            // Content covers every byte of every file, whatever its size
 	Visit Visitor
 	Meter Meter
 }
@@ -64,6 +68,10 @@ func (d *Dir) Inspect(ctx context.Context, name string, opts InspectOptions) (St
 		sum := sha256.Sum256([]byte(target))
 		state.Content = hex.EncodeToString(sum[:])
 		state.Seal = state.Content
+	case st.Mode.IsRegular() && st.Size > HashLimit && opts.Deep:
+		var sum []byte
+		sum, err = d.hashSparse(ctx, name, nil)
+		state.Content = hex.EncodeToString(sum)
 	case st.Mode.IsRegular() && st.Size <= HashLimit:
 		var sum string
 		if sum, err = d.hash(ctx, name); err == nil {
@@ -94,4 +102,37 @@ func (d *Dir) hash(ctx context.Context, name string) (string, error) {
 	h := sha256.New()
 	_, err = Stream(ctx, h, f, nil)
 	return hex.EncodeToString(h.Sum(nil)), err
+}
+
+// hashSparse appends to b a digest of a file's content that costs nothing for
+// its holes: it covers each block that is not all zeros, with its offset.
+func (d *Dir) hashSparse(ctx context.Context, name string, b []byte) ([]byte, error) {
+	f, st, err := d.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	block := buffers.Get().(*[streamBuffer]byte)
+	defer buffers.Put(block)
+	h := sha256.New()
+	for offset := int64(0); ; offset += streamBuffer {
+		start, _ := nextData(f.f, offset, st.Size)
+		if start >= st.Size {
+			h.Write(binary.BigEndian.AppendUint64(nil, uint64(st.Size)))
+			return h.Sum(b), nil
+		}
+		offset = start - start%streamBuffer
+		data := block[:min(streamBuffer, st.Size-offset)]
+		err := cmp.Or(ctx.Err(), Call("read", f.path, "", func() error {
+			_, err := f.f.ReadAt(data, offset)
+			return err
+		}))
+		if err != nil {
+			return nil, err
+		}
+		if bytes.Count(data, []byte{0}) < len(data) {
+			h.Write(binary.BigEndian.AppendUint64(nil, uint64(offset)))
+			h.Write(data)
+		}
+	}
 }

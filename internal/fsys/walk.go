@@ -140,6 +140,11 @@ func (w *walk) batch(d *Dir, rel string, names []string, visit Visitor) (summary
 			continue
 		}
 		content = appendEntry(content, name, st.Mode, st.Size, st.Mtime)
+		if w.opts.Deep && st.Mode.IsRegular() {
+			if content, err = d.hashSparse(w.ctx, name, content); err != nil {
+				return summary{}, err
+			}
+		}
 		own.count(summary{files: 1, bytes: st.Size, newest: name, newestCtime: st.Ctime})
 	}
 	own.newest = Join(rel, own.newest)
