@@ -157,6 +157,7 @@ func TestMissingContentIsAnErrorAndEmptyContentShrinks(t *testing.T) {
 	w.refuses(overwrite("dir", "x"), governor.ErrInvalid, "regular file")
 	w.refuses(overwrite("new/", "x"), governor.ErrInvalid, "regular file")
 	w.warns(w.request(overwrite("long.txt", "two\nlines\n")).Warnings, "shrink")
+	w.warns(w.request(move("long.txt", "moved"), edit("moved", strings.Repeat("a line of text\n", 900), strings.Repeat("b line of text\n", 900)), overwrite("moved", "")).Warnings, "shrink")
 	req := w.request(overwrite("long.txt", ""))
 	w.warns(req.Warnings, "shrink")
 	w.approve(req)
@@ -296,4 +297,17 @@ func TestTheReaderStaysBehindTheGate(t *testing.T) {
 	}
 	_, err = reader.ReadDir(ctx, "a.txt", governor.ReadDirOptions{})
 	w.failsWith(err, governor.ErrInvalid)
+}
+
+func TestNoSummaryHidesThatAMoveReplacesAFile(t *testing.T) {
+	files, ops := tree{"m/thesis.tex": "years of work", "z": "z"}, []governor.Op{}
+	for i := range 24 {
+		files[fmt.Sprint(i)] = "x"
+		ops = append(ops, move(fmt.Sprint(i), "m/"))
+	}
+	w := newWorld(t, files)
+	review, err := w.reviewer.Review(ctx, w.request(append(ops, replace("z", "m/thesis.tex"))...).ID, governor.ReviewOptions{})
+	if w.check(err); !strings.Contains(review.Summary(), "replacing 1 file") || !strings.Contains(review.String(), "to m/thesis.tex (1 B, replacing 13 B)") {
+		t.Fatalf("the review reads:\n%s", review)
+	}
 }

@@ -33,7 +33,8 @@ func (s *span) reader(content io.ReaderAt) io.Reader {
 
 // capture takes an overwrite's bytes into the request. base is the file on the disk that it replaces, or "".
 func (s *simulation) capture(op Op, target confine.Path, old *node, base string) (*span, error) {
-	src := op.Content
+	src, rewind := rereadable(op.Content)
+	defer rewind()
 	if op.Edits != nil {
 		edited, err := s.applyEdits(op.Edits, target, old)
 		if err != nil {
@@ -57,10 +58,23 @@ func (s *simulation) capture(op Op, target confine.Path, old *node, base string)
 	if s.edited != nil {
 		s.edited[sp] = kept.data
 	}
-	if old != nil && old.origin != "" {
-		s.warnOfContent(target, base, old.Size, diff.Sample{Head: kept.data[:min(len(kept.data), diff.MaxSize)], Size: sp.Size})
+	if base != "" {
+		s.warnOfContent(target, base, diff.Sample{Head: kept.data[:min(len(kept.data), diff.MaxSize)], Size: sp.Size})
 	}
 	return sp, nil
+}
+
+// rereadable keeps a plan that is requested twice from emptying its files the second time.
+func rereadable(r io.Reader) (src io.Reader, rewind func()) {
+	switch r := r.(type) {
+	case *bytes.Buffer:
+		return bytes.NewReader(r.Bytes()), func() {}
+	case io.ReadSeeker:
+		if start, err := r.Seek(0, io.SeekCurrent); err == nil {
+			return r, func() { _, _ = r.Seek(start, io.SeekStart) }
+		}
+	}
+	return r, func() {}
 }
 
 // A head keeps the first bytes that are written to it.

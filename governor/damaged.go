@@ -70,8 +70,14 @@ func newPathSet(effects []Effect) pathSet {
 
 func (set pathSet) overlaps(path string) bool {
 	_, found := set[path]
+	return found && path != "" || set.covers(path)
+}
+
+// covers reports whether path is in the set or below a member.
+func (set pathSet) covers(path string) bool {
+	found := set[path] && path != ""
 	for dir := range fsys.Ancestors(path) {
 		found = found || set[dir]
 	}
-	return found && path != ""
+	return found
 }

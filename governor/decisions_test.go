@@ -384,3 +384,43 @@ func TestTheLogTellsAFilesHistory(t *testing.T) {
 		t.Fatalf("verified %d records: %v", n, err)
 	}
 }
+
+func TestTheLogFollowsARename(t *testing.T) {
+	w := newWorld(t, tree{"d/z": "z", "other": "o"})
+	w.do(overwrite("d/z", "Z"))
+	w.do(remove("other"))
+	w.do(move("d", "e"))
+	log, err := w.reviewer.Log(ctx, governor.LogOptions{Path: w.path("e/z")})
+	if w.check(err); len(log) != 6 || !strings.HasPrefix(log[0].Summary, "overwrite d/z") {
+		t.Fatalf("the history is %+v", log)
+	}
+}
+
+func TestAPlanCanBeRequestedAgainWithItsContent(t *testing.T) {
+	w := newWorld(t, nil)
+	ops := []governor.Op{overwrite("a", "seeks"), governor.Overwrite("b", bytes.NewBufferString("drains"))}
+	_, err := w.try(append(ops, remove("absent"))...)
+	w.failsWith(err, governor.ErrMissing)
+	if first, again := w.request(ops...), w.request(ops...); first.ID != again.ID || again.Ops[0].Bytes != 5 || again.Ops[1].Bytes != 6 {
+		t.Fatalf("got %+v, then %+v", first, again)
+	}
+}
+
+func TestARequestThatLostItsRootIsNotOfferedAgain(t *testing.T) {
+	w := newWorld(t, tree{"a": "a"}, func(o *governor.Options) { o.SavedRoots = o.Roots })
+	w.request(remove("a"))
+	w.reopen(func(o *governor.Options) { o.SavedRoots = nil })
+	req := w.request(remove("a"))
+	w.reopen(func(o *governor.Options) { o.Roots = nil })
+	w.approve(req)
+}
+
+func TestSkipResolvesAPathAsTheRequestDid(t *testing.T) {
+	w := newWorld(t, tree{"x/y/": "", "link": "-> x/y", "x/a": "kept", "a": "deleted"})
+	req := w.request(remove("link/../a"), remove("a"))
+	rest, err := w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{Skip: []string{w.root + "/link/../a"}})
+	if w.check(err); w.status(req.ID).ReplacedBy != rest.ID {
+		t.Fatalf("the old request is %+v", w.status(req.ID))
+	}
+	w.holds(tree{"x/y/": "", "link": "-> x/y", "x/a": "kept"})
+}

@@ -18,6 +18,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -157,11 +158,12 @@ func realPath(path string) string {
 
 // realEntry is realPath for all but the last name, which may be a link that is meant itself.
 func realEntry(path string) string {
-	path = filepath.Clean(path)
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
+	// Not cleaned first: ".." after a link is the parent of its target.
+	dir, name := fsys.Split(strings.TrimRight(path, "/"))
+	if name == "" {
+		return filepath.Clean(path)
 	}
-	return path
+	return filepath.Join(realPath(cmp.Or(dir, ".")), name)
 }
 
 func realPaths(paths []string) (actual []string) {

@@ -208,7 +208,7 @@ func (h *Hook) canPlan(ctx context.Context, pol *policy, ops []Op) bool {
 func pathsAtRisk(effects []Effect) []string {
 	paths := []string{}
 	for _, e := range effects {
-		if paths = append(paths, e.Path); e.Op == OpMove && e.Replaces {
+		if paths = append(paths, e.Path); e.displaces() {
 			paths = append(paths, e.To)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -29,7 +30,8 @@ type LogEntry struct {
 
 // LogOptions adjust Log.
 type LogOptions struct {
-	// Path selects the history of one absolute path, with what lies above or below it.
+	// Path selects the history of one absolute path, with what lies above or below
+	// it, and under the names that it had before.
 	Path string
 	// Agent and Run select by scope.
 	Agent, Run string
@@ -39,12 +41,12 @@ type LogOptions struct {
 
 // Log returns the audit records of the reviewer's orgs, oldest first.
 func (r *Reviewer) Log(ctx context.Context, opts LogOptions) ([]LogEntry, error) {
+	var names []string
 	if opts.Path != "" {
-		actual, err := realEntries([]string{opts.Path})
-		if err != nil {
+		var err error
+		if names, err = realEntries([]string{opts.Path}); err != nil {
 			return nil, err
 		}
-		opts.Path = actual[0]
 	}
 	entries := []LogEntry{}
 	err := r.g.view(ctx, func(tx *pending.Tx) error {
@@ -58,12 +60,14 @@ func (r *Reviewer) Log(ctx context.Context, opts LogOptions) ([]LogEntry, error)
 			}
 			summary, known := summaries[e.Request]
 			if !known {
-				if summary, err = summaryAt(tx, e.Request, opts.Path); err != nil {
+				if summary, names, err = summaryAt(tx, e.Request, names); err != nil {
 					return err
 				}
 				summaries[e.Request] = summary
 			}
-			named := slices.ContainsFunc(e.Paths, func(path string) bool { return overlaps(path, opts.Path) })
+			named := slices.ContainsFunc(e.Paths, func(path string) bool {
+				return slices.ContainsFunc(names, func(name string) bool { return overlaps(path, name) })
+			})
 			if opts.Path != "" && !named && (summary == "" || len(e.Paths) > 0) {
 				continue
 			}
@@ -78,22 +82,32 @@ func (r *Reviewer) Log(ctx context.Context, opts LogOptions) ([]LogEntry, error)
 	return entries, explain(err)
 }
 
-// summaryAt says what a request does at path (anywhere, if that is empty), or returns "" if nothing.
-func summaryAt(tx *pending.Tx, id ID, path string) (string, error) {
+// summaryAt says what a request does at any of a file's names (anywhere, if
+// there are none), or returns "" if nothing. It adds the names that the file had before.
+func summaryAt(tx *pending.Tx, id ID, names []string) (string, []string, error) {
 	found, err := get(tx, func(pending.Record) error { return nil }, id)
 	if errors.Is(err, ErrNotFound) {
-		return "", nil
+		return "", names, nil
 	}
 	req, err := found.result(err)
-	if err != nil {
-		return "", err
+	if err != nil || names == nil {
+		return req.Summary(), names, err
 	}
-	if path != "" {
-		if req.Ops = slices.DeleteFunc(req.Ops, func(e Effect) bool { return !e.touches(path) }); len(req.Ops) == 0 {
-			return "", nil
+	var there []Effect
+	for _, e := range slices.Backward(req.Ops) {
+		if slices.ContainsFunc(names, e.touches) {
+			there = append(there, e)
+		}
+		for _, name := range names {
+			if rel, moved := fsys.Rel(e.To, name); moved && e.To != "" && req.Status == StatusExecuted {
+				names = union(names, []string{fsys.Join(e.Path, rel)})
+			}
 		}
 	}
-	return req.Summary(), nil
+	if req.Ops = there; there == nil {
+		return "", names, nil
+	}
+	return req.Summary(), names, nil
 }
 
 // VerifyLog checks the chain of the whole audit log and returns how many

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -95,7 +96,7 @@ func (g *Governor) park(ctx context.Context, d *draft) (Request, error) {
 		case errors.Is(err, pending.ErrNotFound):
 		case err != nil:
 			return err
-		case isOpen(earlier):
+		case isOpen(earlier) && !d.outlives(tx, earlier):
 			if req, err = load(tx, earlier); err != nil {
 				return err
 			}
@@ -121,6 +122,18 @@ func (g *Governor) park(ctx context.Context, d *draft) (Request, error) {
 		}
 	}
 	return parked, err
+}
+
+// outlives reports whether the draft can be approved where its twin no longer
+// can, because a root that was saved then has been removed.
+func (d *draft) outlives(tx *pending.Tx, twin pending.Record) bool {
+	var then seal
+	if data, err := tx.Seal(twin.ID); err != nil || json.Unmarshal(data, &then) != nil {
+		return false
+	}
+	return slices.ContainsFunc(d.preview.Roots, func(root fsys.Text) bool {
+		return slices.Contains(then.Terms.Saved, root) && !slices.Contains(d.seal.Terms.Saved, root)
+	})
 }
 
 func add(tx *pending.Tx, req *stored, parts pending.Parts) error {

@@ -45,7 +45,8 @@ type Op struct {
 	Replace bool
 
 	// An overwrite has either Content, which is read to its end during the
-	// request, or Edits to the file as it is.
+	// request, or Edits to the file as it is. A reader that can seek is rewound,
+	// and a bytes.Buffer left unread, so that the Op can be requested again.
 	Content io.Reader
 	Edits   []Edit
 }

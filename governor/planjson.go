@@ -107,14 +107,11 @@ func decodeOps(dec *json.Decoder, plan *Plan) error {
 		if len(plan.Ops) == maxOps {
 			return errTooManyOps()
 		}
-		var fields map[string]json.RawMessage
-		err := dec.Decode(&fields)
-		if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); wrongType {
-			return newError(CodeInvalid, hintPlan, "operation %d must be a JSON object", len(plan.Ops)+1)
-		} else if err != nil {
+		f, err := readFields(dec, len(plan.Ops)+1)
+		if err != nil {
 			return err
 		}
-		op, err := decodeOp(fields)
+		op, err := decodeOp(f)
 		if err != nil {
 			e := asError(err)
 			e.Message = fmt.Sprintf("operation %d: %s", len(plan.Ops)+1, e.Message)
@@ -126,8 +123,34 @@ func decodeOps(dec *json.Decoder, plan *Plan) error {
 	return err
 }
 
-func decodeOp(raw map[string]json.RawMessage) (Op, error) {
-	f := &fields{raw: raw}
+// readFields reads the nth operation key by key, since decoding into a map would hide a repeated one.
+func readFields(dec *json.Decoder, n int) (*fields, error) {
+	if token, err := dec.Token(); err != nil {
+		return nil, err
+	} else if token != json.Delim('{') {
+		return nil, newError(CodeInvalid, hintPlan, "operation %d must be a JSON object", n)
+	}
+	f := &fields{raw: map[string]json.RawMessage{}}
+	for dec.More() {
+		var value json.RawMessage
+		key, err := dec.Token()
+		if err == nil {
+			err = dec.Decode(&value)
+		}
+		if err != nil {
+			return nil, err
+		}
+		name, _ := key.(string) // the decoder has checked that it is one
+		if f.raw[name] != nil {
+			f.fail("%q is given twice", name)
+		}
+		f.raw[name] = value
+	}
+	_, err := dec.Token()
+	return f, err
+}
+
+func decodeOp(f *fields) (Op, error) {
 	var op Op
 	field(f, "op", "a string", &op.Kind)
 	field(f, "recursive", "true or false", &op.Recursive)

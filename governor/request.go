@@ -65,8 +65,9 @@ type Request struct {
 	Repeated bool `json:"repeated,omitempty"`
 	// Purged says that the request can no longer be undone.
 	Purged bool `json:"purged,omitempty"`
-	// Replaces is the request that this one was made from by skipping operations.
-	Replaces ID `json:"replaces,omitempty"`
+	// Skipping operations cancels a request and makes another of the rest. Each names the other.
+	Replaces   ID `json:"replaces,omitempty"`
+	ReplacedBy ID `json:"replaced_by,omitempty"`
 
 	// ExactContent is the command or tool call that a Hook turned into this request.
 	ExactContent string `json:"exact_content,omitempty"`
@@ -169,7 +170,7 @@ func (s *stored) request() (Request, error) {
 		ID: s.ID, Status: s.Status, Fingerprint: s.Fingerprint, Reason: p.Reason, Scope: s.Scope,
 		CreatedAt: s.Created.UTC(), ExpiresAt: s.Expires.UTC(), UpdatedAt: s.Updated.UTC(),
 		Ops: p.Ops, Warnings: p.Warnings, Roots: fsys.Retype[string](p.Roots),
-		DecidedBy: s.Decider, Note: s.Note, Purged: s.Purged, Replaces: p.Replaces,
+		DecidedBy: s.Decider, Note: s.Note, Purged: s.Purged, Replaces: p.Replaces, ReplacedBy: s.ReplacedBy,
 		ExactContent: p.Exact, RunByHost: p.RunByHost,
 	}
 	if isDue(s.Record) { // even if a full disk keeps that from being recorded

@@ -24,17 +24,18 @@ func (r *Reviewer) skip(ctx context.Context, id ID, opts ApproveOptions) (Reques
 			old, err = loadSealed(tx, req)
 		case errors.Is(err, errUnchanged):
 			err = errEnded(req.Record)
-		case errors.Is(err, ErrDecided) && req.Status == StatusCancelled:
-			if replacement = findReplacement(tx, req, opts); replacement != nil {
-				err = nil
-			}
+		case errors.Is(err, ErrDecided) && req.ReplacedBy != "":
+			replacement, err = get(tx, r.sees, req.ReplacedBy)
 		}
 		return err
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return req.result(err)
-	} else if replacement != nil {
+	case replacement != nil && replacement.isWithout(req, opts):
 		return replacement.request()
+	case replacement != nil:
+		return req.result(errEnded(req.Record))
 	}
 	d, err := r.g.draftWithout(ctx, old, opts)
 	if err != nil {
@@ -46,7 +47,7 @@ func (r *Reviewer) skip(ctx context.Context, id ID, opts ApproveOptions) (Reques
 		return req.result(err)
 	}
 	err = r.g.record(ctx, &req.Record, func(tx *pending.Tx, rec *pending.Record) error {
-		rec.Decider, rec.Note = r.name, "replaced by "+string(next.ID)
+		rec.Decider, rec.ReplacedBy, rec.Note = r.name, next.ID, "replaced by "+string(next.ID)
 		if err := move(tx, rec, StatusCancelled, pending.Event{Actor: r.name, Detail: rec.Note}); err != nil {
 			return err
 		}
@@ -59,31 +60,17 @@ func (r *Reviewer) skip(ctx context.Context, id ID, opts ApproveOptions) (Reques
 	return next.request()
 }
 
-// findReplacement returns the request that the same skip has made before, so
-// that a retry repeats. It is nil if there is none, or it cannot be read.
-func findReplacement(tx *pending.Tx, old *stored, opts ApproveOptions) *stored {
-	was, err := old.preview()
-	if err != nil {
-		return nil
+// isWithout reports whether s is what skipping as in opts makes of old, so that a retry repeats.
+func (s *stored) isWithout(old *stored, opts ApproveOptions) bool {
+	was, wasErr := old.preview()
+	now, nowErr := s.preview()
+	if wasErr != nil || nowErr != nil {
+		return false
 	}
 	kept, err := keptOps(was, opts)
-	if err != nil {
-		return nil
-	}
-	for _, status := range []Status{StatusExecuted, StatusRunning, StatusPending, StatusUndone} {
-		for rec, err := range tx.Records(status) {
-			if err != nil || rec.Updated.Before(old.Updated) {
-				break
-			}
-			found, err := load(tx, rec)
-			if req, err := found.result(err); err == nil && req.Replaces == old.ID && slices.EqualFunc(kept, req.Ops, func(i int, e Effect) bool {
-				return was.Ops[i].Op == e.Op && was.Ops[i].Path == e.Path && was.Ops[i].To == e.To
-			}) {
-				return found
-			}
-		}
-	}
-	return nil
+	return err == nil && slices.EqualFunc(kept, now.Ops, func(i int, e Effect) bool {
+		return was.Ops[i].Op == e.Op && was.Ops[i].Path == e.Path && was.Ops[i].To == e.To
+	})
 }
 
 func (g *Governor) draftWithout(ctx context.Context, old *sealed, opts ApproveOptions) (*draft, error) {
@@ -118,7 +105,7 @@ func (g *Governor) draftWithout(ctx context.Context, old *sealed, opts ApproveOp
 	if err == nil || len(sim.refusals) > 0 {
 		if changed := sim.departures(effects, facts); len(changed) > 0 {
 			if _, err = g.recheck(ctx, old, pol, p); err == nil {
-				err = problemsError(CodeConflict, "nothing was changed; skip that path too, or neither", "other operations depend on the skipped ones", changed)
+				err = problemsError(CodeConflict, "nothing was changed; skip that path too, or deny the request and say what to leave out", "other operations depend on the skipped ones", changed)
 			}
 		}
 	}

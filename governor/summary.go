@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ type Group struct {
 }
 
 // GroupEffects gathers effects for showing a large plan: deletes, then
-// overwrites, then the rest, each in order of first appearance.
+// overwrites, then the rest, and of each kind first what replaces a file.
 func GroupEffects(effects []Effect) []Group {
 	type key struct {
 		op  OpKind
@@ -43,7 +44,18 @@ func GroupEffects(effects []Effect) []Group {
 		g.Ops, g.Files, g.Bytes = append(g.Ops, e), g.Files+e.Files, g.Bytes+e.Bytes
 	}
 	order := []OpKind{OpDelete, OpOverwrite, OpRestore, OpMove}
-	slices.SortStableFunc(groups, func(a, b Group) int { return slices.Index(order, a.Op) - slices.Index(order, b.Op) })
+	harmless := func(e Effect) int {
+		if e.displaces() {
+			return 0
+		}
+		return 1
+	}
+	for _, g := range groups {
+		slices.SortStableFunc(g.Ops, func(a, b Effect) int { return harmless(a) - harmless(b) })
+	}
+	slices.SortStableFunc(groups, func(a, b Group) int {
+		return cmp.Or(slices.Index(order, a.Op)-slices.Index(order, b.Op), harmless(a.Ops[0])-harmless(b.Ops[0]))
+	})
 	return groups
 }
 
@@ -73,7 +85,23 @@ func (req Request) Summary() string {
 			parts = append(parts, fmt.Sprintf("%s %s", kind, humanize.Comma(int64(n))))
 		}
 	}
-	return fmt.Sprintf("%s (%s, %s)", strings.Join(parts, ", "), count(total.Files, "file"), size(total.Bytes))
+	return fmt.Sprintf("%s (%s, %s%s)", strings.Join(parts, ", "), count(total.Files, "file"), size(total.Bytes), replacing(req.Ops))
+}
+
+func (e Effect) displaces() bool { return e.Op == OpMove && e.Replaces }
+
+// replacing tells of the files that moves send to the trash, which their own counts leave out.
+func replacing(effects []Effect) string {
+	n := 0
+	for _, e := range effects {
+		if e.displaces() {
+			n++
+		}
+	}
+	if n == 0 {
+		return ""
+	}
+	return ", replacing " + count(n, "file")
 }
 
 func (req Request) describe(e Effect) string {
@@ -83,8 +111,8 @@ func (req Request) describe(e Effect) string {
 	}
 	switch {
 	case e.Type == "dir":
-		return fmt.Sprintf("%s (%s, %s)", line, count(e.Files, "file"), size(e.Bytes))
-	case e.Op == OpMove && e.Replaces:
+		return fmt.Sprintf("%s (%s, %s%s)", line, count(e.Files, "file"), size(e.Bytes), replacing([]Effect{e}))
+	case e.displaces():
 		return fmt.Sprintf("%s (%s, replacing %s)", line, size(e.Bytes), size(e.ReplacedBytes))
 	}
 	return fmt.Sprintf("%s (%s)", line, size(e.Bytes))
@@ -100,9 +128,21 @@ func (req Request) shorten(path string) string {
 	return escape.Line(path)
 }
 
+func (req Request) describeGroup(g Group) string {
+	if len(g.Ops) == 1 {
+		return "  " + req.describe(g.Ops[0])
+	}
+	text := fmt.Sprintf("  %s %s in %s/ (%s, %s%s), such as", g.Op, humanize.Comma(int64(len(g.Ops))), req.shorten(g.Dir), count(g.Files, "file"), size(g.Bytes), replacing(g.Ops))
+	for _, e := range g.Ops[:min(len(g.Ops), plainSamples)] {
+		text += "\n    " + req.describe(e)
+	}
+	return text
+}
+
 // How much of a review String shows.
 const (
 	plainOps       = 20
+	plainSamples   = 3
 	plainWarnings  = 10
 	plainDiffLines = 200
 )
@@ -126,7 +166,7 @@ func (r Review) String() string {
 	var effects, diffs, warnings []string
 	if len(r.Ops) > plainOps {
 		for _, g := range GroupEffects(r.Ops) {
-			effects = append(effects, fmt.Sprintf("  %s %d in %s/ (%s, %s)", g.Op, len(g.Ops), r.shorten(g.Dir), count(g.Files, "file"), size(g.Bytes)))
+			effects = append(effects, r.describeGroup(g))
 		}
 		shortened = true
 	} else {

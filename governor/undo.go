@@ -55,8 +55,11 @@ func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Und
 		return Undo{}, explain(r.refused(ctx, rec.ID, err))
 	}
 	plan, err := r.g.state.trash.PlanUndo(ctx, trash.Token(token), trash.UndoOptions{History: fsys.Retype[trash.Token](rec.Tokens), Only: only, Force: opts.Force})
+	if err == nil && !opts.Force {
+		err = r.g.checkSuspects(ctx, rec, plan.Suspects)
+	}
 	if err != nil {
-		return Undo{}, explainUndo(token, err)
+		return Undo{}, explainUndo(token, only, err)
 	}
 	undo := Undo{Undone: token, UndoToken: Token(plan.Token), Ops: effectsOf(plan.Entries), ID: rec.ID, Status: rec.Status, Repeated: plan.Repeated}
 	if plan.Repeated {
@@ -75,12 +78,56 @@ func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Und
 		err = r.g.runJob(ctx, &rec, TaskUndo, plan.InEffect, event, func(job trash.Job) error { return r.g.state.trash.Undo(ctx, job, plan) })
 	}
 	if err != nil {
-		return Undo{}, explainUndo(token, err)
+		return Undo{}, explainUndo(token, only, err)
 	}
-	if undo.Status = rec.Status; plan.Snapshot {
-		undo.Warnings = []Warning{newWarning("snapshot", "these are copies from before a command ran; the versions that were there now are in the trash, and files that it created stay")}
-	}
+	undo.Status, undo.Warnings = rec.Status, undoWarnings(plan)
 	return undo, nil
+}
+
+func undoWarnings(plan *trash.Undo) []Warning {
+	var w warnings
+	if plan.Snapshot {
+		w.add("snapshot", "these are copies from before a command ran; the versions that were there now are in the trash, and files that it created stay")
+	}
+	if n := len(plan.Suspects); n > 0 {
+		w.add("other_file", "%s that moved back may have been replaced or saved anew since the move, such as what was at %q", count(n, "path"), plan.Suspects[0])
+	}
+	for _, path := range plan.Gone {
+		w.add("gone", "what was moved to %q is no longer there, so it did not move back", path)
+	}
+	return w.list
+}
+
+// checkSuspects refuses to move back a file that a later request put in the
+// place of the moved one. The disk cannot tell that from an edit, but the store can.
+func (g *Governor) checkSuspects(ctx context.Context, undone pending.Record, suspects []string) error {
+	if len(suspects) == 0 {
+		return nil
+	}
+	var conflicts []trash.Conflict
+	err := g.state.store.View(ctx, func(tx *pending.Tx) error {
+		for rec, err := range tx.Records(StatusExecuted) {
+			if err != nil || rec.ID == undone.ID || rec.Updated.Before(undone.Created) {
+				return err
+			}
+			found, err := load(tx, rec)
+			later, err := found.result(err)
+			if err != nil {
+				return err
+			}
+			cleared := newPathSet(slices.DeleteFunc(later.Ops, func(e Effect) bool { return e.Op == OpOverwrite }))
+			for _, path := range suspects {
+				if cleared.covers(path) {
+					conflicts = append(conflicts, trash.Conflict{Path: path, Reason: fmt.Sprintf("was replaced by the later request %.10s; undo that one first", rec.ID)})
+				}
+			}
+		}
+		return nil
+	})
+	if err == nil && len(conflicts) > 0 {
+		return &trash.ConflictError{Conflicts: conflicts}
+	}
+	return err
 }
 
 func (r *Reviewer) findUndoable(ctx context.Context, token Token) (rec pending.Record, damaged []*stored, err error) {
@@ -115,8 +162,12 @@ func undoEvent(plan *trash.Undo, only []string) string {
 	return "redone"
 }
 
-func explainUndo(token Token, err error) error {
-	hint := "nothing was changed; move that away, or send it to the trash with `files undo --force " + string(token) + "`"
+func explainUndo(token Token, only []string, err error) error {
+	forced := "files undo --force " + string(token)
+	for _, path := range only {
+		forced += " --only " + escape.Shell(path)
+	}
+	hint := "nothing was changed; put that right and try again, or run `" + forced + "`, which sends what is in the way to the trash"
 	if errors.Is(err, trash.ErrChanged) {
 		return newError(CodeConflict, "nothing was changed; try again", "%v", err)
 	}
@@ -159,59 +210,4 @@ func effectsOf(entries []trash.Entry) []Effect {
 		effects = append(effects, effect.withRawPaths())
 	}
 	return effects
-}
-
-// InEffectOptions adjust InEffect.
-type InEffectOptions struct {
-	// Run selects the requests of one run of an agent.
-	Run string
-	// Dir selects those in the root that holds this absolute path, if one does.
-	Dir string
-	// Path selects those that changed this absolute path, or something above or below it.
-	Path  string
-	Limit int
-}
-
-// InEffect returns the requests that can be undone, in the order to undo them: latest first.
-func (r *Reviewer) InEffect(ctx context.Context, opts InEffectOptions) (requests []Request, err error) {
-	var paths []string
-	if opts.Path != "" {
-		paths = append(paths, realEntry(opts.Path))
-	}
-	if root := r.g.rootOf(opts.Dir); root != "" {
-		paths = append(paths, root)
-	}
-	err = r.g.view(ctx, func(tx *pending.Tx) error {
-		return r.each(tx, StatusExecuted, func(rec pending.Record) (bool, error) {
-			if rec.Purged || opts.Run != "" && rec.Scope.Run != opts.Run {
-				return true, nil
-			}
-			found, err := load(tx, rec)
-			req, err := found.result(err)
-			// A command that had no files at risk left nothing to undo.
-			if len(req.Ops) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !req.touches(path) }) {
-				requests = append(requests, req)
-			}
-			return opts.Limit == 0 || len(requests) < opts.Limit, err
-		})
-	})
-	return requests, explain(err)
-}
-
-func (req Request) touches(path string) bool {
-	return slices.ContainsFunc(req.Ops, func(e Effect) bool { return e.touches(path) })
-}
-
-// rootOf returns the innermost root, named or saved, that holds dir, or "".
-func (g *Governor) rootOf(dir string) (innermost string) {
-	if dir == "" {
-		return ""
-	}
-	dir = realPath(dir)
-	for _, root := range realPaths(union(g.opts.Roots, g.opts.SavedRoots)) {
-		if fsys.Within(root, dir) && len(root) > len(innermost) {
-			innermost = root
-		}
-	}
-	return innermost
 }

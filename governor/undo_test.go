@@ -243,3 +243,43 @@ func TestAFileThatEndsAtItsOwnPathInAnotherDirectory(t *testing.T) {
 	w.undo(token)
 	w.isAsIt(start)
 }
+
+func TestUndoOutOfOrderDoesNotCarryOffAnotherFile(t *testing.T) {
+	w := newWorld(t, tree{"a": "A", "c": "C"})
+	first := w.do(move("a", "b"))
+	second := w.do(replace("c", "b"))
+	_, err := w.reviewer.Undo(ctx, first, governor.UndoOptions{Only: []string{w.path("a")}})
+	if e := w.failsWith(err, governor.ErrConflict, "undo that one first"); !strings.Contains(e.Hint, "--only "+w.path("a")) {
+		t.Fatalf("the hint would undo more than was asked: %s", e.Hint)
+	}
+	w.undo(second)
+	w.do(overwrite("b", "edited"))
+	w.warns(w.undo(first).Warnings, "other_file")
+	w.holds(tree{"a": "edited", "c": "C"})
+}
+
+func TestForceSaysWhatItCouldNotMoveBack(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b"})
+	token := w.do(move("a", "moved"), remove("b"))
+	w.check(os.Remove(w.path("moved")))
+	undo, err := w.reviewer.Undo(ctx, token, governor.UndoOptions{Force: true})
+	w.check(err)
+	w.warns(undo.Warnings, "gone")
+	w.holds(tree{"b": "b"})
+}
+
+func TestTheRestComesBackIntoAFolderThatWasMadeAgain(t *testing.T) {
+	w := newWorld(t, tree{"t/1": "1", "t/2": "2"})
+	token := w.do(removeTree("t"))
+	w.write(tree{"t/": ""})
+	w.undo(token, "t/2")
+	w.undo(token)
+	w.holds(tree{"t/1": "1", "t/2": "2"})
+}
+
+func TestAPartThatNeedsItsWholeTreeCanBeRedone(t *testing.T) {
+	w := newWorld(t, tree{"a/x": "x", "b/y": "y", "f": "f", "g": "g"})
+	token := w.do(removeTree("b"), move("a", "b"), move("f", "b/f"), remove("g"))
+	w.undo(w.undo(token, "b/y").UndoToken)
+	w.holds(tree{"b/x": "x", "b/f": "f"})
+}

@@ -81,12 +81,18 @@ func (s *simulation) warnOfReplacing(target confine.Path, old *node) {
 	}
 }
 
-func (s *simulation) warnOfContent(target confine.Path, base string, size int64, after diff.Sample) {
-	before, err := s.readHead(base, diff.MaxSize)
+func (s *simulation) warnOfContent(target confine.Path, base string, after diff.Sample) {
+	head, err := s.readHead(base, diff.MaxSize)
 	if err != nil {
 		return
 	}
-	for _, w := range diff.Warnings(diff.Sample{Head: before, Size: size}, after) {
+	before := diff.Sample{Head: head, Size: int64(len(head))}
+	if len(head) == diff.MaxSize {
+		if st, err := s.warnings.dirs.Stat(base); err == nil {
+			before.Size = st.Size
+		}
+	}
+	for _, w := range diff.Warnings(before, after) {
 		s.warnings.add(w.Code, "%q: %s", target, w.Message)
 	}
 }

@@ -106,6 +106,7 @@ func (r *row) fields(c *codec) {
 	text(c, &r.Working)
 	text(c, &r.Decider)
 	text(c, &r.Note)
+	text(c, &r.ReplacedBy)
 	c.flag(&r.Purged)
 }
 

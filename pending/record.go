@@ -108,6 +108,7 @@ type Record struct {
 	Working     Token     // a journal in progress, in any status; "" if none
 	Decider     string    // who decided
 	Note        string    // a denial's reason, or what went wrong
+	ReplacedBy  ID        // the request that took its place, if one did
 	Purged      bool      // its files have left the trash
 }
 

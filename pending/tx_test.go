@@ -13,6 +13,7 @@ func TestEverythingRoundTrips(t *testing.T) {
 	s := newStore(t)
 	r := newRecord(Pending)
 	r.Tokens, r.Working, r.Purged = []Token{NewToken(), NewToken()}, NewToken(), true
+	r.ReplacedBy = NewID()
 	r.Decider, r.Note = "ops", strings.Repeat("not \xff utf-8\x00", 3000)
 	r.Created, r.Updated = time.Time{}, noon.Add(time.Minute)
 	e := Event{Time: r.Updated, Actor: "tidy", Token: r.Working, Detail: "\xc3(", Paths: []string{"/a\xfe", "", "/b"}}

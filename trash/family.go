@@ -78,7 +78,7 @@ func (f family) hasParts() bool {
 	return slices.ContainsFunc(f, func(m *manifest) bool { return m.Partial })
 }
 
-// scaffolding returns the made directories that partial undos may have restored things into.
+// scaffolding returns the directories that partial undos may have restored things into.
 func (f family) scaffolding() map[string]bool {
 	dirs := map[string]bool{}
 	if !f.hasParts() {
@@ -88,6 +88,11 @@ func (f family) scaffolding() map[string]bool {
 		for _, c := range m.Changes {
 			if c.Parent && c.To != "" {
 				dirs[string(c.To)] = true
+			}
+			if m.Partial {
+				for dir := range fsys.Ancestors(string(c.To)) {
+					dirs[dir] = true
+				}
 			}
 		}
 	}

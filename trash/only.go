@@ -2,6 +2,7 @@ package trash
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/filegov/filegov/internal/fsys"
@@ -12,7 +13,14 @@ import (
 func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
 	all = slices.DeleteFunc(slices.Clone(all), func(r ref) bool { return r.index == wholeJob })
 	chosen := map[ref]bool{}
+	named := map[string]bool{}
 	for _, path := range paths {
+		named[path] = true
+	}
+	for _, path := range slices.Sorted(maps.Keys(named)) {
+		if depthAmong(named, path) > 0 {
+			continue
+		}
 		matched := false
 		for _, r := range all {
 			if c := r.change(); within(path, c.From) || within(path, c.To) {
@@ -29,6 +37,13 @@ func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
 	}
 	for more := true; more; {
 		more = u.addDependents(all, chosen)
+	}
+	for _, part := range u.parts {
+		if !chosen[part.tree] { // else it comes back with the whole
+			u.reverses(part.tree.job)
+			u.replaces[string(part.To)] = part.tree.change().Saved
+			u.add(part.change)
+		}
 	}
 	for _, r := range all { // parents go too, if that empties them
 		if c := r.change(); c.Parent && slices.ContainsFunc(paths, func(path string) bool { return c.To != "" && fsys.Within(string(c.To), path) }) {
@@ -51,7 +66,7 @@ func (u *undoPlan) addDependents(all []ref, chosen map[ref]bool) (added bool) {
 			above[dir] = true
 		}
 	}
-	for _, part := range u.m.Changes {
+	for _, part := range u.parts {
 		goesBack(part.From, part.To)
 	}
 	for r := range chosen {
@@ -75,6 +90,12 @@ func (u *undoPlan) addDependents(all []ref, chosen map[ref]bool) (added bool) {
 		}
 	}
 	return added
+}
+
+// A treePart brings back one path from inside a tree that a job deleted or moved.
+type treePart struct {
+	*change
+	tree ref
 }
 
 // planPart plans the return of path from inside the innermost tree that held it.
@@ -109,8 +130,6 @@ func (u *undoPlan) planPart(all []ref, chosen map[ref]bool, path string) (found 
 	if part.likeness, err = u.inspect(u.ctx, source, nil); err != nil {
 		return false, err
 	}
-	u.reverses(tree.job)
-	u.replaces[path] = c.Saved
-	u.add(part)
+	u.parts = append(u.parts, treePart{part, tree})
 	return true, nil
 }
