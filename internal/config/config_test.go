@@ -104,6 +104,14 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		{"\nroots = [[]]", 2, "found a list"},
 		{"protect = ['a[']", 1, "not a valid pattern"},
 		{"protect = ['']", 1, "empty"},
+		{"protect = [\n'$HOME/r/x']", 2, "variables are not expanded"},
+		{"protect = ['/home/${user}/x']", 1, "variables are not expanded"},
+		{"protect = ['~bob/x']", 1, "only ~/"},
+		{"protect = ['../r/x']", 1, "without .."},
+		{"protect = ['a//b']", 1, "two slashes"},
+		{"protect = ['./']", 1, "without . in"},
+		{"unprotect = ['!x']", 1, "does not negate"},
+		{rule + "paths = ['a/./b']", 3, "would match nothing"},
 		{"approval = 'prak'", 1, `did you mean "park"?`},
 		{"contains_protected = true", 1, "found true"},
 		{"expire = 24", 1, `expire = "24h"`},
@@ -218,5 +226,21 @@ func BenchmarkLoad(b *testing.B) {
 		if _, err := Load(path); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestOddNamesAreStillPatterns(t *testing.T) {
+	if _, err := Load(write(t, "config.toml", `protect = ['./a', '$RECYCLE.BIN/**', 'routes/$id', '\$HOME', '\!x', '~$*', '..a', 'a/...']`)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestProjectFileIsNotPointedAtKeysItCannotHave(t *testing.T) {
+	for text, want := range map[string]string{
+		"\nscrach = []":           "use one of: protect, approval, rules, commands",
+		"[[rules]]\nscratch = []": "loosens",
+	} {
+		_, err := LoadProject(filepath.Dir(write(t, ProjectFile, text)))
+		wantFault(t, err, 2, want)
 	}
 }

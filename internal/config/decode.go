@@ -49,8 +49,11 @@ func (d *decoder) fail(at *node, message, hint string) {
 
 func (d *decoder) file(top *node) File {
 	var f File
-	for _, n := range d.settings(top, topKeys) {
-		d.forbidInProject(n, !slices.Contains(projectKeys, n.key), n.key)
+	known := topKeys
+	if d.project {
+		known = projectKeys
+	}
+	for _, n := range d.settings(top, known) {
 		switch n.key {
 		case "roots":
 			f.Roots = list(d, n, parseRoot)
@@ -129,6 +132,8 @@ func (d *decoder) settings(table *node, known []string) []*node {
 			d.fail(n, fmt.Sprintf("%s is already set on line %d", n.key, d.line(first.start)), "merge the two, or remove one")
 		case slices.Contains(known, n.key):
 			continue
+		case d.project && slices.Contains(topKeys, n.key) && !slices.Contains(projectKeys, n.key):
+			d.forbidInProject(n, true, n.key)
 		case slices.Contains(topKeys, n.key):
 			d.fail(n, fmt.Sprintf("%s is not a key of [[%s]]", n.key, table.key), "move it above the first [[rules]] or [[commands]]")
 		case table.key == "" && (slices.Contains(ruleKeys, n.key) || slices.Contains(commandKeys, n.key)):
