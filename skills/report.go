@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/filegov/filegov/governor"
 )
@@ -55,6 +57,10 @@ func outcome(req governor.Request) string {
 	case governor.StatusDenied:
 		return "The request was denied and nothing has changed." + because + " Do not repeat it or make the change another way; ask the user if it is unclear what they want."
 	case governor.StatusCancelled:
+		if req.ReplacedBy != "" {
+			return fmt.Sprintf("A person approved part of this request, as request %s, so files may have changed. Call request_status with that id to see which. "+
+				"They left the rest out: do not request it again or make that change another way.", req.ReplacedBy)
+		}
 		return "The request was cancelled and nothing has changed. It will never run."
 	case governor.StatusExpired:
 		return "The request expired and nothing has changed. Make a new one if the user still wants it."
@@ -113,6 +119,11 @@ func failure(err error) Result {
 
 const hintID = "give the full id that one of your requests returned"
 
+// namesCommand matches a command in backticks, or a bare one such as "to take it back: files undo".
+var namesCommand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("`" + `|(^|[:;,] |\b(run|try|use|with) )files [a-z]`)
+})
+
 // hintFor turns a hint that was written for the operator into one for a model,
 // which may have a shell and would run what it is told to.
 func hintFor(e *governor.Error) string {
@@ -121,7 +132,7 @@ func hintFor(e *governor.Error) string {
 		return hintID
 	case e.Hint == "":
 		return "tell the user"
-	case strings.Contains(e.Hint, "`"), e.Code == governor.CodeFailed, e.Code == governor.CodeDamaged:
+	case namesCommand().MatchString(e.Hint), e.Code == governor.CodeFailed, e.Code == governor.CodeDamaged:
 		return "do not run commands or change settings to get past this; the user may, so tell them: " + e.Hint
 	}
 	return e.Hint

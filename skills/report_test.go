@@ -55,6 +55,7 @@ func TestHintsLeaveOperatorCommandsToTheUser(t *testing.T) {
 		{&governor.Error{Code: governor.CodeFailed, Hint: "check the owner and mode"}, "do not run commands"},
 		{&governor.Error{Code: governor.CodeNotFound, Hint: "`files approvals` lists them"}, "give the full id"},
 		{&governor.Error{Code: governor.CodeProtected, Hint: "name the files beside it"}, "name the files beside it"},
+		{&governor.Error{Code: governor.CodeDecided, Hint: "to take it back: files undo U-1"}, "do not run commands"},
 		{errors.New("connection refused"), "tell the user"},
 	} {
 		if hint := decode(t, canned{err: c.err}.result()).Error.Hint; !strings.HasPrefix(hint, c.want) {

@@ -109,14 +109,25 @@ func (r requester) single(kind governor.OpKind) func(context.Context, arguments)
 			}
 		}
 		plan["ops"] = fmt.Appendf(nil, "[%s]", op.object())
-		answer, err := r.plan(ctx, plan)
-		if e, ok := errors.AsType[*governor.Error](err); ok {
-			unnumbered := *e
-			unnumbered.Message = strings.TrimPrefix(e.Message, "operation 1: ")
-			return nil, &unnumbered
+		parsed, err := governor.ParsePlan(bytes.NewReader(plan.object()))
+		if errors.Is(err, governor.ErrInvalid) { // its hint is about the fields of a plan
+			return nil, unnumbered(invalid("", "%v", err))
+		} else if err != nil {
+			return nil, err
 		}
-		return answer, err
+		req, err := r.agent.Request(ctx, parsed)
+		return report(req, unnumbered(err))
 	}
+}
+
+func unnumbered(err error) error {
+	e, ok := errors.AsType[*governor.Error](err)
+	if !ok {
+		return err
+	}
+	plain := *e
+	plain.Message = strings.TrimPrefix(e.Message, "operation 1: ")
+	return &plain
 }
 
 // object joins args into a JSON object. Unlike json.Marshal, it does not scan

@@ -153,3 +153,21 @@ func TestHugePlansAndRefusalsAreShortened(t *testing.T) {
 		t.Errorf("got %+v", refused)
 	}
 }
+
+func TestABadArgumentIsAnsweredWithThoseOfItsTool(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"a": ""})
+	for _, args := range []string{`{"path": 1}`, `{}`, `{"path": "a", "reason": 1}`, `{"path": "a", "recursive": "yes"}`} {
+		if hint := f.call("request_delete", args).Error.Hint; hint != "request_delete takes path, recursive, reason, path_base64" {
+			t.Errorf("the hint for %s is %q", args, hint)
+		}
+	}
+}
+
+func TestAPartlyApprovedRequestLeadsToItsReplacement(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"a": "", "b": ""})
+	asked := f.park("request_plan", `{"ops": [{"op": "delete", "path": "a"}, {"op": "delete", "path": "b"}]}`)
+	part, err := f.reviewer.Approve(t.Context(), asked.ID, governor.ApproveOptions{SkipOps: []int{0}})
+	filetest.Check(t, err)
+	contains(t, f.call("request_status", `{"id": "`+string(asked.ID)+`"}`).Message, "approved part", string(part.ID), "may have changed")
+	contains(t, f.call("request_cancel", `{"id": "`+string(part.ID)+`"}`).Error.Hint, "do not run commands", "files undo")
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -68,6 +69,9 @@ func (s spec) handle(ctx context.Context, raw json.RawMessage) Result {
 		return failure(err)
 	}
 	answer, err := s.run(ctx, args)
+	if e, ok := errors.AsType[*governor.Error](err); ok && e.Code == governor.CodeInvalid && e.Hint == "" {
+		err = invalid(s.usage(), "%s", e.Message)
+	}
 	if err != nil {
 		return failure(err)
 	}
