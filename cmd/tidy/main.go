@@ -27,6 +27,11 @@ const usage = `usage: tidy DIR
 
 Sorts the loose files in DIR into folders by kind, and sends exact copies to
 filegov's trash. Nothing changes until you approve, and it can all be undone.
+It asks even where your rules would allow the change.
+
+Copies are compared when the plan is made. If you remove or edit an already
+sorted file before you approve, its copy still goes to the trash: run tidy again
+for a fresh plan, or use files undo to bring the copy back.
 `
 
 func main() {
@@ -88,10 +93,15 @@ func open(dir string) (*governor.Governor, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
-		return nil, err
+	if !filepath.IsAbs(dir) {
+		here, err := os.Getwd()
+		if err != nil {
+			return nil, err
+		}
+		dir = here + string(filepath.Separator) + dir // Join would take ".." after a link for the link's directory
 	}
 	opts.Roots = []string{dir}
+	opts.Rules = slices.DeleteFunc(opts.Rules, func(r governor.Rule) bool { return r.Decision == governor.Allow })
 	if onTerminal() {
 		opts.Approver = governor.Interactive(os.Stdin, os.Stdout)
 	}

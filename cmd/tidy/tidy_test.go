@@ -192,11 +192,20 @@ func TestUsersRestrictionsHold(t *testing.T) {
 	w.find(w.tidy(), "nothing to do")
 }
 
-func TestStandingApprovalRunsAtOnce(t *testing.T) {
+func TestItAsksEvenWhereARuleAllows(t *testing.T) {
 	w := newWorld(t, filetest.Tree{"a.png": "1"})
 	w.configure("roots = ['" + w.Root + "']\n[[rules]]\ndecision = 'allow'\nagents = ['tidy']\n")
-	w.find(w.tidy(), undoLine)
-	w.holds(filetest.Tree{"Images/a.png": "1"})
+	out := w.tidy()
+	w.holds(filetest.Tree{"a.png": "1"})
+	w.find(out, approveLine)
+}
+
+func TestDotDotFollowsLinks(t *testing.T) {
+	w := newWorld(t, filetest.Tree{"a.png": "1", "sub/": ""})
+	filetest.Check(t, os.Symlink("root/sub", filepath.Join(w.Dir, "link")))
+	out, err := w.command("link/..").CombinedOutput()
+	filetest.Check(t, err)
+	w.find(string(out), `move a.png to Images/a.png`)
 }
 
 func TestBadArguments(t *testing.T) {
