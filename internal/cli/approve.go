@@ -48,7 +48,7 @@ func runApprove(ctx context.Context, a *app, names []string, f approveFlags) err
 	case len(names) != 1 && (f.fingerprint != "" || len(f.skip) > 0):
 		return invalid("approve them one at a time", "--fingerprint and --skip need exactly one id")
 	}
-	skip, err := absolutePaths(f.skip)
+	skip, err := eachPath(f.skip, typedPath)
 	if err != nil {
 		return err
 	}

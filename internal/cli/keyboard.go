@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"time"
 
@@ -19,31 +20,21 @@ const (
 	// A question is put once no key has come for this long, so that a held or doubled key does not answer it.
 	quietTime    = 250 * time.Millisecond
 	pollInterval = 250 * time.Millisecond
+	cancelCheck  = 50 * time.Millisecond // how soon a wait for a key notices a signal
+	forever      = time.Duration(math.MaxInt64)
 )
 
 // A keyboard reads a person's answers. The terminal is raw only during a read,
 // so at any other time Ctrl-C is a signal, and there is nothing to restore.
+//
+// Nothing reads in the background: a job that reads its terminal after `&` is
+// stopped, and would keep whatever lock it held.
 type keyboard struct {
-	in    *os.File
-	out   *render.Printer
-	input chan []byte // one read each; closed when the terminal goes away
+	in  *os.File
+	out *render.Printer
 }
 
-func newKeyboard(in *os.File, out *render.Printer) *keyboard {
-	k := &keyboard{in: in, out: out, input: make(chan []byte)}
-	go func() {
-		defer close(k.input)
-		for {
-			buf := make([]byte, 256)
-			n, err := in.Read(buf)
-			if err != nil {
-				return
-			}
-			k.input <- buf[:n]
-		}
-	}()
-	return k
-}
+func newKeyboard(in *os.File, out *render.Printer) *keyboard { return &keyboard{in, out} }
 
 // raw runs read with line editing and echo off.
 func (k *keyboard) raw(read func() error) error {
@@ -56,19 +47,21 @@ func (k *keyboard) raw(read func() error) error {
 	return read()
 }
 
-// next returns what is typed next, or nil if timeout comes first. Ctrl-C and Ctrl-D are io.EOF.
-func (k *keyboard) next(ctx context.Context, timeout <-chan time.Time) ([]byte, error) {
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-timeout:
-		return nil, nil
-	case typed, ok := <-k.input:
-		if !ok || bytes.IndexByte(typed, keyInterrupt) >= 0 || bytes.IndexByte(typed, keyEOF) >= 0 {
+// next returns what is typed next, or nil if patience runs out first. Ctrl-C,
+// Ctrl-D and a terminal that has gone away are io.EOF.
+func (k *keyboard) next(ctx context.Context, patience time.Duration) ([]byte, error) {
+	for ; patience > 0 && ctx.Err() == nil; patience -= cancelCheck {
+		if !hasInput(k.in, cancelCheck) {
+			continue
+		}
+		typed := make([]byte, 256)
+		n, err := k.in.Read(typed)
+		if typed = typed[:n]; err != nil || bytes.IndexByte(typed, keyInterrupt) >= 0 || bytes.IndexByte(typed, keyEOF) >= 0 {
 			return nil, io.EOF
 		}
 		return typed, nil
 	}
+	return nil, ctx.Err()
 }
 
 // keyOf returns the one key in typed, or 0 for a paste or an arrow key, whose letters are not answers.
@@ -85,7 +78,7 @@ func keyOf(typed []byte) byte {
 // settle discards what was typed ahead, and then shows a question. The terminal must be raw.
 func (k *keyboard) settle(ctx context.Context, question string) error {
 	for {
-		if typed, err := k.next(ctx, time.After(quietTime)); err != nil {
+		if typed, err := k.next(ctx, quietTime); err != nil {
 			return err
 		} else if typed == nil {
 			k.out.Print(question)
@@ -98,7 +91,7 @@ func (k *keyboard) settle(ctx context.Context, question string) error {
 func (k *keyboard) ask(ctx context.Context, question, keys string) (key byte, err error) {
 	err = k.raw(func() error {
 		if err = k.settle(ctx, question+" "); err == nil {
-			key, err = k.await(ctx, keys, nil)
+			key, err = k.await(ctx, keys, forever)
 		}
 		return err
 	})
@@ -115,7 +108,7 @@ func (k *keyboard) offer(ctx context.Context, question, keys string, over func()
 	err = k.raw(func() error {
 		err = k.settle(ctx, question+"\r\n")
 		for stop := false; err == nil && key == 0 && !stop; {
-			if key, err = k.await(ctx, keys, time.After(pollInterval)); err == nil && key == 0 {
+			if key, err = k.await(ctx, keys, pollInterval); err == nil && key == 0 {
 				stop, err = over()
 			}
 		}
@@ -124,9 +117,9 @@ func (k *keyboard) offer(ctx context.Context, question, keys string, over func()
 	return key, err
 }
 
-func (k *keyboard) await(ctx context.Context, keys string, timeout <-chan time.Time) (byte, error) {
+func (k *keyboard) await(ctx context.Context, keys string, patience time.Duration) (byte, error) {
 	for {
-		typed, err := k.next(ctx, timeout)
+		typed, err := k.next(ctx, patience)
 		if typed == nil {
 			return 0, err
 		} else if key := keyOf(typed); bytes.IndexByte([]byte(keys), key) >= 0 {
@@ -160,7 +153,7 @@ type lineStream struct {
 
 func (s *lineStream) Read(p []byte) (n int, err error) {
 	if len(s.unread) == 0 {
-		s.unread, err = s.keyboard.next(s.ctx, nil)
+		s.unread, err = s.keyboard.next(s.ctx, forever)
 	}
 	n = copy(p, s.unread)
 	s.unread = s.unread[n:]

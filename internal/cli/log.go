@@ -38,7 +38,7 @@ With PATH, show those that touched it, or something above or below it.`,
 func runLog(ctx context.Context, a *app, paths []string, limit int) (err error) {
 	opts := governor.LogOptions{Agent: a.scope.Agent, Run: a.scope.Run, Limit: limit}
 	if len(paths) > 0 {
-		if opts.Path, err = absolutePath(paths[0]); err != nil {
+		if opts.Path, err = typedPath(paths[0]); err != nil {
 			return err
 		}
 	}

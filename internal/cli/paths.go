@@ -18,29 +18,64 @@ func workingDir() (string, error) {
 	return dir, nil
 }
 
-// absolutePath expands a leading ~ itself, since a shell leaves it alone in --flag=~/x.
-func absolutePath(path string) (string, error) {
+// typedPath makes path absolute and leaves it uncleaned, since ".." after a link
+// is not the link's directory. It expands a leading ~ itself, which a shell
+// leaves alone in --flag=~/x.
+func typedPath(path string) (string, error) {
 	switch {
 	case path == "":
 		return "", invalid("name a file or directory", "a path is empty")
 	case filepath.IsAbs(path):
-		return filepath.Clean(path), nil
+		return path, nil
 	case path == "~" || strings.HasPrefix(path, "~/"):
 		home, err := os.UserHomeDir()
-		return filepath.Join(home, path[1:]), err
+		return home + path[1:], err
 	}
 	dir, err := workingDir()
-	return filepath.Join(dir, path), err
+	return strings.TrimSuffix(dir, "/") + "/" + path, err
 }
 
-func absolutePaths(paths []string) ([]string, error) {
+// absolutePath is clean, and keeps the links that no ".." follows.
+func absolutePath(path string) (string, error) {
+	path, err := typedPath(path)
+	if i := strings.LastIndex(path+"/", "/../"); i >= 0 {
+		path = realPath(path[:i]) + path[i:]
+	}
+	return filepath.Clean(path), err
+}
+
+// entryPath spells path as a request's effects do: with every link resolved but its last name.
+func entryPath(path string) (string, error) {
+	path, err := typedPath(path)
+	return realEntry(path), err
+}
+
+// realPath resolves the links in as much of path as exists.
+func realPath(path string) string {
+	if actual, err := filepath.EvalSymlinks(path); err == nil {
+		return actual
+	}
+	return realEntry(path)
+}
+
+func realEntry(path string) string {
+	dir, name := filepath.Split(strings.TrimRight(path, "/"))
+	if dir == "" || name == "" {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(realPath(dir), name)
+}
+
+func absolutePaths(paths []string) ([]string, error) { return eachPath(paths, absolutePath) }
+
+func eachPath(paths []string, spell func(string) (string, error)) ([]string, error) {
 	var all []string
 	for _, path := range paths {
-		absolute, err := absolutePath(path)
+		spelled, err := spell(path)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, absolute)
+		all = append(all, spelled)
 	}
 	return all, nil
 }

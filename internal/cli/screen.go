@@ -50,7 +50,8 @@ type choice struct {
 
 // decide shows review and returns what the person chose. It offers keyUndo if canUndo.
 func (s *screen) decide(ctx context.Context, review governor.Review, canUndo bool) (choice, error) {
-	if s.out.Review(review, false) {
+	const ownRows = 5 // the rule above, and the notice, gist and question below
+	if s.out.ReviewOnScreen(review, ownRows) {
 		s.out.Linef("%s", s.out.Paint(render.Faint, "this is shortened: press v to view all of it"))
 	}
 	keys := []byte{keyApprove, keyDeny, keySkip, keyAll, keyQuit, keyHelp}
@@ -58,6 +59,7 @@ func (s *screen) decide(ctx context.Context, review governor.Review, canUndo boo
 		keys = append(keys, keyUndo)
 	}
 	for {
+		s.out.Gist(review.Request)
 		key, err := s.ask(ctx, s.menu(keys)+" >", string(keys))
 		if errors.Is(err, io.EOF) {
 			return choice{key: keyQuit}, nil

@@ -86,7 +86,7 @@ func applyStrategy(opts *governor.Options, strategy config.Strategy, prompt *pro
 		}
 	}
 	if strategy != config.StrategyPark { // which needs no approver, and so no diffs
-		opts.Approver, opts.Notify = approverFor(strategy, prompt), nil
+		opts.Approver = approverFor(strategy, prompt)
 	}
 	return nil
 }

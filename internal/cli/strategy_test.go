@@ -108,7 +108,7 @@ func TestOnlyAParkedRequestNotifies(t *testing.T) {
 	s := newSite(t, filetest.Tree{"a": "", "b": "", "c": ""}, `notify = ["sh", "-c", 'echo "$0" >> "$HOME/told"']`)
 	s.output(nil, "request", "delete", "a", "--yes")
 	statusOf(t, s.command("request", "delete", "b", "--no-input").Run())
-	s.output(nil, "request", "delete", "c")
+	s.output(nil, "request", "delete", "c", "--approval", "interactive") // there is no terminal, so it parks
 	var told []byte
 	for deadline := time.Now().Add(time.Minute); !strings.Contains(string(told), "delete c") && time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		told, _ = os.ReadFile(filepath.Join(s.UserHome, "told"))

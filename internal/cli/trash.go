@@ -45,7 +45,16 @@ func runTrash(ctx context.Context, a *app) error {
 	}
 	a.out.Trash(kept)
 	a.remark("in all: %s", render.TrashTotal(kept))
-	a.suggest("bring something back", "files undo TOKEN")
+	switch sound := slices.DeleteFunc(slices.Clone(kept), func(t governor.Trashed) bool { return t.Problem != "" }); len(sound) {
+	case len(kept):
+		a.suggest("bring something back", "files undo TOKEN")
+	case 0:
+		a.suggest("see how to mend it", "files doctor")
+		return nil
+	default:
+		a.suggest("see how to mend a problem", "files doctor")
+		a.suggest("bring back one that has none", "files undo TOKEN")
+	}
 	a.suggest("free the space", "files trash purge --all")
 	return nil
 }

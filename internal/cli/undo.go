@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -38,63 +37,69 @@ a token of its own, which redoes.`,
 	return cmd
 }
 
-// An undoStep is one token, and the paths to bring back with it, if not all.
-type undoStep struct {
-	token governor.Token
-	only  []string
-}
-
-func runUndo(ctx context.Context, a *app, args []string, opts governor.UndoOptions) error {
+func runUndo(ctx context.Context, a *app, args []string, opts governor.UndoOptions) (err error) {
 	if len(args) > 0 && a.scope.Run != "" {
 		return invalid("give one or the other", "--run and a token conflict")
 	}
-	only, err := absolutePaths(opts.Only)
-	if err != nil {
+	// Links are resolved once, since a rewind may move them as it goes.
+	if opts.Only, err = eachPath(opts.Only, entryPath); err != nil {
 		return err
 	}
 	r, err := a.reviewer()
 	if err != nil {
 		return err
 	}
-	var steps []undoStep
+	var tokens []governor.Token
 	switch {
 	case len(args) > 0:
-		steps, err = namedStep(ctx, a, r, args[0], only)
-	case len(only) > 0:
-		steps, err = stepsForPaths(ctx, a, r, only)
+		tokens, err = namedToken(ctx, a, r, args[0])
+	case len(opts.Only) > 0:
+		return undoPaths(ctx, a, r, opts)
 	default:
-		steps, err = latestSteps(ctx, a, r)
+		tokens, err = latestTokens(ctx, a, r)
 	}
 	if err != nil {
 		return err
 	}
 	// Each step relies on the ones before it, so the first failure ends the rewind.
-	for i, step := range steps {
-		undo, err := r.Undo(ctx, step.token, governor.UndoOptions{Force: opts.Force, Only: step.only})
+	for i, token := range tokens {
+		undo, err := r.Undo(ctx, token, opts)
 		if err != nil {
-			if len(steps) > 1 && !a.json {
-				a.remark("stopped after %d of %s; the same command goes on from here", i, render.Count(len(steps), "request"))
-			}
+			a.remarkStopped(i, len(tokens))
 			return err
 		}
-		if !a.json {
-			a.out.Undo(undo)
-		} else if err := a.out.JSON(undo); err != nil {
+		if err := a.printUndo(undo); err != nil {
 			return err
 		}
-		a.out.Flush()
 	}
 	return nil
 }
 
-func namedStep(ctx context.Context, a *app, r *governor.Reviewer, name string, only []string) ([]undoStep, error) {
+func (a *app) printUndo(undo governor.Undo) error {
+	defer a.out.Flush() // the token is out before the next step starts
+	if a.json {
+		return a.out.JSON(undo)
+	}
+	a.out.Undo(undo)
+	return nil
+}
+
+func (a *app) remarkStopped(done, all int) {
+	if a.scope.Run != "" && all > 1 && !a.json {
+		a.remark("stopped after %d of %s; the same command goes on from here", done, render.Count(all, "request"))
+	}
+}
+
+func namedToken(ctx context.Context, a *app, r *governor.Reviewer, name string) ([]governor.Token, error) {
 	id, token, err := a.find(ctx, r, name)
 	if err != nil || token != "" {
-		return []undoStep{{token, only}}, err
+		return []governor.Token{token}, err
 	}
 	req, err := r.Status(ctx, id)
 	if err != nil {
 		return nil, err
+	} else if req.ReplacedBy != "" {
+		return nil, failure(governor.CodeConflict, "to take that back: files undo "+string(req.ReplacedBy), "part of request %s was approved as %s", id, req.ReplacedBy)
 	}
 	hint := hintList
 	if req.Status == governor.StatusPending || req.Status == governor.StatusGranted {
@@ -103,55 +108,30 @@ func namedStep(ctx context.Context, a *app, r *governor.Reviewer, name string, o
 	return nil, failure(governor.CodeConflict, hint, "request %s is %s, so there is nothing to undo", id, req.Status)
 }
 
-// inEffect returns all that --run selects, latest first, or without that flag only the latest request.
-func inEffect(ctx context.Context, a *app, r *governor.Reviewer, opts governor.InEffectOptions) ([]governor.Request, error) {
-	if opts.Run = a.scope.Run; !a.narrowed() {
-		opts.Limit = 1
-	}
-	requests, err := r.InEffect(ctx, opts)
-	if requests = a.selected(requests); opts.Run == "" {
-		requests = requests[:min(1, len(requests))]
-	}
-	return requests, err
-}
-
-func latestSteps(ctx context.Context, a *app, r *governor.Reviewer) (steps []undoStep, err error) {
-	var opts governor.InEffectOptions
-	nothing := failure(governor.CodeNotFound, hintList, "nothing that run %q did is still in effect", a.scope.Run)
-	if a.scope.Run == "" {
+// latestTokens returns those of all that --run selects, latest first, or without that flag only the latest.
+func latestTokens(ctx context.Context, a *app, r *governor.Reviewer) (tokens []governor.Token, err error) {
+	opts := governor.InEffectOptions{Run: a.scope.Run}
+	nothing := failure(governor.CodeNotFound, hintList, "nothing that run %q did is still in effect", opts.Run)
+	if opts.Run == "" {
 		nothing = failure(governor.CodeNotFound, hintList, "there is nothing to undo here")
 		if opts.Dir, err = workingDir(); err != nil {
 			return nil, err
 		}
 	}
-	requests, err := inEffect(ctx, a, r, opts)
-	if err == nil && len(requests) == 0 {
+	if !a.narrowed() {
+		opts.Limit = 1
+	}
+	requests, err := r.InEffect(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	for _, req := range a.selected(requests) {
+		if tokens = append(tokens, req.UndoToken); opts.Run == "" {
+			break
+		}
+	}
+	if len(tokens) == 0 {
 		return nil, nothing
 	}
-	for _, req := range requests {
-		steps = append(steps, undoStep{token: req.UndoToken})
-	}
-	return steps, err
-}
-
-func stepsForPaths(ctx context.Context, a *app, r *governor.Reviewer, paths []string) (steps []undoStep, err error) {
-	only := map[governor.Token][]string{}
-	var order []governor.Request
-	for _, path := range paths {
-		if order, err = inEffect(ctx, a, r, governor.InEffectOptions{Path: path}); err != nil {
-			return nil, err
-		} else if len(order) == 0 {
-			return nil, failure(governor.CodeNotFound, "`files log PATH` shows its history", "no request that is still in effect changed %q", path)
-		}
-		for _, req := range order {
-			only[req.UndoToken] = append(only[req.UndoToken], path)
-		}
-	}
-	if len(only) > len(order) { // the paths lead to different requests
-		order, err = r.InEffect(ctx, governor.InEffectOptions{Run: a.scope.Run})
-	}
-	for _, req := range slices.DeleteFunc(order, func(req governor.Request) bool { return only[req.UndoToken] == nil }) {
-		steps = append(steps, undoStep{req.UndoToken, only[req.UndoToken]})
-	}
-	return steps, err
+	return tokens, nil
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/filegov/filegov/governor"
@@ -48,26 +49,46 @@ func (b base) spell(path string) string {
 }
 
 // effects lists what a plan does, and reports whether it left anything out.
-func (p *Printer) effects(from base, effects []governor.Effect, all bool) (shortened bool) {
+func (p *Printer) effects(from base, effects []governor.Effect, limit int) (shortened bool) {
 	if from != "" && len(effects) > 0 {
 		p.Linef("%s %s", p.Paint(Faint, "in"), escape.Line(string(from)))
 	}
-	if all || len(effects) <= maxEffects {
+	if len(effects) <= limit {
 		for _, e := range effects {
 			p.Linef("  %s %s", p.verb(e.Op, verbOf(e)), p.effect(from, e))
 		}
 		return false
 	}
 	groups := governor.GroupEffects(effects)
-	shown := groups[:min(len(groups), maxGroups)]
+	replacingFirst(groups)
+	shown := groups[:min(len(groups), maxGroups, limit/2)]
 	for _, g := range shown {
-		p.group(from, g, min(maxSamples, maxEffects/len(shown)-1))
+		p.group(from, g, min(maxSamples, limit/len(shown)-1))
 	}
 	if rest := groups[len(shown):]; len(rest) > 0 {
 		p.Linef("  … and in %s: %s", Count(len(rest), "more group"), tally(rest))
 	}
 	p.Linef("  %s in all: %s", Count(len(effects), "operation"), tally(groups))
 	return true
+}
+
+// replacingFirst brings what sends a file to the trash to the front of its
+// group, and that group to the front of its kind, where shortening spares it.
+func replacingFirst(groups []governor.Group) {
+	rank := func(e governor.Effect) int {
+		if e.Replaces {
+			return 0
+		}
+		return 1
+	}
+	start := 0
+	for i, g := range groups {
+		slices.SortStableFunc(g.Ops, func(a, b governor.Effect) int { return rank(a) - rank(b) })
+		if i == len(groups)-1 || groups[i+1].Op != g.Op {
+			slices.SortStableFunc(groups[start:i+1], func(a, b governor.Group) int { return rank(a.Ops[0]) - rank(b.Ops[0]) })
+			start = i + 1
+		}
+	}
 }
 
 func (p *Printer) group(from base, g governor.Group, samples int) {

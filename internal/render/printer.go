@@ -46,6 +46,16 @@ func (p *Printer) columns() int {
 	return 80
 }
 
+// rows is zero if the height is not known.
+func (p *Printer) rows() int {
+	if p.terminal != nil {
+		if _, rows, err := term.GetSize(int(p.terminal.Fd())); err == nil {
+			return rows
+		}
+	}
+	return 0
+}
+
 // A Style is the parameter of an SGR escape sequence.
 type Style string
 

@@ -43,6 +43,11 @@ func (p *Printer) Trash(kept []governor.Trashed) {
 		rows[i] = []Cell{{p.Name(string(t.UndoToken)), Bold}, {p.Time(t.TrashedAt), Faint}, {Text: number(t.Files)}, {Text: size(t.Bytes)}, from}
 	}
 	p.Table([]string{"TOKEN", "TRASHED", "FILES", "SIZE", "FROM"}, rows)
+	for _, t := range kept {
+		if t.Problem != "" && p.IsTerminal() { // the table may have cut it short
+			p.Linef("%s %s", p.Paint(Red, p.Name(string(t.UndoToken))+":"), escape.Line(t.Problem))
+		}
+	}
 }
 
 // pathEnd drops leading directories until a path and its suffix fit the trash table, as the name matters most.

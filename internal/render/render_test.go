@@ -50,7 +50,7 @@ func TestShortenedPlanAccountsForWhatItLeavesOut(t *testing.T) {
 	}
 	req.Ops = append(req.Ops, governor.Effect{Op: governor.OpDelete, Path: "/r/last", Type: "dir", Files: 9, Bytes: 9})
 	wantText(t, printed(func(p *Printer) { p.Request(req) }),
-		"in /r\n  delete    last/", "43 more groups: move 43 (43 files, 43 B), replacing 1 file",
+		"in /r\n  delete    last/", "(9 files, 9 B)\n  move      f → d49/f  (1 B, replacing 0 B)", "43 more groups: move 43 (43 files, 43 B)\n",
 		"51 operations in all: delete 1, move 50 (59 files, 59 B)", "files show --all P-1")
 }
 
@@ -84,4 +84,17 @@ func TestProgressAppearsOnlyAfterAMoment(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestShortenedGroupStartsWithWhatReplaces(t *testing.T) {
+	req := governor.Request{Roots: []string{"/r"}}
+	for i := range 30 {
+		req.Ops = append(req.Ops, governor.Effect{Op: governor.OpMove, Path: fmt.Sprint("/r/f", i), To: fmt.Sprint("/r/d/f", i), Replaces: i == 25})
+	}
+	wantText(t, printed(func(p *Printer) { p.Request(req) }), "replacing 1 file\n              f25 → d/f25")
+}
+
+func TestUndoPrintsEveryWarning(t *testing.T) {
+	undo := governor.Undo{Warnings: []governor.Warning{{Code: "other_file", Message: "a is another file"}, {Code: "gone", Message: "b is gone"}}}
+	wantText(t, printed(func(p *Printer) { p.Undo(undo) }), "warning: a is another file\nwarning: b is gone\n")
 }

@@ -25,8 +25,8 @@ func StatusStyle(status governor.Status) Style {
 // Request prints where a request stands, what it does, and what to type next.
 func (p *Printer) Request(req governor.Request) {
 	p.Headline(req)
-	shortened := p.effects(baseOf(req.Roots, req.Ops), req.Ops, false)
-	if p.warnings(req.Warnings, false) || shortened {
+	shortened := p.effects(baseOf(req.Roots, req.Ops), req.Ops, maxEffects)
+	if p.warnings(req.Warnings, maxWarnings) || shortened {
 		p.Next("see all", "files show --all "+string(req.ID))
 	} else if req.Status == governor.StatusPending {
 		p.Next("look", "files show "+string(req.ID))
@@ -50,7 +50,9 @@ func (p *Printer) Headline(req governor.Request) {
 		line += " by " + escape.Line(req.DecidedBy)
 	}
 	p.Linef("%s", line)
-	if req.Note != "" {
+	if req.ReplacedBy != "" {
+		p.Linef("%s %s", p.Paint(Faint, "part of it was approved as"), req.ReplacedBy)
+	} else if req.Note != "" {
 		p.Linef("%s %s", p.Paint(Faint, "why:"), escape.Line(req.Note))
 	}
 	if req.Replaces != "" {
@@ -58,9 +60,9 @@ func (p *Printer) Headline(req governor.Request) {
 	}
 }
 
-func (p *Printer) warnings(warnings []governor.Warning, all bool) (shortened bool) {
+func (p *Printer) warnings(warnings []governor.Warning, limit int) (shortened bool) {
 	for i, w := range warnings {
-		if i == maxWarnings && !all {
+		if i == limit {
 			p.Linef("… %s in all", Count(len(warnings), "warning"))
 			return true
 		}
@@ -76,6 +78,8 @@ func (p *Printer) Outlook(req governor.Request) {
 	case req.Purged:
 		p.Linef("it was purged from the trash, and cannot be undone")
 		p.Next("see its history", "files log")
+	case req.ReplacedBy != "":
+		p.Next("see what became of that part", "files status "+string(req.ReplacedBy))
 	case req.Status == governor.StatusPending:
 		p.Next("approve", "files approve "+id)
 	case req.Status == governor.StatusGranted:
@@ -105,9 +109,9 @@ func (p *Printer) Undo(undo governor.Undo) {
 	}
 	p.Linef("%s %s", p.Paint(Green, "undid"), p.Paint(Bold, string(undo.Undone)))
 	if !undo.Repeated {
-		p.effects(baseOf(nil, undo.Ops), undo.Ops, false)
+		p.effects(baseOf(nil, undo.Ops), undo.Ops, maxEffects)
 	}
-	p.warnings(undo.Warnings, true)
+	p.warnings(undo.Warnings, len(undo.Warnings))
 	p.Linef("%s", state)
 	if undo.UndoToken != "" {
 		p.Next("reverse this", "files undo "+string(undo.UndoToken))

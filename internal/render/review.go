@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
@@ -18,9 +19,27 @@ const (
 	maxReasonRows = 4
 )
 
+// An extent is how much of each part of a review is shown.
+type extent struct {
+	effects, diffs, diffRows, warnings int
+	wholeLines                         bool
+}
+
+func usualExtent(review governor.Review) extent {
+	diffs := len(review.Diffs)
+	return extent{effects: maxEffects, diffs: diffs, diffRows: max(minDiffRows, maxDiffRows/max(1, diffs)), warnings: maxWarnings}
+}
+
 // Review prints all that a person needs to decide: effects first, then diffs
 // and warnings, and last the agent's own words. It reports whether it left anything out.
 func (p *Printer) Review(review governor.Review, all bool) (shortened bool) {
+	if all {
+		return p.review(review, extent{len(review.Ops), len(review.Diffs), math.MaxInt, len(review.Warnings), true})
+	}
+	return p.review(review, usualExtent(review))
+}
+
+func (p *Printer) review(review governor.Review, show extent) (shortened bool) {
 	p.Headline(review.Request)
 	p.origin(review.Request)
 	if review.ExactContent != "" {
@@ -33,17 +52,17 @@ func (p *Printer) Review(review governor.Review, all bool) (shortened bool) {
 		p.Linef("approving lets the agent run that once, with %s saved first", Count(len(review.Ops), "path"))
 	}
 	from := baseOf(review.Roots, review.Ops)
-	shortened = p.effects(from, review.Ops, all)
-	for _, d := range review.Diffs {
-		shortened = p.diff(from, d, max(minDiffRows, maxDiffRows/len(review.Diffs)), all) || shortened
+	shortened = p.effects(from, review.Ops, show.effects)
+	for _, d := range review.Diffs[:show.diffs] {
+		shortened = p.diff(from, d, show.diffRows, show.wholeLines) || shortened
 	}
-	if review.OmittedDiffs > 0 {
+	if review.OmittedDiffs > 0 || show.diffs < len(review.Diffs) {
 		p.Linef("… %s in all", Count(len(review.Diffs)+review.OmittedDiffs, "diff"))
 		shortened = true
 	}
-	shortened = p.warnings(review.Warnings, all) || shortened
+	shortened = p.warnings(review.Warnings, show.warnings) || shortened
 	if review.Reason != "" {
-		reason, cut := p.clip(escape.Line(review.Reason), maxReasonRows, all)
+		reason, cut := p.clip(escape.Line(review.Reason), maxReasonRows, show.wholeLines)
 		p.Linef("%s %s", p.Paint(Faint, "the agent's reason:"), reason)
 		shortened = shortened || cut
 	}
@@ -70,7 +89,7 @@ func (p *Printer) diff(from base, d governor.Diff, rows int, all bool) (shortene
 	p.Linef("%s  %s", p.Paint(Bold, "--- "+from.spell(d.Path)), about)
 	columns := p.columns()
 	for line := range strings.Lines(d.Text) {
-		if rows <= 0 && !all {
+		if rows <= 0 {
 			p.Linef("… %s in all", Count(strings.Count(d.Text, "\n"), "diff line"))
 			return true
 		}

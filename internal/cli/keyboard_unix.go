@@ -1,0 +1,24 @@
+//go:build unix
+
+package cli
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// hasInput waits until a read of f would not block, which includes one that would
+// fail. It uses select, since macOS cannot poll /dev/tty.
+func hasInput(f *os.File, patience time.Duration) bool {
+	fd, timeout := int(f.Fd()), unix.NsecToTimeval(patience.Nanoseconds())
+	for {
+		var set unix.FdSet
+		set.Set(fd)
+		if n, err := unix.Select(fd+1, &set, nil, nil, &timeout); !errors.Is(err, unix.EINTR) {
+			return n != 0
+		}
+	}
+}
