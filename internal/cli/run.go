@@ -34,7 +34,7 @@ sockets are hidden. Its requests reach a governor outside, and you decide them
 in another terminal. They are made in the name of the program, unless --agent
 is given. The exit status is the command's.`,
 		Example: `  files run -- bash
-  files run --write ~/.codex -- codex`,
+  files run --agent codex --write ~/agent-home -- env HOME=$HOME/agent-home codex`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, argv []string) error { return runRun(cmd.Context(), a, write, argv) },
 	}

@@ -38,7 +38,7 @@ to the tokens act at once. When interrupted it finishes running approvals first.
 
 func runServe(ctx context.Context, a *app, flags serveFlags) error {
 	if a.scope != (governor.Scope{}) {
-		return invalid("give them to `files token create`", "a server takes org, agent and run from each token, not from flags")
+		return invalid("give --org and --name to `files token create`; a token's id is its run", "a server takes org, agent and run from each token, not from flags")
 	}
 	issued, err := tokenFile()
 	if err != nil {

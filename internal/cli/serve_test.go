@@ -73,6 +73,35 @@ func TestAnAgentNeedsOnlyAnAddressAndAToken(t *testing.T) {
 	}
 }
 
+func TestAnEmptyStoreDoesNotPassForTheServers(t *testing.T) {
+	s := newSite(t, filetest.Tree{"a": "1"}, "")
+	s.output(nil, "request", "delete", "a")
+	run := func(status int, home, args string) string {
+		t.Helper()
+		template := s.command()
+		cmd := exec.Command(template.Path, strings.Fields(args)...)
+		cmd.Dir, cmd.Env = template.Dir, append(template.Env, "FILEGOV_HOME="+home, "FILEGOV_URL=unix:"+s.UserHome+"/socket")
+		var stderr strings.Builder
+		cmd.Stderr = &stderr
+		if err := cmd.Run(); cmd.ProcessState.ExitCode() != status {
+			t.Fatalf("files %s: %v, want status %d\n%s", args, err, status, &stderr)
+		}
+		return stderr.String()
+	}
+	for _, args := range []string{"approvals", "review", "show 1234", "approve 1234", "deny 1234", "undo", "log", "trash", "doctor"} {
+		if said := run(2, s.UserHome+"/none", args); !strings.Contains(said, "review page") {
+			t.Errorf("files %s says %q", args, said)
+		}
+	}
+	filetest.Equal(t, "the home", filetest.Read(t, s.UserHome), filetest.Tree{})
+	if said := run(0, s.Home, "approvals"); !strings.Contains(said, "uses the local store") {
+		t.Errorf("beside a store it says %q", said)
+	}
+	if said := run(0, s.Home, "approve --all --yes --events-json"); strings.Contains(said, "local store") {
+		t.Errorf("a remark is among the events: %q", said)
+	}
+}
+
 func TestTheWebLinkWorksOnceAndOnlyUnderItsOwnName(t *testing.T) {
 	s := newSite(t, filetest.Tree{"notes.txt": "1"}, "")
 	s.output(nil, "request", "delete", "notes.txt")

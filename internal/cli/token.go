@@ -63,7 +63,9 @@ func tokenFile() (*tokens.File, error) {
 }
 
 func runTokenCreate(ctx context.Context, a *app, role tokens.Role, name string) error {
-	if role == "" || a.scope.Org == "" || name == "" {
+	if a.scope.Agent != "" || a.scope.Run != "" {
+		return invalid("name the agent with --name; a token's id is its run", "a token takes no --agent or --run")
+	} else if role == "" || a.scope.Org == "" || name == "" {
 		return invalid("for example: "+exampleTokenCreate, "a token needs --role, --org and --name")
 	}
 	file, err := tokenFile()

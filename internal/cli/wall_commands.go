@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/client"
+	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/sandbox"
 )
 
@@ -26,14 +31,37 @@ func remoteAgent() (requester, error) {
 
 // refuseInSandbox stops a command that needs the store or changes the config.
 // The sandbox would stop it too, but with a puzzling error, or an empty list.
+// Outside one, it does as much for a reviewer's command where FILEGOV_URL is set.
 func refuseInSandbox(cmd *cobra.Command) error {
-	for cmd.HasParent() && cmd.Parent().HasParent() {
-		cmd = cmd.Parent()
+	top := cmd
+	for top.HasParent() && top.Parent().HasParent() {
+		top = top.Parent()
 	}
 	forAgents := []string{"request", "status", "cancel", "mcp", "hook", "explain", "version", "completion", "help", enterCommand}
-	if !sandbox.Inside() || slices.Contains(forAgents, cmd.Name()) {
-		return nil
+	forReviewers := []string{"review", "approvals", "show", "approve", "deny", "undo", "log", "trash", "doctor"}
+	switch {
+	case sandbox.Inside() && !slices.Contains(forAgents, top.Name()):
+		return failure(governor.CodeForbidden, "ask the user to run it in a terminal of their own; here you can use `files request`, `files status` and `files cancel`",
+			"`%s` cannot be used inside `files run`", top.CommandPath())
+	case os.Getenv(client.URLVar) != "" && slices.Contains(forReviewers, top.Name()):
+		return needLocalStore(cmd)
 	}
-	return failure(governor.CodeForbidden, "ask the user to run it in a terminal of their own; here you can use `files request`, `files status` and `files cancel`",
-		"`%s` cannot be used inside `files run`", cmd.CommandPath())
+	return nil
+}
+
+// needLocalStore keeps a new, empty store from passing for the server's.
+// One that exists may well be the server's, so the command goes on.
+func needLocalStore(cmd *cobra.Command) error {
+	home, err := config.Locate("")
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(home.StateDir, "state.db")); errors.Is(err, fs.ErrNotExist) {
+		return invalid("use the server's review page, at its address in a browser, or run this as the server's user; to work locally, unset FILEGOV_URL",
+			"`%s` does not use the server at FILEGOV_URL, and there is no local store", cmd.CommandPath())
+	}
+	if events, _ := cmd.Flags().GetBool("events-json"); !events { // or a program is reading stderr
+		cmd.PrintErrf("files: `%s` uses the local store, not the server at FILEGOV_URL\n", cmd.CommandPath())
+	}
+	return nil
 }

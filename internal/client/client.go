@@ -15,6 +15,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/fault"
 )
 
 // The variables that point a process at a server.
@@ -103,7 +104,7 @@ func (c *Client) Wait(ctx context.Context, id governor.ID) (governor.Request, er
 
 func (c *Client) about(ctx context.Context, method string, id governor.ID, rest string) (governor.Request, error) {
 	if id == "" || id == "." || id == ".." {
-		return governor.Request{}, invalid("give the id of a request (P-…)", "%q is not an id", id)
+		return governor.Request{}, fault.Invalid("give the id of a request (P-…)", "%q is not an id", id)
 	}
 	ctx, cancel := context.WithTimeout(ctx, longPoll+answerTimeout)
 	defer cancel()
@@ -185,8 +186,4 @@ func (e *causedError) Unwrap() []error {
 
 func failure(cause error, hint, format string, args ...any) error {
 	return &causedError{&governor.Error{Code: governor.CodeFailed, Message: escape.Line(fmt.Sprintf(format, args...)), Hint: hint}, cause}
-}
-
-func invalid(hint, format string, args ...any) error {
-	return &governor.Error{Code: governor.CodeInvalid, Message: escape.Line(fmt.Sprintf(format, args...)), Hint: hint}
 }

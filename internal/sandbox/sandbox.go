@@ -6,12 +6,9 @@
 package sandbox
 
 import (
-	"fmt"
 	"os"
 
-	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/escape"
 )
 
 // A Spec says what to run, and what it may see and change.
@@ -43,8 +40,4 @@ const marker = "/dev/.filegov-sandbox"
 func Inside() bool {
 	_, err := os.Lstat(marker)
 	return err == nil
-}
-
-func newError(code governor.Code, hint, format string, args ...any) error {
-	return &governor.Error{Code: code, Message: escape.Line(fmt.Sprintf(format, args...)), Hint: hint}
 }

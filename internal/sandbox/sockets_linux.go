@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 )
 
 // A read-only mount does not keep anyone from connecting to a socket, and a
@@ -29,7 +30,7 @@ func runtimeDirs() []string {
 func privilegedSockets() (sockets []string, err error) {
 	table, err := os.ReadFile("/proc/net/unix")
 	if err != nil {
-		return nil, newError(governor.CodeFailed, "mount /proc", "the command did not run: cannot list the sockets to hide: %v", err)
+		return nil, fault.New(governor.CodeFailed, "mount /proc", "the command did not run: cannot list the sockets to hide: %v", err)
 	}
 	// A socket that is mounted into a container is not in the container's table.
 	paths := map[string]bool{"/run/docker.sock": true, os.Getenv("SSH_AUTH_SOCK"): true}

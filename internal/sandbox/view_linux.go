@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/fsys"
 )
 
@@ -79,11 +80,11 @@ func plan(spec Spec, self, program string) (*view, error) {
 func checkWritable(dir string, roots, own []string) (string, error) {
 	switch info, err := os.Stat(dir); {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", newError(governor.CodeMissing, "create it first", "--write %q does not exist", dir)
+		return "", fault.New(governor.CodeMissing, "create it first", "--write %q does not exist", dir)
 	case err != nil:
-		return "", newError(governor.CodeInvalid, "name a directory that you can reach", "--write: %v", err)
+		return "", fault.New(governor.CodeInvalid, "name a directory that you can reach", "--write: %v", err)
 	case !info.IsDir():
-		return "", newError(governor.CodeInvalid, "name a directory", "--write %q is not a directory", dir)
+		return "", fault.New(governor.CodeInvalid, "name a directory", "--write %q is not a directory", dir)
 	}
 	resolved := realPath(dir)
 	for _, guarded := range []struct {
@@ -92,7 +93,7 @@ func checkWritable(dir string, roots, own []string) (string, error) {
 	}{{"the root", roots}, {"filegov's own", own}, {"the kernel's", []string{"/proc", "/sys"}}} {
 		for _, path := range guarded.paths {
 			if overlaps(resolved, path) {
-				return "", newError(governor.CodeProtected, "name a directory that neither holds it nor lies inside it", "--write %q overlaps %s %q", dir, guarded.what, path)
+				return "", fault.New(governor.CodeProtected, "name a directory that neither holds it nor lies inside it", "--write %q overlaps %s %q", dir, guarded.what, path)
 			}
 		}
 	}

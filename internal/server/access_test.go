@@ -141,3 +141,13 @@ func TestTheLogHoldsNoSecretPathOrContent(t *testing.T) {
 		t.Errorf("the log does not say what happened:\n%s", log)
 	}
 }
+
+func TestUnreadableTokensAreNotRevokedOnes(t *testing.T) {
+	f := newFixture(t, nil)
+	filetest.Write(t, f.Home, filetest.Tree{"tokens.json": "{"})
+	for _, route := range []string{"GET /", "GET /v1/requests"} {
+		if got := f.want(503, f.reviewer, route, ""); strings.Contains(got.text, f.Home) {
+			t.Errorf("%s tells a path: %s", route, got.text)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/tokens"
 )
 
@@ -112,7 +113,7 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	case b.declared > b.limit:
 		b.refusal = tooLarge(b.limit)
 	case b.serving.Err() != nil:
-		b.refusal = newError(governor.CodeBusy, "nothing was changed; try again when it is back", "the server is stopping")
+		b.refusal = fault.New(governor.CodeBusy, "nothing was changed; try again when it is back", "the server is stopping")
 	}
 	if b.refusal != nil {
 		return 0, b.refusal
@@ -137,7 +138,7 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 // tooLarge also matches the error that other handlers know from http.MaxBytesReader.
 func tooLarge(limit int64) error {
 	return errors.Join(
-		newError(governor.CodeTooLarge, "split the plan, or stream large content as `files request overwrite` does", "the body is over %s", humanize.IBytes(uint64(limit))),
+		fault.New(governor.CodeTooLarge, "split the plan, or stream large content as `files request overwrite` does", "the body is over %s", humanize.IBytes(uint64(limit))),
 		&http.MaxBytesError{Limit: limit},
 	)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,29 +11,60 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/tokens"
 )
 
-// decode reads a JSON object that has no field but those of Body. An empty body has none.
+// decode reads a JSON object that has no field but those of Body, and none twice. An empty body has none.
 func decode[Body any](c *call, hint string) (body Body, err error) {
 	if _, err := c.query(); err != nil {
 		return body, err
 	}
-	dec := json.NewDecoder(c.r.Body)
+	var text bytes.Buffer
+	dec := json.NewDecoder(io.TeeReader(c.r.Body, &text))
 	dec.DisallowUnknownFields()
 	switch err := dec.Decode(&body); {
 	case errors.Is(err, io.EOF):
 		return body, c.recheck()
 	case err != nil:
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return body, invalid(hint, "the body has a JSON %s where it cannot: %q", wrong.Value, wrong.Field)
+			return body, fault.Invalid(hint, "the body has a JSON %s where it cannot: %q", wrong.Value, wrong.Field)
 		}
-		return body, invalid(hint, "cannot read the body: %s", strings.TrimPrefix(err.Error(), "json: "))
+		return body, fault.Invalid(hint, "cannot read the body: %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
-		return body, invalid(hint, "something follows the end of the body")
+		return body, fault.Invalid(hint, "something follows the end of the body")
+	}
+	if key := repeatedKey(&text); key != "" {
+		return body, fault.Invalid(hint, "the body has %q twice", key)
 	}
 	return body, c.recheck()
+}
+
+// repeatedKey returns a key that a valid object has twice, or "". Decoding
+// ignores the case of keys, and silently keeps the last value.
+func repeatedKey(object io.Reader) string {
+	dec := json.NewDecoder(object)
+	var seen []string
+	for _, err := dec.Token(); err == nil && dec.More(); err = dec.Decode(new(json.RawMessage)) {
+		token, _ := dec.Token()
+		key, _ := token.(string)
+		if slices.ContainsFunc(seen, func(other string) bool { return strings.EqualFold(key, other) }) {
+			return key
+		}
+		seen = append(seen, key)
+	}
+	return ""
+}
+
+// A givenList is nil only if its field was left out: null makes it empty.
+type givenList[T string | []byte] []T
+
+func (l *givenList[T]) UnmarshalJSON(text []byte) error {
+	var items []T
+	err := json.Unmarshal(text, &items)
+	*l = append(givenList[T]{}, items...)
+	return err
 }
 
 // query returns the URL's parameters, if all are known: one that is passed over could change what a call means.
@@ -43,11 +75,11 @@ func (c *call) query(known ...string) (url.Values, error) {
 	}
 	values, err := url.ParseQuery(c.r.URL.RawQuery)
 	if err != nil {
-		return nil, invalid(hint, "cannot read the query: %v", err)
+		return nil, fault.Invalid(hint, "cannot read the query: %v", err)
 	}
 	for name := range values {
 		if !slices.Contains(known, name) {
-			return nil, invalid(hint, "unknown parameter %q", name)
+			return nil, fault.Invalid(hint, "unknown parameter %q", name)
 		}
 	}
 	return values, nil
@@ -57,7 +89,7 @@ func (c *call) query(known ...string) (url.Values, error) {
 func (c *call) id() (governor.ID, error) {
 	digits := strings.TrimPrefix(strings.ToLower(c.r.PathValue("id")), "p-")
 	if len(digits) < 4 || strings.Trim(digits, "0123456789abcdef") != "" {
-		return "", invalid("give an id (P-…), or at least four of its first digits", "%q is not an id", c.r.PathValue("id"))
+		return "", fault.Invalid("give an id (P-…), or at least four of its first digits", "%q is not an id", c.r.PathValue("id"))
 	}
 	const idDigits = 32
 	id, err := governor.ID("P-"+digits), error(nil)
@@ -65,7 +97,7 @@ func (c *call) id() (governor.ID, error) {
 		id, _, err = c.reviewer().Find(c.work(), string(id))
 	}
 	if errors.Is(err, governor.ErrInvalid) && c.who.Role == tokens.Agent { // the matches may be other agents'
-		return "", invalid("give more digits", "%q is ambiguous", c.r.PathValue("id"))
+		return "", fault.Invalid("give more digits", "%q is ambiguous", c.r.PathValue("id"))
 	}
 	exchangeOf(c.r.Context()).request = id
 	return id, err

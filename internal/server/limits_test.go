@@ -53,6 +53,7 @@ func TestOversizedBodiesAreRefused(t *testing.T) {
 }
 
 func TestSlowClientsAreDropped(t *testing.T) {
+	t.Parallel() // it only waits
 	f := newFixture(t, nil, func(f *fixture) { f.listener.patience = time.Second })
 	stalled, dripping, stranger := f.begin(f.agent, "POST /v1/requests", 1000, ""), f.begin(f.agent, "POST /v1/requests", 1000, ""), f.begin("wrong", "POST /v1/requests", 1000, "")
 	go func() {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 )
 
 // A Listener is an address that is safe to send tokens to.
@@ -34,28 +35,28 @@ func Listen(address, certFile, keyFile string) (*Listener, error) {
 	var err error
 	switch {
 	case (certFile == "") != (keyFile == ""):
-		return nil, invalid("give both --tls-cert and --tls-key", "TLS needs a certificate and its key")
+		return nil, fault.Invalid("give both --tls-cert and --tls-key", "TLS needs a certificate and its key")
 	case isUnix && certFile != "":
-		return nil, invalid("leave out --tls-cert and --tls-key", "a unix socket is served without TLS")
+		return nil, fault.Invalid("leave out --tls-cert and --tls-key", "a unix socket is served without TLS")
 	case isUnix:
 		l.listener, err = listenUnix(socket)
 		return l, err
 	case certFile != "":
 		pair, err := tls.LoadX509KeyPair(certFile, keyFile)
 		if err != nil {
-			return nil, invalid("give a certificate and its key, both in PEM", "cannot load the certificate: %v", err)
+			return nil, fault.Invalid("give a certificate and its key, both in PEM", "cannot load the certificate: %v", err)
 		}
 		l.tls, l.leaf = &tls.Config{Certificates: []tls.Certificate{pair}}, pair.Leaf
 	}
 	addr, err := net.ResolveTCPAddr("tcp", address)
 	switch {
 	case err != nil:
-		return nil, invalid("give HOST:PORT or unix:PATH", "cannot listen on %q: %v", address, err)
+		return nil, fault.Invalid("give HOST:PORT or unix:PATH", "cannot listen on %q: %v", address, err)
 	case l.tls == nil && !addr.IP.IsLoopback():
-		return nil, invalid("give --tls-cert and --tls-key, or listen on 127.0.0.1 or unix:PATH", "%q is not loopback, so tokens would cross the network in the clear", address)
+		return nil, fault.Invalid("give --tls-cert and --tls-key, or listen on 127.0.0.1 or unix:PATH", "%q is not loopback, so tokens would cross the network in the clear", address)
 	}
 	if l.listener, err = net.ListenTCP("tcp", addr); err != nil {
-		return nil, cannotListen(err)
+		return nil, cannotListen(hintPort, err)
 	}
 	return l, nil
 }
@@ -63,43 +64,49 @@ func Listen(address, certFile, keyFile string) (*Listener, error) {
 func listenUnix(path string) (net.Listener, error) {
 	const maxPath = 103 // on macOS; Linux has four more
 	if path == "" {
-		return nil, invalid("give unix:PATH", "the socket has no path")
+		return nil, fault.Invalid("give unix:PATH", "the socket has no path")
 	}
 	path, err := filepath.Abs(path)
 	if err != nil {
-		return nil, cannotListen(err)
+		return nil, cannotListen(hintSocket, err)
 	} else if len(path) > maxPath {
-		return nil, invalid("choose a shorter one", "the path of a socket can have %d bytes, and %q has more", maxPath, path)
+		return nil, fault.Invalid("choose a shorter one", "the path of a socket can have %d bytes, and %q has more", maxPath, path)
 	}
-	if isAbandoned(path) {
+	if info, err := os.Lstat(path); err == nil && info.Mode().Type() != fs.ModeSocket {
+		return nil, fault.Invalid("give a path where nothing is yet; the server makes the socket", "%q exists and is not a socket", path)
+	} else if err == nil && isAbandoned(path) {
 		_ = os.Remove(path) // if it stays, listening says so
 	}
 	listener, err := net.Listen("unix", path)
-	if err != nil {
-		return nil, cannotListen(err)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, fault.Invalid("create it, or give a path in a directory that exists", "there is no directory %q for the socket", filepath.Dir(path))
+	} else if err != nil {
+		return nil, cannotListen(hintSocket, err)
 	}
 	// As on a port, tokens say who may do what. The socket's directory says who may try.
 	if err := os.Chmod(path, 0o666); err != nil {
 		listener.Close()
-		return nil, cannotListen(err)
+		return nil, cannotListen(hintSocket, err)
 	}
 	return listener, nil
 }
 
-// isAbandoned reports whether path is a socket that a killed server left behind.
-func isAbandoned(path string) bool {
-	if info, err := os.Lstat(path); err != nil || info.Mode().Type() != fs.ModeSocket {
-		return false
-	}
-	conn, err := net.Dial("unix", path)
+// isAbandoned reports whether a killed server left the socket behind.
+func isAbandoned(socket string) bool {
+	conn, err := net.Dial("unix", socket)
 	if err == nil {
 		conn.Close()
 	}
 	return errors.Is(err, syscall.ECONNREFUSED)
 }
 
-func cannotListen(err error) error {
-	return newError(governor.CodeFailed, "choose another address with --listen; port 0 takes a free one", "cannot %v", err)
+const (
+	hintPort   = "choose another address with --listen; port 0 takes a free one"
+	hintSocket = "choose a path that no other server uses, in a directory that you can write to"
+)
+
+func cannotListen(hint string, err error) error {
+	return fault.New(governor.CodeFailed, hint, "cannot %v", err)
 }
 
 // URL returns the address in the form that clients take.

@@ -76,14 +76,20 @@ func TestUnsafeAddressesAreRefused(t *testing.T) {
 func TestOnlyAnAbandonedSocketIsReplaced(t *testing.T) {
 	dir := filetest.TempDir(t, "/tmp")
 	filetest.Write(t, dir, filetest.Tree{"file": "kept"})
-	if _, err := Listen("unix:"+dir+"/file", "", ""); err == nil || filetest.Read(t, dir)["file"] != "kept" {
-		t.Errorf("listening on a file: %v", err)
+	refused := func(name, says string) {
+		t.Helper()
+		_, err := Listen("unix:"+dir+name, "", "")
+		if e, ok := errors.AsType[*governor.Error](err); !ok || !strings.Contains(e.Message, says) || strings.Contains(e.Hint, "port") {
+			t.Errorf("listening on %s: %#v", name, e)
+		}
 	}
+	refused("/file", "not a socket")
+	refused("/file/socket", "no directory")
+	refused("/missing/socket", "no directory")
+	filetest.Equal(t, "the directory", filetest.Read(t, dir), filetest.Tree{"file": "kept"})
 	first, err := Listen("unix:"+dir+"/socket", "", "")
 	filetest.Check(t, err)
-	if _, err := Listen(first.URL(), "", ""); err == nil {
-		t.Error("took the socket of a live server")
-	}
+	refused("/socket", "in use")
 	first.listener.(*net.UnixListener).SetUnlinkOnClose(false)
 	filetest.Check(t, first.Close())
 	second, err := Listen(first.URL(), "", "")

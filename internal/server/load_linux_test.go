@@ -19,6 +19,7 @@ import (
 )
 
 func TestAKilledServerLosesNothingAndRepeatsNothing(t *testing.T) {
+	t.Parallel() // it mostly waits for the binary to be built
 	newLoad(t, 5, 2, 100).run()
 }
 

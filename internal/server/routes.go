@@ -12,6 +12,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/tokens"
 )
 
@@ -60,7 +61,7 @@ func list(c *call) error {
 	if names := cmp.Or(strings.Join(query["status"], ","), "pending"); names != "all" {
 		for name := range strings.SplitSeq(names, ",") {
 			if status := governor.Status(name); !slices.Contains(statuses, status) {
-				return invalid("give all, or statuses such as pending,executed", "%q is not a status", name)
+				return fault.Invalid("give all, or statuses such as pending,executed", "%q is not a status", name)
 			} else if !slices.Contains(opts.Statuses, status) {
 				opts.Statuses = append(opts.Statuses, status)
 			}
@@ -68,7 +69,7 @@ func list(c *call) error {
 	}
 	if query.Has("limit") {
 		if opts.Limit, err = strconv.Atoi(query.Get("limit")); err != nil || opts.Limit < 1 {
-			return invalid("give a number above 0", "%q is not a limit", query.Get("limit"))
+			return fault.Invalid("give a number above 0", "%q is not a limit", query.Get("limit"))
 		}
 	}
 	requests, err := c.reviewer().List(c.work(), opts)
@@ -82,7 +83,7 @@ func show(c *call) error {
 	}
 	patience, err := config.ParseDuration(cmp.Or(query.Get("wait"), "0s"))
 	if err != nil {
-		return invalid("give a duration such as 30s", "wait: %v", err)
+		return fault.Invalid("give a duration such as 30s", "wait: %v", err)
 	}
 	id, err := c.id()
 	if err != nil {
@@ -125,11 +126,12 @@ func cancel(c *call) error {
 }
 
 func approve(c *call) error {
-	const hint = `send {"fingerprint": "…"} with the one that you reviewed, and "skip": [PATH…] to leave operations out`
+	const hint = `send {"fingerprint": "…"} with the one that you reviewed, and "skip": [PATH…] or "skip_ops": [INDEX…] to leave operations out`
 	body, err := decode[struct {
 		Fingerprint string   `json:"fingerprint"`
 		Skip        []string `json:"skip"`
 		SkipBase64  [][]byte `json:"skip_base64"`
+		SkipOps     []int    `json:"skip_ops"`
 	}](c, hint)
 	if err != nil {
 		return err
@@ -140,9 +142,10 @@ func approve(c *call) error {
 	}
 	if body.Fingerprint == "" {
 		_, err := c.reviewer().Status(c.work(), id)
-		return cmp.Or(err, invalid(hint, `an approval needs "fingerprint"`))
+		return cmp.Or(err, fault.Invalid(hint, `an approval needs "fingerprint"`))
 	}
-	req, err := c.reviewer().Approve(c.work(), id, governor.ApproveOptions{Fingerprint: body.Fingerprint, Skip: withRaw(body.Skip, body.SkipBase64)})
+	opts := governor.ApproveOptions{Fingerprint: body.Fingerprint, Skip: withRaw(body.Skip, body.SkipBase64), SkipOps: body.SkipOps}
+	req, err := c.reviewer().Approve(c.work(), id, opts)
 	return reply(c, req, err)
 }
 
@@ -163,13 +166,17 @@ func deny(c *call) error {
 
 func undo(c *call) error {
 	body, err := decode[struct {
-		Token      governor.Token `json:"undo_token"`
-		Force      bool           `json:"force"`
-		Only       []string       `json:"only"`
-		OnlyBase64 [][]byte       `json:"only_base64"`
+		Token      governor.Token    `json:"undo_token"`
+		Force      bool              `json:"force"`
+		Only       givenList[string] `json:"only"`
+		OnlyBase64 givenList[[]byte] `json:"only_base64"`
 	}](c, `send no body, or any of {"undo_token": "U-…", "force": true, "only": [PATH…]}`)
 	if err != nil {
 		return err
+	}
+	only := withRaw(body.Only, body.OnlyBase64)
+	if len(only) == 0 && (body.Only != nil || body.OnlyBase64 != nil) {
+		return fault.Invalid(`nothing was undone; list the paths to bring back, or leave "only" out to undo it all`, `"only" names no path`)
 	}
 	id, err := c.id()
 	if err != nil {
@@ -179,7 +186,7 @@ func undo(c *call) error {
 	if err != nil {
 		return err
 	}
-	undone, err := c.reviewer().Undo(c.work(), token, governor.UndoOptions{Force: body.Force, Only: withRaw(body.Only, body.OnlyBase64)})
+	undone, err := c.reviewer().Undo(c.work(), token, governor.UndoOptions{Force: body.Force, Only: only})
 	return reply(c, undone, err)
 }
 
@@ -190,7 +197,7 @@ func (c *call) undoToken(id governor.ID, given governor.Token) (governor.Token, 
 	case err != nil:
 		return "", err
 	case req.UndoToken == "":
-		return "", newError(governor.CodeConflict, "only a request that ran can be undone", "request %s is %s", id, req.Status)
+		return "", fault.New(governor.CodeConflict, "only a request that ran can be undone", "request %s is %s", id, req.Status)
 	case given == "":
 		return req.UndoToken, nil
 	}
@@ -198,7 +205,7 @@ func (c *call) undoToken(id governor.ID, given governor.Token) (governor.Token, 
 	if e, ok := errors.AsType[*governor.Error](err); ok && statusOf(e.Code) >= http.StatusInternalServerError {
 		return "", err
 	} else if owner != id || token != given {
-		return "", invalid("give the undo_token of the request, or of one of its undos", "%q is not a token of request %s", given, id)
+		return "", fault.Invalid("give the undo_token of the request, or of one of its undos", "%q is not a token of request %s", given, id)
 	}
 	return given, nil
 }

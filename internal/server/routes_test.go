@@ -64,13 +64,30 @@ func TestSkipOnlyForceAndRedo(t *testing.T) {
 
 	undo := req.route("POST", "/undo")
 	f.want(400, f.reviewer, undo, fmt.Sprintf(`{"undo_token": %q}`, other.UndoToken))
-	f.want(200, f.reviewer, undo, fmt.Sprintf(`{"only": [%q]}`, f.Root+"/a"))
+	for _, nothing := range []string{`{"only": []}`, `{"only": null}`, `{"only_base64": []}`, `{"only": ["/a"], "only": null}`, `{"only": "/a"}`} {
+		if got := f.want(400, f.reviewer, undo, nothing); got.Error.Code != governor.CodeInvalid || !strings.Contains(got.Error.Message, "only") {
+			t.Errorf("%s: %s", nothing, got.text)
+		}
+	}
+	f.wantTree(filetest.Tree{"c": "3"})
+	f.want(200, f.reviewer, undo, fmt.Sprintf(`{"only_base64": [], "only": [%q]}`, f.Root+"/a"))
 	filetest.Write(t, f.Root, filetest.Tree{"b": "later"})
 	f.want(409, f.reviewer, undo, "")
 	forced := f.want(200, f.reviewer, undo, `{"force": true}`)
 	f.wantTree(filetest.Tree{"a": "1", "b": "2", "c": "3"})
 	f.want(200, f.reviewer, undo, fmt.Sprintf(`{"undo_token": %q}`, forced.UndoToken))
 	f.wantTree(filetest.Tree{"a": "1", "b": "later", "c": "3"})
+}
+
+func TestOperationsAreSkippedByIndex(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"a": "1", "b": "2"})
+	req := f.park(deleteA + `, {"op": "delete", "path": "b"}`)
+	skipping := func(index int) string {
+		return fmt.Sprintf(`{"fingerprint": %q, "skip_ops": [%d]}`, req.Fingerprint, index)
+	}
+	f.want(400, f.reviewer, req.route("POST", "/approve"), skipping(2))
+	f.want(200, f.reviewer, req.route("POST", "/approve"), skipping(1))
+	f.wantTree(filetest.Tree{"b": "2"})
 }
 
 func TestBadInputIsNamed(t *testing.T) {
@@ -91,6 +108,9 @@ func TestBadInputIsNamed(t *testing.T) {
 		{f.reviewer, req.route("POST", "/approve"), `{"fingerprint": 1}`, 400, "fingerprint"},
 		{f.reviewer, req.route("POST", "/approve"), req.approval() + "{}", 400, "follows"},
 		{f.reviewer, req.route("POST", "/approve?skip=a"), req.approval(), 400, "skip"},
+		{f.reviewer, req.route("POST", "/approve"), `{"skip": ["/a"], "skip": [], ` + req.approval()[1:], 400, "twice"},
+		{f.reviewer, req.route("POST", "/approve"), `{"skip_ops": [0], "SKIP_OPS": [], ` + req.approval()[1:], 400, "twice"},
+		{f.reviewer, req.route("POST", "/deny"), `{"reason": "a", "reason": "b"}`, 400, "twice"},
 		{f.reviewer, req.route("POST", "/deny"), `{"why": "no"}`, 400, "why"},
 	} {
 		if got := f.want(c.status, c.token, c.route, c.body); !strings.Contains(got.text, c.says) {

@@ -8,13 +8,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/fault"
 )
 
 // A Role says which routes a token opens.
@@ -65,11 +65,11 @@ func hash(secret string) string {
 
 func issue(role Role, org, name string) (record, string, error) {
 	if role != Reviewer && role != Agent {
-		return record{}, "", invalid("give --role agent or --role reviewer", "%q is not a role", role)
+		return record{}, "", fault.Invalid("give --role agent or --role reviewer", "%q is not a role", role)
 	}
 	for _, label := range []string{org, name} {
 		if label == "" || len(label) > maxNameLength || label != strings.TrimSpace(escape.Line(label)) {
-			return record{}, "", invalid("give --org and --name, such as --org acme --name ops",
+			return record{}, "", fault.Invalid("give --org and --name, such as --org acme --name ops",
 				"%q cannot be an org or a name: it must be 1 to %d bytes of plain text", label, maxNameLength)
 		}
 	}
@@ -79,10 +79,6 @@ func issue(role Role, org, name string) (record, string, error) {
 	sum := hash(secret)
 	id := Identity{ID: "T-" + sum[:12], Role: role, Org: org, Name: name, CreatedAt: time.Now().UTC().Truncate(time.Second)}
 	return record{id, sum}, secret, nil
-}
-
-func invalid(hint, format string, args ...any) error {
-	return &governor.Error{Code: governor.CodeInvalid, Message: fmt.Sprintf(format, args...), Hint: hint}
 }
 
 // Create issues a token and returns its secret, which cannot be had again.
@@ -122,7 +118,7 @@ func (f *File) Revoke(ctx context.Context, which string) (revoked Identity, err 
 		case len(ids) == 0: // which may be a mistyped secret, so it is not repeated
 			return nil, &governor.Error{Code: governor.CodeNotFound, Message: "there is no such token", Hint: "`files token list` shows their ids"}
 		case len(ids) > 1:
-			return nil, invalid("nothing was revoked; give one id", "%q names several tokens: %s", which, strings.Join(ids, ", "))
+			return nil, fault.Invalid("nothing was revoked; give one id", "%q names several tokens: %s", which, strings.Join(ids, ", "))
 		}
 		return slices.DeleteFunc(records, matches), nil
 	})

@@ -26,6 +26,7 @@ import (
 func TestMain(m *testing.M) {
 	defer filetest.RemoveBinary()
 	m.Run()
+	closeChromium()
 }
 
 func (w *world) command(args ...string) *exec.Cmd {

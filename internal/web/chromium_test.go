@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -19,8 +20,25 @@ import (
 // foreignHost is the only name that the browser resolves, and it leads to loopback.
 const foreignHost = "rebound.test"
 
-// A tab is a page in a new Chromium. An exception or a breach of the content
-// security policy fails its test.
+var closeChromium = func() {}
+
+// chromium is shared by the tests, since it takes seconds to start.
+var chromium = sync.OnceValues(func() (context.Context, error) {
+	path, err := exec.LookPath("chromium")
+	if err != nil {
+		return nil, err
+	}
+	opts := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1100, 900),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP "+foreignHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	ctx, closeBrowser := chromedp.NewExecAllocator(context.Background(), opts...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	closeChromium = func() { closeTab(); closeBrowser() }
+	return ctx, chromedp.Do(ctx)
+})
+
+// A tab is a page with cookies and storage of its own. An exception or a breach
+// of the content security policy fails its test.
 type tab struct {
 	t   *testing.T
 	ctx context.Context
@@ -28,14 +46,10 @@ type tab struct {
 
 func newTab(t *testing.T) *tab {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
+	browser, err := chromium()
 	filetest.Check(t, err)
-	opts := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1100, 900),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP "+foreignHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
-	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, opts...)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	ctx, cancel := context.WithTimeout(browser, 2*time.Minute)
+	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithNewBrowserContext())
 	messages, done := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(done)
@@ -47,7 +61,6 @@ func newTab(t *testing.T) *tab {
 	}()
 	t.Cleanup(func() {
 		closeTab()
-		closeBrowser()
 		cancel()
 		<-done
 	})

@@ -24,17 +24,18 @@ func groupsOf(ops []governor.Effect) []group {
 	type key struct {
 		op       governor.OpKind
 		path, to string
+		replaces bool // a group puts these first, so twins keep their order only if they agree in it
 	}
 	places := make(map[key][]int, len(ops))
 	for i, e := range ops {
-		k := key{e.Op, e.Path, e.To}
+		k := key{e.Op, e.Path, e.To, e.Replaces}
 		places[k] = append(places[k], i)
 	}
 	var groups []group
 	for _, g := range governor.GroupEffects(ops) {
 		indexes := make([]int, len(g.Ops))
 		for i, e := range g.Ops {
-			k := key{e.Op, e.Path, e.To}
+			k := key{e.Op, e.Path, e.To, e.Replaces}
 			indexes[i], places[k] = places[k][0], places[k][1:]
 		}
 		groups = append(groups, group{g, indexes})

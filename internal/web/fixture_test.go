@@ -1,7 +1,6 @@
 package web
 
 import (
-	"errors"
 	"html"
 	"io"
 	"net/http"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/tokens"
 )
 
 // A world is a root, and an agent of the org acme that makes requests in it.
@@ -97,8 +97,6 @@ func newFixture(t *testing.T, tree filetest.Tree) *fixture {
 	return f
 }
 
-var errUnknownToken = errors.New("unknown token")
-
 func (f *fixture) authenticate(_ *http.Request, secret string) (governor.Principal, error) {
 	if err, refused := f.refusals.Load(secret); refused {
 		return governor.Principal{}, err.(error)
@@ -106,7 +104,7 @@ func (f *fixture) authenticate(_ *http.Request, secret string) (governor.Princip
 	if org, ok := map[string]string{"ours": "acme", "theirs": "other"}[secret]; ok {
 		return governor.Principal{Name: "ops", Orgs: []string{org}}, nil
 	}
-	return governor.Principal{}, errUnknownToken
+	return governor.Principal{}, tokens.ErrUnknown
 }
 
 // A client is a browser without JavaScript.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/tokens"
 )
 
 type call struct {
@@ -58,7 +59,7 @@ func TestEveryRouteRefusesWhoeverIsNoReviewer(t *testing.T) {
 		try(f.bearer("wrong"), http.StatusUnauthorized)
 		try(f.bearer("agent"), http.StatusForbidden)
 		try(f.bearer("guesser"), http.StatusTooManyRequests)
-		try(sessionThen(errUnknownToken), http.StatusUnauthorized)
+		try(sessionThen(tokens.ErrUnknown), http.StatusUnauthorized)
 		try(sessionThen(ErrThrottled), http.StatusTooManyRequests)
 	}
 	unchanged()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/tokens"
 )
 
 func TestEffectsComeFirstAndSecretsAreMasked(t *testing.T) {
@@ -108,8 +109,21 @@ func TestStreamFollowsTheStoreUntilItsTokenIsRevoked(t *testing.T) {
 		_, err = f.reviewer.Deny(t.Context(), req.ID, "")
 		filetest.Check(t, err)
 		expect("data: 0")
-		f.refusals.Store("ours", errUnknownToken)
+		f.refusals.Store("ours", tokens.ErrUnknown)
 		_, err = io.Copy(io.Discard, resp.Body)
 		filetest.Check(t, err)
 	}
+}
+
+func TestAPrefixLeadsToItsRequest(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"a": "a"})
+	id := f.ask("", governor.Delete("a")).ID
+	ours, theirs := f.signIn("ours"), f.signIn("theirs")
+	for _, prefix := range []governor.ID{id[:10], id[2:6]} {
+		if at := ours.get(requestPath(prefix)).want(http.StatusOK, "delete a").url.String(); at != ours.base+requestPath(id) {
+			t.Errorf("%s leads to %s", prefix, at)
+		}
+		theirs.get(requestPath(prefix)).want(http.StatusNotFound).lacks(string(id))
+	}
+	ours.get(requestPath(id[:4])).want(http.StatusBadRequest, "at least four")
 }

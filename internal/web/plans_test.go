@@ -62,6 +62,15 @@ func TestGroupsAreLeftOutAcrossPages(t *testing.T) {
 	f.wantFiles(want)
 }
 
+func TestTheSameMoveTwiceKeepsItsPlaces(t *testing.T) {
+	plain := governor.Effect{Op: governor.OpMove, Path: "/root/a", To: "/root/b"}
+	replacing := plain
+	replacing.Replaces = true
+	if got := groupsOf([]governor.Effect{plain, replacing})[0].indexes; !slices.Equal(got, []int{1, 0}) {
+		t.Errorf("the group has the places %v", got)
+	}
+}
+
 func hugePlan(ops, dirs int) governor.Request {
 	req := governor.Request{Status: governor.StatusPending, Roots: []string{"/root"}}
 	for i := range ops {

@@ -30,6 +30,10 @@ var (
 	errNoSuchRequest = problem{status: http.StatusNotFound, Title: "No such request", Advice: "Check the address. You see only the requests of your own orgs."}
 	errForeignForm   = problem{status: http.StatusForbidden, Title: "That form did not come from this page", Advice: reloadAdvice}
 	errOversizedForm = problem{status: http.StatusRequestEntityTooLarge, Title: "That form is too large", Advice: reloadAdvice}
+	errNoTokens      = problem{
+		status: http.StatusServiceUnavailable, Title: "The server cannot read its tokens",
+		Advice: "Nothing was changed. Whoever runs the server can see why with files token list. Reload the page once that is mended.",
+	}
 )
 
 func badForm(why string) problem {

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+	"errors"
 	"net/http"
 
 	"github.com/filegov/filegov/governor"
@@ -24,6 +26,20 @@ type requestPage struct {
 }
 
 func (v *visit) request() error { return v.showRequest(v.id(), nil) }
+
+// requestOrPrefix also leads from the first digits of an id, as the command prints them, to its request.
+func (v *visit) requestOrPrefix() error {
+	err := v.request()
+	if !errors.Is(err, governor.ErrNotFound) && !errors.Is(err, governor.ErrInvalid) {
+		return err
+	}
+	id, _, findErr := v.reviewer.Find(v.r.Context(), string(v.id()))
+	if findErr != nil || id == v.id() {
+		return cmp.Or(findErr, err)
+	}
+	http.Redirect(v.w, v.r, v.frame.Base+requestPath(id), http.StatusSeeOther)
+	return nil
+}
 
 // showRequest shows a request as it stands, below the problem with it if there is one.
 func (v *visit) showRequest(id governor.ID, p *problem) error {

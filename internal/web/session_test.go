@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/tokens"
 )
 
 func TestSignInRefusals(t *testing.T) {
@@ -76,17 +78,18 @@ func TestSessionNeedsBothItsPathAndItsCookie(t *testing.T) {
 	try(c.base, cookie, http.StatusUnauthorized)
 }
 
-func TestThrottlingKeepsASessionAndRevokingEndsIt(t *testing.T) {
+func TestOnlyARefusedTokenEndsASession(t *testing.T) {
 	f := newFixture(t, nil)
 	c := f.signIn("ours")
-	during := func(err error) page {
+	during := func(err error, status int) page {
 		f.refusals.Store("ours", err)
-		c.get("/").lacks("<h1>Inbox")
+		c.get("/").want(status).lacks("<h1>Inbox", "tokens.json")
 		f.refusals.Delete("ours")
 		return c.get("/")
 	}
-	during(ErrThrottled).want(http.StatusOK)
-	during(errUnknownToken).want(http.StatusUnauthorized)
+	during(ErrThrottled, http.StatusTooManyRequests).want(http.StatusOK)
+	during(errors.New("cannot read tokens.json"), http.StatusServiceUnavailable).want(http.StatusOK)
+	during(tokens.ErrUnknown, http.StatusUnauthorized).want(http.StatusUnauthorized)
 }
 
 func (ss *sessions) holds(s *session) bool {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/tokens"
 )
 
 const (
@@ -29,7 +30,7 @@ func (s *site) identify(r *http.Request) (governor.Principal, *session, error) {
 		return governor.Principal{}, nil, errSignedOut
 	}
 	p, err := s.Authenticate(r, sess.secret)
-	if err != nil && !errors.Is(err, ErrThrottled) {
+	if errors.Is(err, tokens.ErrUnknown) || errors.Is(err, governor.ErrForbidden) {
 		s.sessions.end(sess) // or an open tab would keep presenting a revoked token
 	}
 	return p, sess, err
@@ -51,8 +52,11 @@ func (s *site) askToSignIn(w http.ResponseWriter, next string, cause error) {
 		w.Header().Set("Retry-After", "60")
 	case errors.Is(cause, governor.ErrForbidden):
 		status, page.Message = http.StatusForbidden, "That is an agent’s token. Reviewing needs a reviewer’s."
-	case !errors.Is(cause, errSignedOut):
+	case errors.Is(cause, tokens.ErrUnknown):
 		page.Message = "That token is unknown, or has been revoked."
+	case !errors.Is(cause, errSignedOut): // the visitor is nobody yet, and is told no paths
+		renderProblem(w, frame{}, errNoTokens)
+		return
 	}
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="filegov"`)

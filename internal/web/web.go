@@ -21,8 +21,9 @@ type Config struct {
 	// Governor is called for each request, so that it can follow the config file.
 	Governor func() (*governor.Governor, error)
 	// Authenticate says whose token secret is. It is called at sign-in, for every
-	// later request and on every tick of a live stream. ErrThrottled is answered
-	// with 429, governor.ErrForbidden with 403 and any other error with 401.
+	// later request and on every tick of a live stream. tokens.ErrUnknown is answered
+	// with 401 and governor.ErrForbidden with 403, and only they end a session.
+	// ErrThrottled is answered with 429, and any other error with 503.
 	Authenticate func(r *http.Request, secret string) (governor.Principal, error)
 	// Secure says that the page is served over TLS.
 	Secure bool
@@ -66,7 +67,7 @@ func (s *site) handler() http.Handler {
 	route("GET", "/{$}", (*visit).inbox)
 	route("GET", "/events", s.stream)
 	route("GET", "/history", (*visit).history)
-	route("GET", "/requests/{id}", (*visit).request)
+	route("GET", "/requests/{id}", (*visit).requestOrPrefix)
 	route("POST", "/requests/{id}", (*visit).request) // turns a page, and keeps what is left out
 	route("POST", "/requests/{id}/approve", action((*visit).approve))
 	route("POST", "/requests/{id}/deny", action((*visit).deny))
