@@ -25,7 +25,7 @@ type State struct {
 	Links   uint64
 	ModTime int64 // nanoseconds since 1970
 	Inode   uint64
-	// Identity tells this entry from another that later takes its name.
+	// Identity tells a directory from another that later takes its name.
 	Identity string
 	// Content survives a rename. It is the SHA-256 of a link's text or of a file
 	// up to 4 MiB, and empty for a larger one. For a tree it covers names,

@@ -10,6 +10,15 @@ import (
 
 // settled brings the store up to date, and returns the requests that are damaged.
 func (g *Governor) settled(ctx context.Context) (damaged []*stored, err error) {
+	st, err := g.open()
+	if err != nil {
+		return nil, err
+	}
+	if quiet := g.quietAt.Load(); quiet != 0 {
+		if now, err := st.store.Generation(); err == nil && now == quiet {
+			return nil, nil
+		}
+	}
 	err = g.view(ctx, func(tx *pending.Tx) (err error) {
 		damaged, err = loadDamaged(tx)
 		return err

@@ -432,3 +432,13 @@ func TestWorkOnWhatACrashedJobPlacedIsNeverLost(t *testing.T) {
 		w.holds(tree{"vault": "y" + large[1:]})
 	})
 }
+
+func TestALongLivedGovernorNoticesAnotherProcessCrash(t *testing.T) {
+	w := newWorld(t, tree{"a": "a"})
+	req, server := w.request(move("a", "b")), w.agent
+	w.reopen()
+	dyingAt(2, changesPhase, func() { _, _ = w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{}) })
+	w.holds(nil) // it is in the slot
+	w.agent = server
+	w.request(remove("a"))
+}

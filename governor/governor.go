@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/filegov/filegov/internal/config"
@@ -41,6 +42,10 @@ type Governor struct {
 	opts   Options
 	home   config.Home
 	events eventQueue
+
+	// quietAt is a generation of the store in which no job was running or damaged.
+	quietAt atomic.Uint64
+	backlog atomic.Pointer[backlog]
 
 	mu    sync.Mutex
 	state *state

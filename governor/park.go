@@ -91,7 +91,11 @@ func (g *Governor) park(ctx context.Context, d *draft) (Request, error) {
 	if err != nil {
 		return Request{}, explain(err)
 	}
-	err = g.state.store.Update(ctx, func(tx *pending.Tx) error {
+	var quietAt uint64
+	err = g.update(ctx, func(tx *pending.Tx) error {
+		if working, err := tx.Working(); err == nil && len(working) == 0 {
+			quietAt = tx.Generation()
+		}
 		switch earlier, err := tx.Latest(req.Fingerprint); {
 		case errors.Is(err, pending.ErrNotFound):
 		case err != nil:
@@ -114,6 +118,7 @@ func (g *Governor) park(ctx context.Context, d *draft) (Request, error) {
 	} else if err != nil {
 		return Request{}, explain(err)
 	}
+	g.quietAt.Store(quietAt)
 	parked, err := req.request()
 	if d.ruling.decision != Allow {
 		g.emit(Event{Type: EventApprovalRequested}, req.Record)

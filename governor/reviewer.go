@@ -107,23 +107,6 @@ func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error
 	return decodeAll(found)
 }
 
-// A Backlog sums up what waits for a reviewer. It changes whenever the set of pending requests does.
-type Backlog struct {
-	Pending int
-	Latest  ID
-}
-
-// Backlog is a cheap way to poll for changes: it reads no request's operations.
-func (r *Reviewer) Backlog(ctx context.Context) (b Backlog, err error) {
-	err = r.g.view(ctx, func(tx *pending.Tx) error {
-		return r.each(tx, StatusPending, func(rec pending.Record) (bool, error) {
-			b.Pending, b.Latest = b.Pending+1, cmp.Or(b.Latest, rec.ID)
-			return true, nil
-		})
-	})
-	return b, explain(err)
-}
-
 // each visits the reviewer's records of one status, latest first, while visit returns true.
 func (r *Reviewer) each(tx *pending.Tx, status Status, visit func(pending.Record) (bool, error)) error {
 	for rec, err := range tx.Records(status) {

@@ -197,6 +197,7 @@ func (s *simulation) decide(a act) error {
 
 // changes returns the net difference between the disk and the simulated tree.
 func (s *simulation) changes(content io.ReaderAt) (changes []trash.Change, err error) {
+	changes = make([]trash.Change, 0, len(s.tree.touched))
 	admit := func(path string, n *node) (p confine.Path) {
 		if path != "" && err == nil {
 			p, err = s.gate.Admit(path, n.Entry)

@@ -44,7 +44,10 @@ func newTree(gate *confine.Gate) *tree {
 
 // Lookup makes the tree a confine.View.
 func (t *tree) Lookup(dir, name string) (confine.Entry, error) {
-	n, err := t.find(fsys.Join(dir, name))
+	n, err := t.find(dir)
+	if n != nil {
+		n, err = t.child(n, name)
+	}
 	if n == nil {
 		return confine.Entry{}, cmp.Or(err, fs.ErrNotExist)
 	}

@@ -39,13 +39,14 @@ func u64(b []byte) uint64 { return binary.NativeEndian.Uint64(b) }
 // ends the process: neither can be recovered from. Its own check runs in a
 // goroutine where a fault is fatal too, and reads the whole file.
 type pages struct {
-	file     *os.File
-	count    uint64 // pages in use or free
-	freelist uint64
-	free     []uint64 // sorted; empty until loadFreelist
-	used     map[uint64]struct{}
-	root     *node
-	buf      []byte
+	file       *os.File
+	generation uint64
+	count      uint64 // pages in use or free
+	freelist   uint64
+	free       []uint64 // sorted; empty until loadFreelist
+	used       map[uint64]struct{}
+	root       *node
+	buf        []byte
 }
 
 func openPages(f *os.File) (*pages, error) {
@@ -88,7 +89,6 @@ func (p *pages) loadMeta() (root uint64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	var newest uint64
 	for page := range slices.Chunk(both, pageSize) {
 		meta := page[headerSize:]
 		sum := fnv.New64a()
@@ -96,8 +96,8 @@ func (p *pages) loadMeta() (root uint64, err error) {
 		if u64(meta[56:]) != sum.Sum64() || u32(meta) != boltMagic || u32(meta[4:]) != boltVersion || u32(meta[8:]) != pageSize {
 			return 0, p.damaged("its header is not valid")
 		}
-		if txid := u64(meta[48:]); txid >= newest {
-			newest, root, p.freelist, p.count = txid, u64(meta[16:]), u64(meta[32:]), u64(meta[40:])
+		if txid := u64(meta[48:]); txid >= p.generation {
+			p.generation, root, p.freelist, p.count = txid, u64(meta[16:]), u64(meta[32:]), u64(meta[40:])
 		}
 	}
 	if uint64(info.Size())/pageSize < p.count {

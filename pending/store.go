@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/filegov/filegov/internal/flock"
@@ -123,6 +125,22 @@ func (s *Store) run(writable bool, fn func(*Tx) error) error {
 	// A commit can reach the file and still report a failed sync.
 	return fsys.Fault("end commit", s.path, "")
 }
+
+// Generation identifies the last commit, far more cheaply than a transaction
+// can. While it stays what [Tx.Generation] said, the store has not changed.
+func (s *Store) Generation() (uint64, error) {
+	f, err := os.OpenFile(s.path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	p := &pages{file: f}
+	_, err = p.loadMeta() // which fails on a page that is being written
+	return p.generation, err
+}
+
+// Generation identifies what a View reads, or what an Update will commit if it changes anything.
+func (tx *Tx) Generation() uint64 { return uint64(tx.table.tx.ID()) }
 
 func (s *Store) stateTimeout() time.Duration { return cmp.Or(s.timeout, defaultTimeout) }
 

@@ -13,7 +13,7 @@ type layout struct {
 }
 
 func (s *session) layoutOf(changes []*change) layout {
-	l := layout{taken: map[string]bool{}, put: map[string]string{}}
+	l := layout{taken: make(map[string]bool, len(changes)), put: map[string]string{}}
 	for _, c := range changes {
 		l.add(s.abs(c.source()), string(c.To))
 	}

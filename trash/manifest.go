@@ -46,7 +46,7 @@ type manifest struct {
 	// Reverses lists, by job, the changes that this one takes back.
 	Reverses map[Token][]int `json:"reverses,omitempty"`
 	Dirs     []dirTime       `json:"dirs,omitempty"`
-	Changes  []*change       `json:"changes"`
+	Changes  []*change       `json:"changes"` // last, for encode
 
 	phase  phase
 	marked int64 // when it entered that phase, by the disk's clock
@@ -145,12 +145,28 @@ func (s *session) encode(m *manifest) ([]byte, error) {
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
+	header := *m
+	header.Changes = nil
 	enc.SetIndent("", " ")
-	if err := enc.Encode(m); err != nil {
+	if err := enc.Encode(&header); err != nil {
 		return nil, err
 	}
-	body := bytes.TrimSuffix(buf.Bytes(), []byte("\n}\n"))
-	return append(body, s.sign(body)...), nil
+	// One change a line: it is quicker than indenting, and grep shows a whole change.
+	buf.Truncate(buf.Len() - len("null\n}\n"))
+	buf.WriteString("[\n")
+	enc.SetIndent("", "")
+	for i, c := range m.Changes {
+		if i > 0 {
+			buf.Truncate(buf.Len() - 1)
+			buf.WriteString(",\n")
+		}
+		buf.WriteString("  ")
+		if err := enc.Encode(c); err != nil {
+			return nil, err
+		}
+	}
+	buf.WriteString(" ]")
+	return append(buf.Bytes(), s.sign(buf.Bytes())...), nil
 }
 
 func (s *session) decode(data []byte, token Token) (*manifest, error) {

@@ -23,11 +23,11 @@ type CopyOptions struct {
 // modes and extended attributes as far as this user and the target disk allow.
 // It shares blocks where the disk can, but never links to the source.
 func Copy(ctx context.Context, from *Dir, name string, to *Dir, newName string, opts CopyOptions) error {
-	self, err := from.Stat("")
+	volume, err := from.Volume()
 	if err != nil {
 		return err
 	}
-	c := &copier{ctx: ctx, opts: opts, volume: self.Volume, top: to, topName: newName, copied: map[uint64]string{}}
+	c := &copier{ctx: ctx, opts: opts, volume: volume, top: to, topName: newName, copied: map[uint64]string{}}
 	return c.entry(from, name, to, newName, "")
 }
 

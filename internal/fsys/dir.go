@@ -10,8 +10,9 @@ import (
 
 // A Dir is an open directory.
 type Dir struct {
-	f    *os.File
-	path string
+	f      *os.File
+	path   string
+	volume Volume // zero until Volume is called
 }
 
 // Path returns where the directory was when it was opened.
@@ -40,6 +41,18 @@ func (d *Dir) Stat(name string) (st Stat, err error) {
 		return err
 	})
 	return st, err
+}
+
+// Volume returns the volume that the directory is on.
+func (d *Dir) Volume() (Volume, error) {
+	if d.volume == (Volume{}) {
+		st, err := d.Stat("")
+		if err != nil {
+			return Volume{}, err
+		}
+		d.volume = st.Volume
+	}
+	return d.volume, nil
 }
 
 // Has reports whether an entry exists.

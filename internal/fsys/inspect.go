@@ -47,7 +47,7 @@ type InspectOptions struct {
 
 // Inspect describes an entry and all that lies below it.
 func (d *Dir) Inspect(ctx context.Context, name string, opts InspectOptions) (State, error) {
-	self, err := d.Stat("")
+	volume, err := d.Volume()
 	if err != nil {
 		return State{}, err
 	}
@@ -55,7 +55,7 @@ func (d *Dir) Inspect(ctx context.Context, name string, opts InspectOptions) (St
 	if err != nil {
 		return State{}, err
 	}
-	if st.MountedOn(self.Volume) {
+	if st.MountedOn(volume) {
 		return State{}, &fs.PathError{Op: "inspect", Path: Join(d.path, name), Err: ErrMountPoint}
 	}
 	state := StateOf(st)
@@ -74,7 +74,7 @@ func (d *Dir) Inspect(ctx context.Context, name string, opts InspectOptions) (St
 		state.Content = hex.EncodeToString(sum)
 	case st.Mode.IsRegular() && st.Size <= HashLimit:
 		var sum string
-		if sum, err = d.hash(ctx, name); err == nil {
+		if sum, err = d.hash(name, st.Size); err == nil {
 			state.Content, state.Seal = sum, sum
 		} else if errors.Is(err, fs.ErrPermission) {
 			err = nil // it can be moved unread, and is then known as a large file is
@@ -85,23 +85,26 @@ func (d *Dir) Inspect(ctx context.Context, name string, opts InspectOptions) (St
 
 // StateOf returns as much of a State as is known without reading anything.
 func StateOf(st Stat) State {
-	state := State{Mode: st.Mode, Links: st.Links, ModTime: st.Mtime, Inode: st.Inode, Identity: fmt.Sprintf("%d@%d", st.Inode, st.Born)}
-	if !st.Mode.IsDir() {
+	state := State{Mode: st.Mode, Links: st.Links, ModTime: st.Mtime, Inode: st.Inode}
+	if st.Mode.IsDir() {
+		state.Identity = fmt.Sprintf("%d@%d", st.Inode, st.Born)
+	} else {
 		state.Files, state.Bytes = 1, st.Size
 		state.Seal = fmt.Sprintf("%d/%d/%d/%d", st.Size, st.Mtime, st.Ctime, st.Inode)
 	}
 	return state
 }
 
-func (d *Dir) hash(ctx context.Context, name string) (string, error) {
-	f, _, err := d.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
+// hash returns the SHA-256 of a small file. A plan may name 100,000, so it spares every call it can.
+func (d *Dir) hash(name string, size int64) (string, error) {
+	buf := buffers.Get().(*[streamBuffer]byte)
+	defer buffers.Put(buf)
 	h := sha256.New()
-	_, err = Stream(ctx, h, f, nil)
-	return hex.EncodeToString(h.Sum(nil)), err
+	err := Call("read", d.path, name, func() error {
+		h.Reset()
+		return readAt(d.f, name, size, buf[:], h)
+	})
+	return hex.EncodeToString(h.Sum(buf[:0])), err
 }
 
 // hashSparse appends to b a digest of a file's content that costs nothing for

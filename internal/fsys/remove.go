@@ -9,11 +9,11 @@ import (
 // RemoveAll unlinks an entry and all below it. It follows no link and stops at
 // a mount point. A missing entry is no error. It is for the trash alone.
 func (d *Dir) RemoveAll(ctx context.Context, name string, meter Meter) error {
-	self, err := d.Stat("")
+	volume, err := d.Volume()
 	if err != nil {
 		return err
 	}
-	return d.removeAll(ctx, name, self.Volume, meter)
+	return d.removeAll(ctx, name, volume, meter)
 }
 
 func (d *Dir) removeAll(ctx context.Context, name string, volume Volume, meter Meter) error {

@@ -7,8 +7,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// O_EXEC from <fcntl.h>; with O_DIRECTORY it is O_SEARCH.
-const openForSearch = 0x40000000
+const (
+	openForSearch = 0x40000000 // O_EXEC from <fcntl.h>; with O_DIRECTORY it is O_SEARCH
+	openNoAtime   = 0
+)
 
 func statAt(dir *os.File, name string) (Stat, error) {
 	var s unix.Stat_t

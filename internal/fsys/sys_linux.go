@@ -6,7 +6,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const openForSearch = unix.O_PATH
+const (
+	openForSearch = unix.O_PATH
+	openNoAtime   = unix.O_NOATIME
+)
 
 func statAt(dir *os.File, name string) (Stat, error) {
 	const flags = unix.AT_SYMLINK_NOFOLLOW | unix.AT_NO_AUTOMOUNT | unix.AT_EMPTY_PATH

@@ -4,6 +4,7 @@ package fsys
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 )
@@ -15,6 +16,7 @@ var errSystem = errors.ErrUnsupported
 
 func openDirAt(*os.File, string) (*os.File, error)               { return nil, errSystem }
 func openFileAt(*os.File, string) (*os.File, error)              { return nil, errSystem }
+func readAt(*os.File, string, int64, []byte, io.Writer) error    { return errSystem }
 func createAt(*os.File, string, fs.FileMode) (*os.File, error)   { return nil, errSystem }
 func statAt(*os.File, string) (Stat, error)                      { return Stat{}, errSystem }
 func readlinkAt(*os.File, string) (string, error)                { return "", errSystem }

@@ -4,6 +4,7 @@ package fsys
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -34,8 +35,45 @@ func openDirAt(dir *os.File, name string) (*os.File, error) {
 	return f, err
 }
 
+// openToRead leaves the file's access time alone, if this user may ask for that.
+func openToRead(dir *os.File, name string) (int, error) {
+	const flags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_NOFOLLOW | unix.O_CLOEXEC
+	n, err := unix.Openat(fd(dir), name, flags|openNoAtime, 0)
+	if errors.Is(err, unix.EPERM) {
+		return unix.Openat(fd(dir), name, flags, 0)
+	}
+	return n, err
+}
+
 func openFileAt(dir *os.File, name string) (*os.File, error) {
-	return openAt(dir, name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
+	n, err := openToRead(dir, name)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(n), name), nil
+}
+
+// readAt writes to w the content of a file that is expected to have size bytes.
+// It stops soon after that many, and reads at offsets, which a FIFO refuses.
+func readAt(dir *os.File, name string, size int64, buf []byte, w io.Writer) error {
+	file, err := openToRead(dir, name)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(file)
+	for offset := int64(0); offset <= size; {
+		n, err := unix.Pread(file, buf, offset)
+		if err != nil || n == 0 {
+			return err
+		}
+		if _, err := w.Write(buf[:n]); err != nil {
+			return err
+		}
+		if offset += int64(n); offset == size && n < len(buf) {
+			break
+		}
+	}
+	return nil
 }
 
 func createAt(dir *os.File, name string, perm fs.FileMode) (*os.File, error) {
