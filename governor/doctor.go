@@ -142,7 +142,7 @@ func (e *examination) store() bool {
 		e.fail("store", err)
 		return false
 	}
-	e.pass("store", "%s", e.g.storeFile())
+	e.pass("store", "%s", e.g.home.StoreFile())
 	e.pass("audit", "the chain of %s is intact", count(records, "record"))
 	return true
 }
@@ -231,7 +231,7 @@ func (e *examination) orphans() {
 func (e *examination) permissions() {
 	home := e.g.home
 	before := len(e.findings)
-	for _, path := range slices.Compact([]string{home.ConfigDir, home.StateDir, home.KeyFile(), e.g.storeFile(), home.TrashDir(), home.ConfigFile()}) {
+	for _, path := range slices.Compact([]string{home.ConfigDir, home.StateDir, home.KeyFile(), e.g.home.StoreFile(), home.TrashDir(), home.ConfigFile()}) {
 		info, err := os.Stat(path)
 		if err != nil {
 			continue

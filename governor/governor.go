@@ -127,22 +127,20 @@ func (g *Governor) open() (*state, error) {
 
 // checkStoreExists keeps a lost store or key from passing for a first use.
 func (g *Governor) checkStoreExists() error {
-	if _, err := os.Lstat(g.storeFile()); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(g.home.StoreFile()); !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if slots, _ := os.ReadDir(g.home.TrashDir()); len(slots) == 0 {
 		return nil
 	}
-	if _, err := os.Lstat(g.storeFile()); err == nil {
+	if _, err := os.Lstat(g.home.StoreFile()); err == nil {
 		return nil // another process has just made it, and filled a slot
 	}
 	if _, err := os.Lstat(g.home.KeyFile()); err != nil {
 		return &Error{Code: CodeDamaged, Message: "the key " + g.home.KeyFile() + " is missing, but the trash holds files", Hint: hintKey, cause: pending.ErrKey}
 	}
-	return &Error{Code: CodeDamaged, Message: "the store " + g.storeFile() + " is missing, but the trash holds files", Hint: hintRepair, cause: pending.ErrDamaged}
+	return &Error{Code: CodeDamaged, Message: "the store " + g.home.StoreFile() + " is missing, but the trash holds files", Hint: hintRepair, cause: pending.ErrDamaged}
 }
-
-func (g *Governor) storeFile() string { return filepath.Join(g.home.StateDir, "state.db") }
 
 func (g *Governor) openOrCreate() (*state, error) {
 	store, err := pending.Open(pending.Options{Dir: g.home.StateDir, KeyFile: g.home.KeyFile(), Timeout: g.opts.LockTimeout})

@@ -121,7 +121,7 @@ func (g *Governor) compile(t terms, rules []Rule, commands []CommandRule) (*poli
 // unless a root lies inside it.
 func (g *Governor) reserved(roots []string) []string {
 	// These may be links to somewhere else.
-	own := []string{g.home.ConfigFile(), g.home.KeyFile(), g.home.TrashDir(), g.storeFile()}
+	own := []string{g.home.ConfigFile(), g.home.KeyFile(), g.home.TrashDir(), g.home.StoreFile()}
 	for _, dir := range union([]string{g.home.ConfigDir}, []string{g.home.StateDir}) {
 		actual := realPath(dir)
 		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := fsys.Rel(actual, realPath(root)); return rel != "" }) {

@@ -30,7 +30,7 @@ func (a *app) complete(statuses []governor.Status, nameOf func(governor.Request)
 	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 		r, err := a.reviewer()
-		if err != nil {
+		if err != nil || !storeExists() { // pressing Tab must not create one
 			return nil, directive
 		}
 		requests, _ := r.List(cmd.Context(), governor.ListOptions{Statuses: statuses, Limit: maxCompletions}) // a shell has nowhere to show an error

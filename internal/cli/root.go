@@ -70,7 +70,7 @@ func (a *app) prepare(cmd *cobra.Command) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			a.started = true
-			if err := refuseInSandbox(cmd); err != nil {
+			if err := checkSideOfWall(cmd); err != nil {
 				return err
 			}
 			return run(cmd, args)

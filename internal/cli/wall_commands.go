@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -29,10 +28,10 @@ func remoteAgent() (requester, error) {
 	return remote, nil
 }
 
-// refuseInSandbox stops a command that needs the store or changes the config.
-// The sandbox would stop it too, but with a puzzling error, or an empty list.
-// Outside one, it does as much for a reviewer's command where FILEGOV_URL is set.
-func refuseInSandbox(cmd *cobra.Command) error {
+// checkSideOfWall stops a command that needs the store where that is elsewhere:
+// inside `files run`, or at FILEGOV_URL. It would fail anyway, but with a
+// puzzling error, or an empty list.
+func checkSideOfWall(cmd *cobra.Command) error {
 	top := cmd
 	for top.HasParent() && top.Parent().HasParent() {
 		top = top.Parent()
@@ -52,11 +51,7 @@ func refuseInSandbox(cmd *cobra.Command) error {
 // needLocalStore keeps a new, empty store from passing for the server's.
 // One that exists may well be the server's, so the command goes on.
 func needLocalStore(cmd *cobra.Command) error {
-	home, err := config.Locate("")
-	if err != nil {
-		return err
-	}
-	if _, err := os.Stat(filepath.Join(home.StateDir, "state.db")); errors.Is(err, fs.ErrNotExist) {
+	if !storeExists() {
 		return invalid("use the server's review page, at its address in a browser, or run this as the server's user; to work locally, unset FILEGOV_URL",
 			"`%s` does not use the server at FILEGOV_URL, and there is no local store", cmd.CommandPath())
 	}
@@ -64,4 +59,13 @@ func needLocalStore(cmd *cobra.Command) error {
 		cmd.PrintErrf("files: `%s` uses the local store, not the server at FILEGOV_URL\n", cmd.CommandPath())
 	}
 	return nil
+}
+
+// storeExists errs towards yes, so that the governor reports what is wrong.
+func storeExists() bool {
+	home, err := config.Locate("")
+	if err == nil {
+		_, err = os.Stat(home.StoreFile())
+	}
+	return !errors.Is(err, fs.ErrNotExist)
 }

@@ -17,6 +17,9 @@ func (h Home) ConfigFile() string { return filepath.Join(h.ConfigDir, "config.to
 // KeyFile returns the path of the key that encrypts the store.
 func (h Home) KeyFile() string { return filepath.Join(h.ConfigDir, "key") }
 
+// StoreFile returns the path of the store.
+func (h Home) StoreFile() string { return filepath.Join(h.StateDir, "state.db") }
+
 // TrashDir returns the trash for files on the same mount as the state.
 func (h Home) TrashDir() string { return filepath.Join(h.StateDir, "trash") }
 

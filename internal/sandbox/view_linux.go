@@ -46,7 +46,7 @@ func (v *view) at(path string) access {
 
 func plan(spec Spec, self, program string) (*view, error) {
 	home := spec.Home
-	secrets := []string{home.ConfigDir, home.StateDir, home.KeyFile(), home.TrashDir(), filepath.Join(home.StateDir, "state.db")}
+	secrets := []string{home.ConfigDir, home.StateDir, home.KeyFile(), home.TrashDir(), home.StoreFile()}
 	// All of the tree is read-only, not just the roots: else their parents could be renamed.
 	v := &view{mounts: map[string]access{"/": readable}, links: map[string]string{}}
 	for _, dir := range spec.Write {
