@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -149,6 +150,15 @@ func (c *connection) install(h host.Host, opts connect.Options, strict bool) err
 	if err != nil {
 		return err
 	}
+	home, _ := os.UserHomeDir() // without one there are no settings in it
+	isProject := func(dir string) bool {
+		resolved, _ := filepath.EvalSymlinks(dir)
+		return resolved == c.Project
+	}
+	if isProject(home) && !slices.ContainsFunc(settings.SavedRoots, isProject) {
+		return invalid("run it in a project's directory; if you do mean all of your home, run `files init ~` first",
+			"%q is your home directory, and connecting would make all of it a root", c.Project)
+	}
 	settings.Roots = []string{c.Project}
 	if _, err := governor.Open(settings); err != nil {
 		return err
@@ -169,11 +179,20 @@ func (c *connection) install(h host.Host, opts connect.Options, strict bool) err
 	if h.Settings.Reminder != "" {
 		c.Reminders = append(c.Reminders, h.Settings.Reminder)
 	}
-	home, _ := os.UserHomeDir() // without one there are no settings in it
+	c.Reminders = append(c.Reminders, "these settings hold this machine's paths, so do not commit them. In a git repository, "+
+		"put these in .git/info/exclude, or `git clean` is refused: "+strings.Join(c.names(), " "))
 	if p, off := connect.SwitchedOff(h, c.Project, home); off {
 		c.Reminders = append(c.Reminders, p.Path+": "+p.Message+"; remove that setting")
 	}
 	return err
+}
+
+// names returns the connection's files, relative to the project.
+func (c *connection) names() (names []string) {
+	for _, f := range c.Files {
+		names = append(names, filepath.ToSlash(strings.TrimPrefix(f.Path, c.Project+string(filepath.Separator))))
+	}
+	return names
 }
 
 // remove leaves the root: it may be older than the connection, and pending requests rest on it.

@@ -41,10 +41,9 @@ func blocked(call governor.Call, req governor.Request) string {
 	m := message{"[T3_BLOCKED] This call needs the user's approval. It has not run, and no file has changed."}
 	m.add(maxShown, "exact_content: %s", cmp.Or(req.ExactContent, call.Content))
 	m.add(maxLine, "fingerprint: %s", req.Fingerprint)
-	if len(req.Ops) == 0 {
-		m = append(m, "would_lose: no file here")
-	} else {
-		m = append(m, "would_lose:")
+	m = append(m, "would_lose:")
+	if len(req.Ops) == 0 || slices.ContainsFunc(req.Warnings, func(w governor.Warning) bool { return w.Code == "beyond_undo" }) {
+		m = append(m, "  whatever this command itself discards: filegov cannot list or save that")
 	}
 	for _, e := range req.Ops[:min(len(req.Ops), maxListed)] {
 		m.add(maxLine, "  %s", loss(e))

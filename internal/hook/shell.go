@@ -9,12 +9,13 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/host"
 	"github.com/filegov/filegov/internal/shell"
 )
 
 func (d *description) shell(ctx context.Context, command string) error {
 	d.Content = command
-	analysis, err := shell.Analyze(ctx, command, shell.Env{Dir: d.Dir, Home: userHome(), TempDir: os.Getenv("TMPDIR")})
+	analysis, err := shell.Analyze(ctx, command, shell.Env{Dir: d.Dir, Home: userHome(), TempDir: os.Getenv("TMPDIR"), HostVars: host.ProjectVars(os.Getenv)})
 	if err != nil {
 		return err
 	}

@@ -104,3 +104,24 @@ func TestABlockGivesTheEarlierDenial(t *testing.T) {
 		p.blocked(p.shell(command), "that is my only copy")
 	}
 }
+
+func TestMessagesSayHowToGoOn(t *testing.T) {
+	p := newProject(t, tree{"a": "a", ".env": "K=1"}, "")
+	p.blocked(p.shell("git stash drop"), "filegov cannot list or save")
+	p.blocked(p.shell("rm a && git stash drop"), "filegov cannot list or save", "delete "+p.path("a"))
+	p.refused(p.shell("rm .env"), "ask the user to change it")
+	p.refused(p.shell("grep -rl x . | xargs sed -i s/x/y/"), "list the files first", "written out as its arguments")
+}
+
+func TestTheProjectVariableCountsOnlyWhereItsAbsenceChangesNothing(t *testing.T) {
+	p := newProject(t, tree{"a": "a", "sub/a": "a"}, "")
+	t.Setenv("CLAUDE_PROJECT_DIR", p.Root)
+	p.passes(p.shell(`cd "$CLAUDE_PROJECT_DIR" && npm test > out.txt`))
+	p.blocked(p.shell(`cd "${CLAUDE_PROJECT_DIR}" && npm test > a`), "overwrite "+p.path("a"))
+	for _, command := range []string{
+		`rm -r "$CLAUDE_PROJECT_DIR"/*`, `cd $CLAUDE_PROJECT_DIR && rm a`, `cd sub && cd "$CLAUDE_PROJECT_DIR" && rm a`,
+		`cd "${CLAUDE_PROJECT_DIR%/*}" && rm a`, `read CLAUDE_PROJECT_DIR; cd "$CLAUDE_PROJECT_DIR" && rm a`,
+	} {
+		p.refused(p.shell(command), "cannot be worked out")
+	}
+}

@@ -22,6 +22,8 @@ type Host struct {
 	tools []tool
 	deny  func(event, reason string) reply
 
+	projectVar string // the variable in which it gives a hook the project's directory, if any
+
 	stateDir string   // under the home directory
 	stateVar string   // the variable that moves stateDir, if any
 	scratch  []string // patterns under stateDir
@@ -83,10 +85,11 @@ func All() []Host {
 			{"MultiEdit", opaque("file_path")},
 			{"NotebookEdit", opaque("notebook_path")},
 		},
-		deny:     denyPermission,
-		stateDir: ".claude",
-		stateVar: "CLAUDE_CONFIG_DIR",
-		scratch:  []string{"plans", "projects/*/memory", "agent-memory"},
+		deny:       denyPermission,
+		projectVar: "CLAUDE_PROJECT_DIR",
+		stateDir:   ".claude",
+		stateVar:   "CLAUDE_CONFIG_DIR",
+		scratch:    []string{"plans", "projects/*/memory", "agent-memory"},
 	}, {
 		Name:  "codex",
 		Title: "Codex",
@@ -125,9 +128,10 @@ func All() []Host {
 			{"write_file", write(guessedPath)},
 			{"replace", edit(guessedPath, "allow_multiple")},
 		},
-		deny:     denyDecision,
-		stateDir: ".gemini",
-		scratch:  []string{"tmp/*/memory", "tmp/*/plans", "tmp/*/*/plans"},
+		deny:       denyDecision,
+		projectVar: "GEMINI_PROJECT_DIR",
+		stateDir:   ".gemini",
+		scratch:    []string{"tmp/*/memory", "tmp/*/plans", "tmp/*/*/plans"},
 	}}
 }
 
@@ -176,6 +180,17 @@ func Scratch(home string, getenv func(string) string) []string {
 		}
 	}
 	return patterns
+}
+
+// ProjectVars returns the variables in which a host has named the project's directory.
+func ProjectVars(getenv func(string) string) map[string]string {
+	vars := map[string]string{}
+	for _, h := range All() {
+		if dir := getenv(h.projectVar); filepath.IsAbs(dir) {
+			vars[h.projectVar] = filepath.Clean(dir)
+		}
+	}
+	return vars
 }
 
 // QuoteGlob returns the doublestar pattern that matches only path.

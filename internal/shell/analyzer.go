@@ -25,7 +25,7 @@ type analyzer struct {
 	opaque bool
 	// probing holds while a command is tried with some of its words left unknown.
 	probing bool
-	index   indexChange
+	earlier gitHistory
 
 	result   Analysis
 	commands map[string]bool

@@ -45,6 +45,11 @@ func builtinFor(name string) program {
 		return unset
 	case "shopt":
 		return shopt
+	case "setopt", "unsetopt":
+		return func(c *call) {
+			c.args = append([]string{"-s"}, zshOptions(c.args)...)
+			shopt(c)
+		}
 	case "export", "declare", "typeset", "local", "readonly": // only when behind a wrapper
 		return func(c *call) { c.forget(c.getopt("").operands...) }
 	case "read", "mapfile", "readarray", "getopts":
@@ -216,4 +221,12 @@ func shopt(c *call) {
 		next.shopt = append(next.shopt, o.operands...)
 	}
 	c.finish(either(&next))
+}
+
+// zshOptions returns the glob options that stand for those of zsh.
+func zshOptions(names []string) []string {
+	if all := strings.ToLower(strings.Join(names, " ")); strings.Contains(all, "glob") || !known(all) {
+		return []string{otherGlobbing}
+	}
+	return nil
 }

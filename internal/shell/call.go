@@ -73,6 +73,9 @@ func (a *analyzer) argv(s *state, words []*syntax.Word) ([]string, *state) {
 	if len(argv) == 0 {
 		return nil, s
 	}
+	if argv[0] == "cd" && len(argv) == 1 && len(words) == 1 && a.namesThisDir(s, words[0]) {
+		return append(argv, "."), s
+	}
 	r := names
 	switch name := programName(argv[0]); {
 	case programFor(name) != nil:
@@ -85,6 +88,24 @@ func (a *analyzer) argv(s *state, words []*syntax.Word) ([]string, *state) {
 	}
 	rest, s := a.fields(s, r, words...)
 	return append(argv, rest...), s
+}
+
+// namesThisDir reports whether word is just a quoted variable of the host's that
+// holds the current directory. The host's shell may lack the variable, but
+// cd "" stays here too. Any other use of it could mean two things.
+func (a *analyzer) namesThisDir(s *state, word *syntax.Word) bool {
+	quoted, ok := word.Parts[0].(*syntax.DblQuoted)
+	if !ok || len(word.Parts) != 1 || len(quoted.Parts) != 1 {
+		return false
+	}
+	param, ok := quoted.Parts[0].(*syntax.ParamExp)
+	if !ok || param.Param == nil {
+		return false
+	}
+	name := param.Param.Value
+	_, assigned := s.vars[name]
+	plain := param.Short || int(param.End().Offset()-param.Pos().Offset()) == len("${}")+len(name)
+	return plain && !assigned && a.env.HostVars[name] == s.dir
 }
 
 // programName drops the directory, and the "g" that GNU tools have on macOS.
@@ -140,9 +161,9 @@ func (a *analyzer) exec(s *state, argv []string) outcome {
 }
 
 // computedProgram lets "$PYTHON -m pytest" through, but not a program that may
-// be a whole command line, or rm, and is handed something to destroy.
+// be a whole command line, rm or git, and is handed something to destroy.
 func (c *call) computedProgram() {
-	risky := len(c.args) == 0 || slices.ContainsFunc(c.args, func(arg string) bool {
+	risky := len(c.args) == 0 || readsAsDestructiveGit(c.args) || slices.ContainsFunc(c.args, func(arg string) bool {
 		o, ok := c.lookup(arg, false)
 		return !ok || o.exists()
 	})

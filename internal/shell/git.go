@@ -6,16 +6,6 @@ import (
 	"strings"
 )
 
-// An indexChange says how far earlier steps may have changed git's index, which
-// the queries cannot see.
-type indexChange int
-
-const (
-	indexUntouched indexChange = iota
-	indexReset                 // staged changes may have become unstaged
-	indexAdded                 // untracked files may have become tracked
-)
-
 // A gitCall is a call of git after its global options.
 type gitCall struct {
 	*call
@@ -24,8 +14,10 @@ type gitCall struct {
 	elsewhere bool
 }
 
+const gitOptions = "+C= c= git-dir= work-tree= namespace= config-env= exec-path?"
+
 func git(c *call) {
-	o := c.getopt("+C= c= git-dir= work-tree= namespace= config-env= exec-path?")
+	o := c.getopt(gitOptions)
 	for _, dir := range o.values("C") {
 		c.chdir(dir)
 	}
@@ -40,6 +32,9 @@ func git(c *call) {
 		g.elsewhere = g.elsewhere || c.state.vars[name].Set
 	}
 	verb := o.operands[0]
+	if namesExcludes(o.values("c", "config-env")) || verb == "config" && namesExcludes(o.operands) {
+		g.earlier.newIgnores = true
+	}
 	c.args = o.from(1)
 	if run := gitVerb(verb); run != nil {
 		run(g)
@@ -75,11 +70,19 @@ func gitVerb(verb string) func(gitCall) {
 			}
 		}
 	case "switch":
-		return func(g gitCall) {
-			if o := g.getopt("f|force|discard-changes c|create= C|force-create= orphan="); o.has("f") {
-				g.discardChanges(revision(o.operands), nil)
-			}
-		}
+		return gitCall.switchBranch
+	case "merge", "rebase", "cherry-pick", "revert", "am":
+		return func(g gitCall) { g.integrate(verb) }
+	case "fetch", "remote", "tag":
+		return func(g gitCall) { g.earlier.newRefs = true }
+	case "pull", "bisect":
+		return func(g gitCall) { g.earlier.checkedOut() }
+	case "apply":
+		return func(g gitCall) { g.earlier.newIgnores = true }
+	case "update-index", "update-ref", "sparse-checkout":
+		return func(g gitCall) { g.earlier.unforeseen = true }
+	case "symbolic-ref":
+		return func(g gitCall) { g.earlier.unforeseen = g.earlier.unforeseen || len(g.getopt("m=").operands) > 1 }
 	case "checkout-index":
 		return func(g gitCall) {
 			if g.getopt("f|force").has("f") {
@@ -91,29 +94,27 @@ func gitVerb(verb string) func(gitCall) {
 			if o := g.getopt("u reset"); o.has("u") && o.has("reset") {
 				g.discardChanges(revision(o.operands), nil)
 			}
+			g.earlier.unforeseen = true
 		}
 	case "branch":
 		return func(g gitCall) {
 			if o := g.getopt("D d|delete f|force"); o.has("D") || o.has("d") && o.has("f") {
 				g.ask("it deletes a branch whose commits may be on no other")
 			}
+			g.earlier.newRefs = true
 		}
 	case "stash":
-		return func(g gitCall) {
-			if len(g.args) > 0 && (g.args[0] == "drop" || g.args[0] == "clear") {
-				g.ask("it discards stashed changes")
-			}
-		}
+		return gitCall.stash
 	case "worktree":
 		return func(g gitCall) {
-			if o := g.getopt("f|force"); o.has("f") && len(o.operands) > 0 && o.operands[0] == "remove" {
+			if o := g.getopt("f|force"); len(o.operands) > 0 && o.operands[0] == "remove" {
 				g.removeWorktrees(o.from(1))
 			}
 		}
 	case "submodule":
 		return gitCall.submodule
 	case "add", "stage":
-		return func(g gitCall) { g.index = indexAdded }
+		return gitCall.add
 	case "init":
 		return func(g gitCall) {
 			dir := strings.Join(g.getopt("b|initial-branch= template=").operands, "")
@@ -132,10 +133,9 @@ func gitVerb(verb string) func(gitCall) {
 		return func(g gitCall) { g.write(g.getopt("output= output-indicator-new=").values("output")...) }
 	case "archive":
 		return func(g gitCall) { g.write(g.getopt("o|output=").values("o")...) }
-	case "status", "commit", "fetch", "pull", "merge", "rebase", "cherry-pick", "revert", "am", "apply", "clone", "tag",
-		"remote", "config", "grep", "blame", "bisect", "describe", "shortlog", "reflog", "notes", "help", "version",
+	case "status", "commit", "clone", "config", "grep", "blame", "describe", "shortlog", "reflog", "notes", "help", "version",
 		"ls-files", "ls-tree", "ls-remote", "rev-list", "cat-file", "merge-base", "for-each-ref", "show-ref",
-		"symbolic-ref", "check-ignore", "diff-tree", "diff-index", "format-patch", "range-diff", "gc", "fsck":
+		"check-ignore", "diff-tree", "diff-index", "format-patch", "range-diff", "gc", "fsck":
 		return func(gitCall) {}
 	}
 	return nil
@@ -194,6 +194,12 @@ func (g gitCall) checkout() {
 		g.discardChanges(source, paths)
 	} else if o.has("f", "p") {
 		g.discardChanges(revision(strings.Fields(source)), nil)
+	} else if source != "" {
+		g.checkOut(source, false)
+	}
+	// Git takes a name that is both a file's and a branch's for the branch.
+	if source == "" && o.dashes < 0 && len(paths) == 1 && g.isRevision(paths[0]) {
+		g.checkOut(paths[0], false)
 	}
 }
 
@@ -214,7 +220,7 @@ func (g gitCall) restore() {
 	o := g.getopt("S|staged W|worktree s|source= p|patch pathspec-from-file=")
 	source := o.value("s")
 	if o.has("S") && !o.has("W") {
-		g.index = max(g.index, indexReset)
+		g.earlier.unstage(source)
 		return
 	}
 	if o.has("S") && source == "" {
@@ -226,10 +232,19 @@ func (g gitCall) restore() {
 }
 
 func (g gitCall) reset() {
-	if o := g.getopt("hard merge"); o.has("hard", "merge") {
-		g.discardChanges(revision(o.operands), nil)
+	o := g.getopt("hard merge keep")
+	source := revision(o.operands)
+	switch {
+	case o.has("hard", "merge"):
+		g.discardChanges(source, nil)
+		source = "HEAD"
+	case o.has("keep"):
+		g.checkOut(source, false)
+		source = "HEAD"
+	case o.dashes == 0, source != "HEAD" && g.mayBePath(source) && !g.isRevision(source):
+		source = "HEAD"
 	}
-	g.index = max(g.index, indexReset)
+	g.earlier.unstage(source)
 }
 
 func (g gitCall) submodule() {
@@ -254,24 +269,6 @@ func submoduleRefusal() *RefusalError {
 	return refusal
 }
 
-// removeWorktrees loses only what each worktree has not committed.
-func (g gitCall) removeWorktrees(dirs []string) {
-	for _, dir := range dirs {
-		tree, ok := g.target(dir, true)
-		if !ok || !tree.child(".git").exists() {
-			continue
-		}
-		inside := *g.call
-		inside.state = g.state.in(tree.path())
-		g := gitCall{call: &inside}
-		if repo := g.repository(); repo != nil {
-			for _, change := range repo.changes(nil, true) {
-				g.deleteTrees(change.path)
-			}
-		}
-	}
-}
-
 func (g gitCall) alias(name string, settings []string) {
 	text := ""
 	for _, setting := range settings {
@@ -294,4 +291,28 @@ func (g gitCall) alias(name string, settings []string) {
 		s = s.set("GIT_DIR", exported(unknown))
 	}
 	g.subshell(s, func(s *state) outcome { return g.script(s, text+` "$@"`) })
+}
+
+// readsAsDestructiveGit reports whether args would lose something if the
+// program that gets them is git, or a wrapper before git.
+func readsAsDestructiveGit(args []string) bool {
+	if len(args) > 0 && programName(args[0]) == "git" {
+		args = args[1:]
+	}
+	words := getopt(gitOptions, args).operands
+	if len(words) == 0 {
+		return false
+	}
+	o := getopt("f|force|force-with-lease|discard-changes|D|hard|abort|skip", words[1:])
+	switch words[0] {
+	case "checkout":
+		return true
+	case "restore", "rm":
+		return strings.ContainsAny(strings.Join(o.operands, ""), "*?[:")
+	case "stash":
+		return slices.Contains(o.operands, "drop") || slices.Contains(o.operands, "clear")
+	case "clean", "reset", "switch", "push", "branch", "worktree", "merge", "rebase", "cherry-pick":
+		return o.has("f")
+	}
+	return false
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,7 +31,7 @@ func TestQueriesRunNothingOfTheRepository(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	got := analyze(t, f, "git reset --hard other; git checkout HEAD .; git clean -fd; git rm x.tmp")
+	got := analyze(t, f, "git clean -fd; git reset --hard other; git checkout HEAD .; git rm x.tmp; git checkout other; git merge other")
 	if want := []string{"tracked.txt", "untracked.txt", "x.tmp"}; !slices.Equal(relative(f, got.AtRisk()), want) {
 		t.Errorf("at risk: %q, want %q", got.AtRisk(), want)
 	}
@@ -71,9 +72,46 @@ func TestWorktreeRemoval(t *testing.T) {
 	f := shelltest.New(t)
 	f.Git(t, "worktree", "add", "tree", "other")
 	f.Write(t, "tree/draft.txt", "draft\n")
-	got := relative(f, analyze(t, f, "git worktree remove --force tree").AtRisk())
-	if want := []string{"tree/draft.txt"}; !slices.Equal(got, want) {
-		t.Errorf("at risk %q, want %q", got, want)
+	f.Write(t, "tree/run.log", "ignored\n")
+	for _, command := range []string{"git worktree remove --force tree", "git worktree remove tree", "git -C sub worktree remove tree"} {
+		if got, want := relative(f, analyze(t, f, command).AtRisk()), []string{"tree/draft.txt", "tree/run.log"}; !slices.Equal(got, want) {
+			t.Errorf("%s: at risk %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestIgnoredFilesThatAnotherBranchTracks(t *testing.T) {
+	f := shelltest.New(t)
+	f.Git(t, "checkout", "-b", "logs")
+	f.Write(t, "dir.log/inner", "theirs\n")
+	f.Git(t, "add", "-f", "ignored.log", "dir.log")
+	f.Git(t, "commit", "-m", "logs")
+	f.Git(t, "update-ref", "refs/remotes/origin/theirs", "HEAD")
+	f.Git(t, "checkout", "main")
+	f.Write(t, "ignored.log", "mine\n")
+	f.Write(t, "dir.log", "mine\n")
+	f.Write(t, ".git/info/exclude", "untracked.txt\n")
+	f.Git(t, "branch", "docs", "logs") // also a directory's name
+	logs := []string{"dir.log", "ignored.log"}
+	for command, want := range map[string][]string{
+		"git checkout logs": logs, "git checkout theirs": logs, "git -C sub switch logs": logs, "git checkout -": logs, "git switch -c new logs": logs,
+		"git merge -m x logs": logs, "git rebase logs": logs, "git cherry-pick logs": logs, "git reset --keep logs": logs,
+		"git checkout other": {"untracked.txt"}, "git merge other": nil, "git checkout -b new": nil, "git checkout docs": logs,
+	} {
+		if got := relative(f, analyze(t, f, command).AtRisk()); !slices.Equal(got, want) {
+			t.Errorf("%s: at risk %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestCleanAfterAnIgnoreFileIsReverted(t *testing.T) {
+	f := shelltest.New(t)
+	f.Write(t, ".gitignore", "*.log\nuntracked.txt\n")
+	for _, first := range []string{"git reset --hard", "git checkout .", "git stash"} {
+		_, err := shell.Analyze(t.Context(), first+" && git clean -fd", envOf(f))
+		if refusal, ok := errors.AsType[*shell.RefusalError](err); !ok || !strings.Contains(refusal.Hint, "git clean as its own call") {
+			t.Errorf("after %s: got %v, want a refusal", first, err)
+		}
 	}
 }
 

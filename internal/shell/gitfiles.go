@@ -19,18 +19,37 @@ func (g gitCall) discardChanges(source string, paths []string) {
 	if !known(strings.Join(paths, "")) {
 		paths = nil
 	}
-	// What was added a step ago goes if the source lacks it.
-	untracked := source != "" && g.index == indexAdded
-	var lost []string
-	if source != "" && source != "HEAD" && known(source) {
-		lost = repo.onlyIn(source, paths)
+	g.refuseIfStale(false)
+	another := source != "" && source != "HEAD"
+	sources := slices.Clone(g.earlier.sources)
+	if another && known(source) {
+		sources = append(sources, source)
 	}
-	for _, change := range repo.changes(paths, untracked) {
-		if change.unstaged || source != "" || g.index != indexUntouched {
+	var lost []string
+	for _, source := range sources {
+		lost = append(lost, g.inTheWay(repo.onlyIn(source, paths))...)
+	}
+	// What was added a step ago goes if the source lacks it, and a source that
+	// is not known yet may have a file of any name.
+	var also []string
+	if source != "" && g.earlier.added || another && (g.earlier.newRefs || !known(source)) {
+		also = append(also, "--untracked-files=all")
+	}
+	for _, change := range repo.changes(paths, also...) {
+		if change.unstaged || source != "" || g.earlier.unstaged || g.earlier.added {
 			lost = append(lost, change.path)
 		}
 	}
-	for _, name := range lost {
+	g.writeOver(lost)
+	if another {
+		g.earlier.checkedOut()
+	}
+}
+
+// writeOver puts files of git's in the place of whatever has these names.
+func (g gitCall) writeOver(names []string) {
+	for _, name := range names {
+		g.earlier.newIgnores = g.earlier.newIgnores || isIgnoreFile(name)
 		if file, ok := g.target(name, false); ok && file.kind == directory {
 			g.delete(file, true)
 		} else if ok && file.exists() {
@@ -45,7 +64,7 @@ func (g gitCall) remove() {
 		return
 	}
 	if o.has("cached") {
-		g.index = max(g.index, indexReset)
+		g.earlier.unstaged, g.earlier.untracked = true, true
 		return
 	}
 	paths := pathspecs(o, o.operands)
@@ -56,8 +75,12 @@ func (g gitCall) remove() {
 	if repo == nil || len(paths) == 0 {
 		return
 	}
+	g.refuseIfStale(false)
+	for _, source := range g.earlier.sources {
+		g.deleteTrees(repo.onlyIn(source, paths)...)
+	}
 	args := []string{"ls-files", "-z", "--full-name", "--cached"}
-	if g.index == indexAdded {
+	if g.earlier.added {
 		args = append(args, "--others", "--exclude-standard")
 	}
 	g.deleteTrees(repo.paths(slices.Concat(args, []string{"--"}, paths)...)...)
@@ -72,6 +95,9 @@ func (g gitCall) clean() {
 	if repo == nil {
 		return
 	}
+	newIgnores := g.ignoresChanged() || g.earlier.stashed &&
+		slices.ContainsFunc(repo.changes(nil, "--untracked-files=all"), func(c gitChange) bool { return isIgnoreFile(c.path) })
+	g.refuseIfStale(g.earlier.untracked || g.movedInto(repo) || newIgnores && !o.has("x"))
 	args := []string{"clean", "--dry-run"}
 	for _, given := range o.given {
 		if given.name == "e" && known(given.value) {
@@ -94,8 +120,8 @@ func (g gitCall) clean() {
 		g.deleteTrees(repo.dir + "/" + strings.TrimSuffix(name, "/"))
 	}
 	// An earlier reset can turn a newly added file into an untracked one.
-	if g.index != indexUntouched {
-		for _, change := range repo.changes(o.operands, false) {
+	if g.earlier.unstaged {
+		for _, change := range repo.changes(o.operands) {
 			if change.added {
 				g.discard(change.path)
 			}

@@ -124,13 +124,11 @@ type gitChange struct {
 	unstaged, added bool
 }
 
-// changes lists the files that differ from HEAD or from the index.
-func (r *repository) changes(paths []string, untracked bool) (changes []gitChange) {
+// changes lists the files that differ from HEAD or from the index, and any
+// others that the options of git status add.
+func (r *repository) changes(paths []string, also ...string) (changes []gitChange) {
 	args := []string{"status", "--porcelain=v1", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=no"}
-	if untracked {
-		args = append(args, "--untracked-files=all")
-	}
-	for entry := range strings.SplitSeq(r.query(slices.Concat(args, []string{"--"}, paths)...), "\x00") {
+	for entry := range strings.SplitSeq(r.query(slices.Concat(args, also, []string{"--"}, paths)...), "\x00") {
 		if len(entry) > 3 {
 			changes = append(changes, gitChange{r.top + "/" + strings.TrimSuffix(entry[3:], "/"), entry[1] != ' ', entry[0] == 'A'})
 		}
@@ -145,8 +143,14 @@ func (r *repository) onlyIn(revision string, paths []string) []string {
 	if strings.HasPrefix(revision, "-") {
 		return nil
 	}
-	args := []string{"diff-index", "--cached", "-z", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=all", "--diff-filter=D", revision, "--"}
-	out, _ := r.run(append(args, paths...)...)
+	args := []string{"diff-index", "--cached", "-z", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=all", "--diff-filter=D"}
+	out, err := r.run(slices.Concat(args, []string{revision, "--"}, paths)...)
+	if err != nil {
+		// A checkout makes a missing branch from a remote's of that name.
+		if remote, _ := r.run("for-each-ref", "--count=1", "--format=%(refname)", "refs/remotes/*/"+revision); remote != "" {
+			out, _ = r.run(slices.Concat(args, []string{strings.TrimSpace(remote), "--"}, paths)...)
+		}
+	}
 	return r.absolute(out)
 }
 
@@ -154,7 +158,7 @@ func (r *repository) onlyIn(revision string, paths []string) []string {
 func (g gitCall) nearby() *repository {
 	repo := &repository{analyzer: g.analyzer, dir: "/"}
 	if _, top := g.enclosing(); top != nil && top.origin != "" {
-		repo.dir = top.origin
+		repo.dir, repo.top = top.origin, top.origin
 	}
 	return repo
 }

@@ -15,6 +15,46 @@ func hasGlobStar(part syntax.WordPart) bool {
 	return ok && strings.Contains(lit.Value, "**/")
 }
 
+// otherGlobbing stands among the glob options for any that is not followed.
+const otherGlobbing = unknown
+
+func (s *state) globsAsBash() bool { return known(strings.Join(s.shopt, "")) }
+
+func hasExtGlob(text string) bool {
+	return slices.ContainsFunc([]string{"!(", "@(", "+(", "*(", "?("}, func(open string) bool { return strings.Contains(text, open) })
+}
+
+// splits reports whether word has an unquoted expansion, whose value is read as a pattern.
+func splits(word *syntax.Word) bool {
+	return slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+		switch part.(type) {
+		case *syntax.ParamExp, *syntax.CmdSubst:
+			return true
+		}
+		return false
+	})
+}
+
+// foreignPattern reports whether a shell may match files with a word that the
+// expander would take as text. The host's shell may be zsh, with any options.
+func foreignPattern(word *syntax.Word, s *state) bool {
+	bare := ""
+	for _, part := range word.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			bare += lit.Value
+		} else {
+			bare += "_"
+		}
+	}
+	_, afterStar, _ := strings.Cut(bare, "*")
+	return hasExtGlob(bare) ||
+		strings.Contains("/"+bare, "/^") || // all but
+		strings.Contains(strings.TrimRight(afterStar, "~"), "~") || // except
+		strings.Contains(bare, "***/") || // descends through links
+		strings.Contains(bare, "[=") || strings.Contains(bare, "[[.") || // collation classes
+		!s.globsAsBash() && strings.ContainsAny(bare, "^#")
+}
+
 // explodes reports whether the braces of word give more words than the expander allows.
 func explodes(word *syntax.Word) bool {
 	braces := 0

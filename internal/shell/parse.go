@@ -65,7 +65,9 @@ func checkDepth(tree *syntax.File) (err error) {
 		if nests(n) {
 			level++
 		}
-		switch {
+		switch glob, _ := n.(*syntax.ExtGlob); {
+		case glob != nil && (strings.Contains(glob.Pattern.Value, "$(") || strings.Contains(glob.Pattern.Value, "`")):
+			err = unknownCode("a command inside a pattern") // the parser keeps it as text
 		case level > maxLevels:
 			err = tooDeep()
 		case len(levels) > maxHeight:

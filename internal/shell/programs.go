@@ -60,7 +60,17 @@ func programFor(name string) program {
 		return compressor(".xz", false)
 	case "zstd", "unzstd":
 		return compressor(".zst", true)
-	case "rimraf", "trash", "trash-put":
+	case "rimraf", "del-cli", "trash":
+		return rimraf
+	case "rename", "prename", "file-rename", "perl-rename":
+		return rename
+	case "npm", "pnpm", "yarn", "bun":
+		return nodeLauncher
+	case "uv", "poetry", "pipenv", "pdm", "conda", "mamba", "micromamba":
+		return launcher("run", pythonOptions)
+	case "bundle":
+		return launcher("exec", "gemfile=")
+	case "trash-put":
 		return func(c *call) { c.deleteTrees(c.getopt("").operands...) }
 	case "tee", "sponge":
 		return func(c *call) {

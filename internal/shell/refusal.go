@@ -49,8 +49,9 @@ func tooLarge(reason string) *RefusalError {
 func unknownTarget(program, name string) *RefusalError {
 	return &RefusalError{
 		Reason: fmt.Sprintf("the target %.200q of %s cannot be worked out without running the command", display(name), program),
-		Hint:   "print the paths first, then run the command again with them written out in full",
-		cause:  ErrUnknown,
+		Hint: "list the files first, in a call that changes nothing (ls, git ls-files, grep -rl); " +
+			"then run the command with those paths written out as its arguments, in place of the pipe, variable or pattern",
+		cause: ErrUnknown,
 	}
 }
 

@@ -2,7 +2,10 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Whatever would make one of these programs fail or ask also keeps the command
@@ -64,6 +67,30 @@ func rmdir(c *call) {
 				break
 			}
 		}
+	}
+}
+
+// rimraf expands patterns itself. Whether it needs --glob for that depends on its version.
+func rimraf(c *call) {
+	o := c.getopt("G|no-glob g|glob")
+	s := *c.state
+	s.shopt = []string{"globstar"}
+	for _, name := range o.operands {
+		names := []string{name}
+		if o.last("G", "g") != "G" && known(name) && strings.ContainsAny(name, "*?[{(") {
+			matches, _ := c.fields(&s, targets, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: name}}})
+			names = slices.Concat(names, matches)
+		}
+		c.deleteTrees(names...)
+	}
+}
+
+// rename is two programs: one takes Perl code, and the other replaces files without asking.
+func rename(c *call) {
+	if o := c.getopt("n|nono|no-act|dry-run e|E="); len(o.operands) > 0 && !o.has("n") {
+		refusal := unknownCode("the names that " + c.name + " would give")
+		refusal.Hint = "list the new names with " + c.name + " -n -v, then move each file with mv"
+		c.stop(refusal)
 	}
 }
 

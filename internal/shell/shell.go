@@ -24,6 +24,8 @@ type Env struct {
 	Dir     string // the working directory; unknown unless absolute
 	Home    string // $HOME; unknown when empty
 	TempDir string // $TMPDIR; empty when it is not set
+	// HostVars are variables that the hook was given, and the command may not be.
+	HostVars map[string]string
 }
 
 // A Kind is what an [Effect] does to its path.

@@ -187,7 +187,7 @@ func TestRefusalCauses(t *testing.T) {
 
 func TestGlobExplosion(t *testing.T) {
 	dir := t.TempDir()
-	for _, name := range strings.Split("abcdefgh", "") {
+	for _, name := range strings.Split("abcdefghijklmnopqrstuvwxyz0123456789", "") {
 		if err := os.Symlink(".", filepath.Join(dir, name)); err != nil {
 			t.Fatal(err)
 		}

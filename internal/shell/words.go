@@ -82,7 +82,8 @@ func (x *expansion) config() *expand.Config {
 	on := func(option string) bool { return slices.Contains(x.state.shopt, option) }
 	return &expand.Config{
 		Env: x, ExtGlob: true,
-		GlobStar: on("globstar"), DotGlob: on("dotglob"), NoCaseGlob: on("nocaseglob"), NullGlob: on("nullglob"),
+		GlobStar: on("globstar"), DotGlob: on("dotglob") || x.state.vars["GLOBIGNORE"].Set,
+		NoCaseGlob: on("nocaseglob"), NullGlob: on("nullglob"),
 		CmdSubst: func(w io.Writer, subst *syntax.CmdSubst) error {
 			text := x.read(x.capture(x.state, subst.Stmts))
 			x.sawUnknown = x.sawUnknown || !known(text)
@@ -143,6 +144,8 @@ func (a *analyzer) expansionOf(s *state, word *syntax.Word) *expansion {
 		switch n := n.(type) {
 		case *syntax.CmdSubst, *syntax.ProcSubst:
 			return false
+		case *syntax.ExtGlob:
+			beyond = true
 		case *syntax.ParamExp:
 			beyond = beyond || n.Exp != nil && n.Exp.Op == syntax.OtherParamOps
 			if n.Repl != nil {
@@ -173,7 +176,7 @@ func (a *analyzer) fields(s *state, r reach, words ...*syntax.Word) ([]string, *
 		if !a.spend(1) {
 			break
 		}
-		if lit := word.Lit(); lit != "" && !strings.ContainsAny(lit, `*?[{~\`) {
+		if lit := word.Lit(); lit != "" && !strings.ContainsAny(lit, `*?[{~\^(`) {
 			all = append(all, lit)
 		} else if x := a.expansionOf(s, word); x == nil {
 			all = append(all, unknown)
@@ -190,6 +193,10 @@ func (x *expansion) fields(word *syntax.Word, r reach) (fields []string) {
 		if r == targets {
 			x.stop(tooLarge("a brace expansion gives too many words"))
 		}
+		x.substitutions(x.state, word)
+		return []string{unknown}
+	}
+	if r != names && foreignPattern(word, x.state) {
 		x.substitutions(x.state, word)
 		return []string{unknown}
 	}
@@ -218,7 +225,7 @@ func (x *expansion) fields(word *syntax.Word, r reach) (fields []string) {
 		if x.escaped {
 			field = unquoteGlob(field)
 		}
-		if x.blind || x.globbed && climbsBack(field) {
+		if x.blind || x.globbed && (climbsBack(field) || !x.state.globsAsBash()) || hasExtGlob(field) && splits(word) {
 			field += unknown
 		}
 		fields = append(fields, field)

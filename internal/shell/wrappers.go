@@ -35,8 +35,8 @@ func wrapperFor(name string) program {
 		return wrapper("i|input= o|output= e|error=", 0)
 	case "taskset", "chrt":
 		return wrapper("", 1)
-	case "npx", "bunx":
-		return wrapper("p|package=", 0)
+	case "npx", "pnpx", "bunx":
+		return func(c *call) { c.launch(nodeOptions, options{}, c.args) }
 	case "time":
 		return func(c *call) {
 			o := c.getopt("+f|format= o|output= a|append")
@@ -187,7 +187,7 @@ func interpreter(c *call) {
 	s := c.state.child(params)
 	s.shopt = o.values("O")
 	if c.name == "zsh" {
-		s.shopt = append(s.shopt, "globstar")
+		s.shopt = append(zshOptions(o.values("o")), "globstar")
 	}
 	// Only bash expands braces and the like as the parser does.
 	if !known(text) || c.name != "bash" && strings.ContainsAny(text, "{[&$") {
