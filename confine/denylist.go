@@ -39,6 +39,7 @@ type denylist struct {
 	protectIn          map[string]*pattern.Set // by folded directory
 	reserved           map[string]string       // folded path to rule
 	aboveReserved      map[string]bool
+	paths              fsys.RealPaths
 	needsPaths         bool
 	dirs               map[string]verdict
 }
@@ -55,16 +56,14 @@ type verdict struct {
 	local                     []*pattern.Set
 }
 
-func newDenylist(policy Policy, roots []string) (*denylist, error) {
+func newDenylist(policy Policy, roots []string, paths fsys.RealPaths) (*denylist, error) {
 	d := &denylist{
+		paths:     paths,
 		protectIn: map[string]*pattern.Set{},
 		reserved:  map[string]string{}, aboveReserved: map[string]bool{},
 		dirs: map[string]verdict{"/": {holdsReserved: true}},
 	}
-	var anchors []string
-	for _, anchor := range policy.Anchors {
-		anchors = append(anchors, realDir(anchor))
-	}
+	anchors := paths.OfAll(policy.Anchors)
 	// A root inside an anchor lifts by the anchor's paths, not by its own.
 	lifting := slices.Clone(anchors)
 	for _, root := range roots {
@@ -80,7 +79,7 @@ func newDenylist(policy Policy, roots []string) (*denylist, error) {
 	}
 	d.needsPaths = d.protect.HasPaths() || d.unprotect.HasPaths()
 	for dir, patterns := range policy.ProtectIn {
-		dir, set := realDir(dir), &pattern.Set{}
+		dir, set := paths.Of(dir), &pattern.Set{}
 		if err := set.Add(patterns, []string{dir}); err != nil {
 			return nil, err
 		}
@@ -100,13 +99,13 @@ func newDenylist(policy Policy, roots []string) (*denylist, error) {
 // reserve protects path, what it resolves to, and every link on the way there.
 func (d *denylist) reserve(path, rule string) {
 	path, _ = filepath.Abs(path)
-	actual := realDir(path)
+	actual := d.paths.Of(path)
 	d.reserved[pattern.Fold(actual)] = rule
 	above := slices.Collect(fsys.Ancestors(actual))
 	if actual != path {
-		d.reserved[pattern.Fold(filepath.Join(realDir(filepath.Dir(path)), filepath.Base(path)))] = rule
+		d.reserved[pattern.Fold(d.paths.OfEntry(path))] = rule
 		for dir := range fsys.Ancestors(path) {
-			above = append(above, filepath.Join(realDir(filepath.Dir(dir)), filepath.Base(dir)))
+			above = append(above, d.paths.OfEntry(dir))
 		}
 	}
 	for _, dir := range above {

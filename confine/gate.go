@@ -12,7 +12,6 @@ package confine
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -65,14 +64,14 @@ func (p Path) Via() string { return p.via }
 // New returns a Gate for policy. A root that does not exist right now, such as
 // an unplugged disk, is no error and admits nothing.
 func New(policy Policy) (*Gate, error) {
-	g := &Gate{}
+	g, paths := &Gate{}, fsys.RealPaths{}
 	for _, root := range policy.Roots {
-		if actual := realDir(root); !slices.Contains(g.roots, actual) {
+		if actual := paths.Of(root); !slices.Contains(g.roots, actual) {
 			g.roots = append(g.roots, actual)
 		}
 	}
 	var err error
-	if g.denylist, err = newDenylist(policy, g.roots); err != nil {
+	if g.denylist, err = newDenylist(policy, g.roots, paths); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	for _, root := range g.roots {
@@ -87,23 +86,6 @@ func New(policy Policy) (*Gate, error) {
 	return g, nil
 }
 
-// realDir returns dir as an absolute path with its links resolved, as far as it exists.
-func realDir(dir string) string {
-	if !filepath.IsAbs(dir) {
-		if wd, err := os.Getwd(); err == nil {
-			dir = wd + "/" + dir
-		}
-	}
-	if actual, err := filepath.EvalSymlinks(dir); err == nil {
-		return actual
-	}
-	dir = filepath.Clean(dir)
-	if parent := filepath.Dir(dir); parent != dir {
-		return filepath.Join(realDir(parent), filepath.Base(dir))
-	}
-	return dir
-}
-
 // Close releases the directories that the Gate holds open.
 func (g *Gate) Close() { g.dirs.Close() }
 
@@ -112,18 +94,18 @@ func (g *Gate) Roots() []string { return slices.Clone(g.roots) }
 
 // Admit gates a real path as the place of entry, which may be yet to come.
 // Some rules depend on its Mode and Size.
-func (g *Gate) Admit(actual string, entry Entry) (Path, error) {
-	if !filepath.IsAbs(actual) || filepath.Clean(actual) != actual {
-		return Path{}, invalid("%q is not a clean absolute path", actual)
+func (g *Gate) Admit(path string, entry Entry) (Path, error) {
+	if !filepath.IsAbs(path) || filepath.Clean(path) != path {
+		return Path{}, invalid("%q is not a clean absolute path", path)
 	}
-	verdict := g.denylist.judge(actual, entry)
-	refusal := verdict.protects(actual)
-	root := g.rootOf(actual)
+	verdict := g.denylist.judge(path, entry)
+	refusal := verdict.protects(path)
+	root := g.rootOf(path)
 	if root == "" {
-		return Path{}, &OutsideError{Path: actual, Roots: g.Roots(), Protected: refusal}
+		return Path{}, &OutsideError{Path: path, Roots: g.Roots(), Protected: refusal}
 	}
 	for _, r := range g.roots {
-		if fsys.Within(actual, r) {
+		if fsys.Within(path, r) {
 			return Path{}, &ProtectedError{Path: r, Rule: ruleRoot}
 		}
 	}
@@ -131,17 +113,17 @@ func (g *Gate) Admit(actual string, entry Entry) (Path, error) {
 		return Path{}, refusal
 	}
 	if verdict.holdsReserved && fsys.IsLink(entry.Mode) {
-		return Path{}, &ProtectedError{Path: actual, Rule: ruleLeadsToOwn}
+		return Path{}, &ProtectedError{Path: path, Rule: ruleLeadsToOwn}
 	}
 	if _, err := g.dirs.Open(root); err != nil {
 		return Path{}, fmt.Errorf("root %q is out of reach: %w", root, err)
 	}
-	return Path{actual: actual, root: root}, nil
+	return Path{actual: path, root: root}, nil
 }
 
-func (g *Gate) rootOf(actual string) (outermost string) {
+func (g *Gate) rootOf(path string) (outermost string) {
 	for _, root := range g.roots {
-		if fsys.Within(root, actual) && (outermost == "" || len(root) < len(outermost)) {
+		if fsys.Within(root, path) && (outermost == "" || len(root) < len(outermost)) {
 			outermost = root
 		}
 	}

@@ -24,10 +24,7 @@ type span struct {
 	Sum    string `json:"sha256"`
 }
 
-func (s *span) reader(content io.ReaderAt) io.Reader {
-	if s.Size == 0 {
-		return bytes.NewReader(nil) // a request of empty files stores no content at all
-	}
+func (s *span) reader(content io.ReaderAt) *io.SectionReader {
 	return io.NewSectionReader(content, s.Offset, s.Size)
 }
 

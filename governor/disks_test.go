@@ -218,6 +218,22 @@ func TestDisksMountedInsideTheTrashAreNotPurged(t *testing.T) {
 	filetest.Equal(t, "the mount", filetest.Read(t, precious), tree{"keep": "me"})
 }
 
+// A rename out of a quota's project fails, though mount and device are the same.
+func TestDisksThatForbidARenameWithinOneMount(t *testing.T) {
+	d := newDisk(t, "xfs")
+	d.options = "prjquota"
+	d.remount()
+	onDisks(t, d.dir, d.dir)
+	tr := newTrial(t, mixed, "")
+	run(t, "xfs_io", "-c", "chproj -R 7", "-c", "chattr -R +P", tr.root)
+	filetest.Write(t, tr.outside, tree{"probe": ""})
+	if err := os.Rename(tr.outside+"/probe", tr.path("probe")); !errors.Is(err, syscall.EXDEV) {
+		t.Fatalf("renaming into the project: %v", err)
+	}
+	tr.req = tr.approve(tr.request(tr.plan()...))
+	tr.finish(tr.settle())
+}
+
 // overlayfs, as in a container, refuses to rename a directory of a lower layer.
 func TestDisksThatWillNotRenameADirectory(t *testing.T) {
 	s := scenario{

@@ -15,10 +15,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -100,12 +98,7 @@ func checkRoots(roots, saved []string) ([]string, error) {
 		case !info.IsDir():
 			return nil, newError(CodeInvalid, "name the directory that holds it", "root %q is not a directory", root)
 		}
-		if roots[i], err = filepath.EvalSymlinks(root); err == nil {
-			roots[i], err = filepath.Abs(roots[i])
-		}
-		if err != nil {
-			return nil, explain(err)
-		}
+		roots[i] = realPath(root)
 	}
 	return roots, nil
 }
@@ -151,27 +144,6 @@ func (g *Governor) openOrCreate() (*state, error) {
 	return g.state, nil
 }
 
-// realPath resolves the links in an absolute path as far as it exists.
-func realPath(path string) string {
-	if actual, err := filepath.EvalSymlinks(path); err == nil {
-		return actual
-	}
-	return realEntry(path)
-}
-
-// realEntry is realPath for all but the last name, which may be a link that is meant itself.
-func realEntry(path string) string {
-	// Not cleaned first: ".." after a link is the parent of its target.
-	dir, name := fsys.Split(strings.TrimRight(path, "/"))
-	if name == "" {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(realPath(cmp.Or(dir, ".")), name)
-}
-
-func realPaths(paths []string) (actual []string) {
-	for _, path := range paths {
-		actual = append(actual, realPath(path))
-	}
-	return actual
-}
+func realPath(path string) string       { return fsys.RealPaths{}.Of(path) }
+func realEntry(path string) string      { return fsys.RealPaths{}.OfEntry(path) }
+func realPaths(paths []string) []string { return fsys.RealPaths{}.OfAll(paths) }

@@ -122,9 +122,10 @@ func (g *Governor) compile(t terms, rules []Rule, commands []CommandRule) (*poli
 func (g *Governor) reserved(roots []string) []string {
 	// These may be links to somewhere else.
 	own := []string{g.home.ConfigFile(), g.home.KeyFile(), g.home.TrashDir(), g.home.StoreFile()}
+	paths := fsys.RealPaths{}
 	for _, dir := range union([]string{g.home.ConfigDir}, []string{g.home.StateDir}) {
-		actual := realPath(dir)
-		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := fsys.Rel(actual, realPath(root)); return rel != "" }) {
+		actual := paths.Of(dir)
+		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := fsys.Rel(actual, paths.Of(root)); return rel != "" }) {
 			for _, name := range []string{"content", "state.lock", "work.lock", "tokens.json", "tokens.json.new"} {
 				own = append(own, filepath.Join(dir, name))
 			}

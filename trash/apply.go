@@ -26,7 +26,7 @@ type Change struct {
 	From, To confine.Path
 	// State is From as it was approved, without what other changes take out of it.
 	State   confine.State
-	Content io.Reader
+	Content *io.SectionReader
 	// Like is a file whose mode, owner and extended attributes the new one gets.
 	Like confine.Path
 }
@@ -89,12 +89,29 @@ func (t *Trash) run(ctx context.Context, job Job, m *manifest, earlier *manifest
 	if !job.Token.valid() {
 		return fmt.Errorf("%q is not a token", job.Token)
 	}
-	s, err := t.begin()
-	if err != nil {
-		return err
-	}
+	s := t.begin()
 	defer s.end()
+	err := s.attempt(ctx, job, m.clone(), earlier)
+	if fsys.IsCrossVolume(err) && !m.Local {
+		// Project quotas and encrypted directories forbid renames that nothing
+		// in a stat warns of. A trash inside the root is on the right side of them.
+		m.Local = true
+		return s.attempt(ctx, job, m, earlier)
+	}
+	return err
+}
 
+func (m *manifest) clone() *manifest {
+	twin, changes := *m, make([]change, len(m.Changes))
+	twin.Changes = make([]*change, len(m.Changes))
+	for i, c := range m.Changes {
+		changes[i] = *c
+		twin.Changes[i] = &changes[i]
+	}
+	return &twin
+}
+
+func (s *session) attempt(ctx context.Context, job Job, m, earlier *manifest) error {
 	if err := s.prepare(ctx, job, m); err != nil {
 		// Nothing has moved. What cannot be cleared now is scrap for a later purge.
 		if !errors.Is(err, errTokenUsed) {
@@ -102,7 +119,7 @@ func (t *Trash) run(ctx context.Context, job Job, m *manifest, earlier *manifest
 		}
 		return err
 	}
-	err = s.forward(ctx, job, m, earlier)
+	err := s.forward(ctx, job, m, earlier)
 	if err == nil {
 		err = job.commit()
 	}

@@ -43,6 +43,8 @@ type manifest struct {
 	Note     json.RawMessage `json:"note,omitempty"`
 	Roots    []fsys.Text     `json:"roots"`
 	Slots    []fsys.Text     `json:"slots,omitempty"` // on other mounts
+	// Local says that no item is in the home trash, even on its mount.
+	Local bool `json:"local,omitempty"`
 	// Reverses lists, by job, the changes that this one takes back.
 	Reverses map[Token][]int `json:"reverses,omitempty"`
 	Dirs     []dirTime       `json:"dirs,omitempty"`

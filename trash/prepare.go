@@ -52,8 +52,10 @@ func (p *preparation) openScrap() error {
 	if err != nil {
 		return err
 	}
-	p.slots = map[fsys.Volume]fsys.Text{st.Volume: fsys.Text(p.m.Token)}
-	p.volumes = map[string]fsys.Volume{}
+	p.slots, p.volumes = map[fsys.Volume]fsys.Text{}, map[string]fsys.Volume{}
+	if !p.m.Local {
+		p.slots[st.Volume] = fsys.Text(p.m.Token)
+	}
 	p.scrapSlot = p.slotOf(p.m.Token) + scrapSuffix
 	return home.Mkdir(string(p.m.Token)+scrapSuffix, 0o700)
 }
@@ -98,13 +100,13 @@ func (p *preparation) crosses(from, to string) (bool, error) {
 		return false, err
 	}
 	b, err := p.volumeAbove(to)
-	return a != b, err
+	return a != b || p.m.Local && fsys.Within(p.home, from), err
 }
 
 func (p *preparation) split(i int, skip map[string]bool) (err error) {
 	c := p.m.Changes[i]
 	source := p.abs(c.source())
-	if c.Restores != "" { // the trash itself has moved; the item can stay in it
+	if c.Restores != "" { // the item is out of a rename's reach, and can stay where it is
 		c.Restores, c.stage = "", stageCopy(source, skip)
 		return nil
 	}

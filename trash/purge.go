@@ -16,10 +16,7 @@ import (
 // once the space is free, so it works on a full disk. If it is interrupted,
 // call it again. The job's Token and Note are not used.
 func (t *Trash) Purge(ctx context.Context, job Job, tokens []Token) error {
-	s, err := t.begin()
-	if err != nil {
-		return err
-	}
+	s := t.begin()
 	defer s.end()
 	family, err := s.loadAll(tokens)
 	if err != nil {
@@ -91,10 +88,7 @@ func (s *session) empty(ctx context.Context, m *manifest, meter fsys.Meter) erro
 
 // Sweep removes what interrupted jobs staged and never used.
 func (t *Trash) Sweep() error {
-	s, err := t.begin()
-	if err != nil {
-		return err
-	}
+	s := t.begin()
 	defer s.end()
 	names, err := s.names()
 	for _, name := range names {

@@ -24,10 +24,7 @@ func (t *Trash) Recover(token Token, opts RecoverOptions) (*Slot, error) {
 	if !token.valid() {
 		return nil, fmt.Errorf("%q is not a token", token)
 	}
-	s, err := t.begin()
-	if err != nil {
-		return nil, err
-	}
+	s := t.begin()
 	defer s.end()
 	slot, err := s.recover(token, opts.Force)
 	if err != nil {

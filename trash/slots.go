@@ -72,10 +72,7 @@ func (m *manifest) reported() []*change {
 
 // List describes every slot, oldest first, with what it still holds.
 func (t *Trash) List(ctx context.Context) ([]Slot, error) {
-	s, err := t.begin()
-	if err != nil {
-		return nil, err
-	}
+	s := t.begin()
 	defer s.end()
 	names, err := s.names()
 	if err != nil {

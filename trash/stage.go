@@ -86,7 +86,7 @@ func stageCopy(source string, skip map[string]bool) stager {
 }
 
 // stageFile writes content to a file like the one at like, or to a plain new one if like is empty.
-func stageFile(content io.Reader, like string) stager {
+func stageFile(content *io.SectionReader, like string) stager {
 	return func(p *preparation, c *change, slot *fsys.Dir, name string) (err error) {
 		var meta fsys.Meta
 		perm := fs.FileMode(0o666)
@@ -103,7 +103,7 @@ func stageFile(content io.Reader, like string) stager {
 			return err
 		}
 		defer f.Close()
-		if _, err := fsys.Stream(p.ctx, f, content, p.meter); err != nil {
+		if _, err := fsys.Stream(p.ctx, f, io.NewSectionReader(content, 0, content.Size()), p.meter); err != nil {
 			return err
 		}
 		if like != "" {

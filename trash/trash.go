@@ -19,7 +19,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"strings"
 
 	"github.com/filegov/filegov/internal/fsys"
@@ -88,20 +87,7 @@ type session struct {
 	dirs fsys.Dirs
 }
 
-func (t *Trash) begin() (*session, error) {
-	parent, err := filepath.Abs(filepath.Dir(t.dir))
-	if err == nil {
-		parent, err = filepath.EvalSymlinks(parent)
-	}
-	if err != nil {
-		return nil, err
-	}
-	s := &session{home: filepath.Join(parent, filepath.Base(t.dir)), key: t.key}
-	if actual, err := filepath.EvalSymlinks(s.home); err == nil {
-		s.home = actual
-	}
-	return s, nil
-}
+func (t *Trash) begin() *session { return &session{home: fsys.RealPaths{}.Of(t.dir), key: t.key} }
 
 func (s *session) end() { s.dirs.Close() }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -82,7 +83,7 @@ func (b *bench) move(from, to string, takenOut ...string) trash.Change {
 }
 
 func (b *bench) write(path, content, like string) trash.Change {
-	return trash.Change{To: b.path(path), Content: strings.NewReader(content), Like: b.path(like)}
+	return trash.Change{To: b.path(path), Content: io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), Like: b.path(like)}
 }
 
 func (b *bench) job() trash.Job {

@@ -56,10 +56,7 @@ func (e *ConflictError) Error() string {
 // itself be an undo, and checks every path. It changes nothing. If later work
 // is in the way, the error is a *ConflictError.
 func (t *Trash) PlanUndo(ctx context.Context, token Token, opts UndoOptions) (*Undo, error) {
-	s, err := t.begin()
-	if err != nil {
-		return nil, err
-	}
+	s := t.begin()
 	defer s.end()
 	if !slices.Contains(opts.History, token) {
 		opts.History = append(slices.Clip(opts.History), token)
@@ -73,7 +70,7 @@ func (t *Trash) PlanUndo(ctx context.Context, token Token, opts UndoOptions) (*U
 	}
 	u := &undoPlan{
 		session: s, ctx: ctx, family: jobs, force: opts.Force, layout: s.layoutOf(nil), replaces: map[string]bool{},
-		m: &manifest{Origin: jobs[0].Origin, Undoes: token, Roots: jobs[0].Roots, Reverses: map[Token][]int{}},
+		m: &manifest{Origin: jobs[0].Origin, Undoes: token, Roots: jobs[0].Roots, Local: jobs[0].Local, Reverses: map[Token][]int{}},
 	}
 	return u.plan(opts.Only)
 }

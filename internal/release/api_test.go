@@ -130,7 +130,17 @@ func (l *listing) add(format string, args ...any) {
 }
 
 func (l *listing) signature(f types.Object) string {
-	return f.Name() + strings.TrimPrefix(l.spell(f.Type()), "func")
+	// Renaming a parameter changes nothing for a caller.
+	unnamed := func(tuple *types.Tuple) *types.Tuple {
+		var vars []*types.Var
+		for v := range tuple.Variables() {
+			vars = append(vars, types.NewParam(v.Pos(), v.Pkg(), "", v.Type()))
+		}
+		return types.NewTuple(vars...)
+	}
+	sig := f.Type().(*types.Signature)
+	bare := types.NewSignatureType(nil, nil, nil, unnamed(sig.Params()), unnamed(sig.Results()), sig.Variadic())
+	return f.Name() + strings.TrimPrefix(l.spell(bare), "func")
 }
 
 func (l *listing) addPackage(pkg *types.Package) {

@@ -1,0 +1,54 @@
+package fsys
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// RealPaths resolves the links in paths that the operator gave, as far as they
+// exist, and remembers the directories on the way: a policy names a dozen paths
+// in two or three places. Make one for each piece of work. It is no gate, since
+// it works by name and not on open directories.
+type RealPaths map[string]string
+
+// Of returns path made absolute, with every link resolved.
+func (known RealPaths) Of(path string) string {
+	resolved, ok := known[path]
+	if ok {
+		return resolved
+	}
+	resolved = known.OfEntry(path)
+	if info, err := os.Lstat(resolved); err == nil && IsLink(info.Mode()) {
+		if target, err := filepath.EvalSymlinks(resolved); err == nil {
+			resolved = target
+		}
+	}
+	known[path] = resolved
+	return resolved
+}
+
+// OfEntry is Of for all but the last name, which may be a link that is meant itself.
+func (known RealPaths) OfEntry(path string) string {
+	if !filepath.IsAbs(path) {
+		wd, err := os.Getwd()
+		if err != nil || !strings.HasPrefix(wd, "/") {
+			return path
+		}
+		path = wd + "/" + path
+	}
+	// Not cleaned first: ".." after a link is the parent of its target.
+	dir, name := Split(strings.TrimRight(path, "/"))
+	if name == "" {
+		return "/"
+	}
+	return filepath.Join(known.Of(dir), name)
+}
+
+// OfAll returns Of each path.
+func (known RealPaths) OfAll(paths []string) (resolved []string) {
+	for _, path := range paths {
+		resolved = append(resolved, known.Of(path))
+	}
+	return resolved
+}
