@@ -221,8 +221,6 @@ func TestDisksMountedInsideTheTrashAreNotPurged(t *testing.T) {
 // A rename out of a quota's project fails, though mount and device are the same.
 func TestDisksThatForbidARenameWithinOneMount(t *testing.T) {
 	d := newDisk(t, "xfs")
-	d.options = "prjquota"
-	d.remount()
 	onDisks(t, d.dir, d.dir)
 	tr := newTrial(t, mixed, "")
 	run(t, "xfs_io", "-c", "chproj -R 7", "-c", "chattr -R +P", tr.root)

@@ -43,7 +43,7 @@ func tmpfs(t filetest.TB, options string) string {
 // A disk is a filesystem image of the test's own, on a loop device.
 type disk struct {
 	t                            *testing.T
-	fstype, device, dir, options string
+	fstype, device, dir string
 }
 
 func newDisk(t *testing.T, fstype string) *disk {
@@ -65,7 +65,7 @@ func (d *disk) mount() {
 	if d.fstype == "exfat" {
 		run(d.t, "mount.exfat-fuse", d.device, d.dir)
 	} else {
-		filetest.Check(d.t, unix.Mount(d.device, d.dir, d.fstype, 0, d.options))
+		filetest.Check(d.t, unix.Mount(d.device, d.dir, d.fstype, 0, ""))
 	}
 }
 

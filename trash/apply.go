@@ -96,6 +96,7 @@ func (t *Trash) run(ctx context.Context, job Job, m *manifest, earlier *manifest
 		// Project quotas and encrypted directories forbid renames that nothing
 		// in a stat warns of. A trash inside the root is on the right side of them.
 		m.Local = true
+		s.dirs.Close()
 		return s.attempt(ctx, job, m, earlier)
 	}
 	return err
