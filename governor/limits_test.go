@@ -113,6 +113,9 @@ func TestLimitsPendingRequestsOfAScope(t *testing.T) {
 	for i := range 10_000 {
 		last = w.request(overwrite("a", fmt.Sprint(i)))
 	}
+	if all := w.list(); len(all) != 10_000 || all[9999].ID != last.ID || all[0].Ops[0].Bytes != 1 {
+		t.Fatalf("listed %d requests", len(all))
+	}
 	_, err := w.try(overwrite("a", "one more"))
 	w.failsWith(err, governor.ErrTooLarge)
 	w.approve(last)

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/filegov/filegov/pending"
 )
@@ -81,12 +79,23 @@ func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error
 		opts.Statuses = allStatuses
 	}
 	var found []*stored
+	// Decoding costs as much as reading, so a long list does both at once.
+	const batch = 256
+	var decoders sync.WaitGroup
+	decode := func(requests []*stored) {
+		for _, req := range requests {
+			_, _ = req.preview() // an error comes again below
+		}
+	}
 	err := r.g.view(ctx, func(tx *pending.Tx) error {
 		for _, status := range opts.Statuses {
 			first := len(found)
 			err := r.each(tx, status, func(rec pending.Record) (bool, error) {
 				req, err := load(tx, rec)
-				found = append(found, req)
+				if found = append(found, req); len(found)%batch == 0 && opts.Limit == 0 {
+					latest := found[len(found)-batch:]
+					decoders.Go(func() { decode(latest) })
+				}
 				return len(found)-first != opts.Limit, err
 			})
 			if err != nil {
@@ -95,7 +104,7 @@ func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error
 		}
 		return nil
 	})
-	if err != nil {
+	if decoders.Wait(); err != nil {
 		return nil, explain(err)
 	}
 	if opts.Limit > 0 && len(found) > opts.Limit {
@@ -104,7 +113,11 @@ func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error
 	}
 	slices.Reverse(found)
 	slices.SortStableFunc(found, func(a, b *stored) int { return a.Created.Compare(b.Created) })
-	return decodeAll(found)
+	requests := make([]Request, len(found))
+	for i := 0; i < len(found) && err == nil; i++ {
+		requests[i], err = found[i].request()
+	}
+	return requests, err
 }
 
 // each visits the reviewer's records of one status, latest first, while visit returns true.
@@ -119,21 +132,6 @@ func (r *Reviewer) each(tx *pending.Tx, status Status, visit func(pending.Record
 		}
 	}
 	return nil
-}
-
-func decodeAll(found []*stored) ([]Request, error) {
-	requests := make([]Request, len(found))
-	var g errgroup.Group
-	share := max(256, len(found)/runtime.GOMAXPROCS(0)+1)
-	for start := 0; start < len(found); start += share {
-		g.Go(func() (err error) {
-			for i := start; i < min(start+share, len(found)) && err == nil; i++ {
-				requests[i], err = found[i].request()
-			}
-			return err
-		})
-	}
-	return requests, g.Wait()
 }
 
 // Find resolves what a person typed: an id or a token, or four or more of its

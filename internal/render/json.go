@@ -5,8 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"runtime"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/filegov/filegov/internal/escape"
 )
@@ -21,20 +25,29 @@ func (p *Printer) JSON(v any) error {
 	return err
 }
 
-// JSONList prints items as one array, which is [] if there are none. It
-// encodes them one at a time, as a buffer for thousands costs more than the encoding.
+// JSONList prints items as one array, which is [] if there are none. It encodes
+// a few batches at a time on all cores, as one buffer for thousands would cost
+// more than the encoding.
 func JSONList[Item any](p *Printer, items []Item) error {
-	var line bytes.Buffer
-	encoder := newEncoder(&line)
+	const batchSize = 250
+	buffers := make([]bytes.Buffer, 2*runtime.GOMAXPROCS(0))
+	separator := ""
 	p.Print("[")
-	for i := range items {
-		if line.Reset(); i > 0 {
-			line.WriteString(",")
+	for round := range slices.Chunk(items, batchSize*len(buffers)) {
+		batches := slices.Collect(slices.Chunk(round, batchSize))
+		var g errgroup.Group
+		for i, batch := range batches {
+			buffers[i].Reset()
+			g.Go(func() error { return newEncoder(&buffers[i]).Encode(batch) })
 		}
-		if err := encoder.Encode(&items[i]); err != nil {
+		if err := g.Wait(); err != nil {
 			return err
 		}
-		p.writeEscaped(bytes.TrimSuffix(line.Bytes(), []byte("\n")))
+		for i := range batches {
+			p.Print(separator)
+			p.writeEscaped(buffers[i].Bytes()[len("[") : buffers[i].Len()-len("]\n")])
+			separator = ","
+		}
 	}
 	p.Print("]\n")
 	return nil
