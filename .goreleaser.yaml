@@ -27,7 +27,8 @@ archives:
   - formats: [tar.gz]
     files:
       - README.md
-      - docs/*.md
+      - CONTRIBUTING.md
+      - docs/*
       - { src: .release/completions/*, dst: completions }
       - { src: .release/man/*, dst: man }
 
@@ -47,7 +48,8 @@ nfpms:
       - { src: .release/completions/_files_command, dst: /usr/share/zsh/vendor-completions/_files_command }
       - { src: .release/man/*, dst: /usr/share/man/man1/ }
       - { src: README.md, dst: /usr/share/doc/filegov/README.md }
-      - { src: docs/*.md, dst: /usr/share/doc/filegov/docs/ }
+      - { src: CONTRIBUTING.md, dst: /usr/share/doc/filegov/CONTRIBUTING.md }
+      - { src: docs/*, dst: /usr/share/doc/filegov/docs/ }
 
 checksum:
   name_template: checksums.txt

@@ -16,7 +16,7 @@ type ApproveOptions struct {
 	// Skip lists absolute paths. The operations at or below them are left out,
 	// and the rest is approved as a new request that replaces this one.
 	Skip []string
-	// SkipOps leaves out operations by their index in Request.Ops.
+	// SkipOps leaves out operations by their place in the plan, counting from 1 as Problem.Op does.
 	SkipOps []int
 }
 
@@ -108,7 +108,7 @@ func start(tx *pending.Tx, rec *pending.Record, approver string) error {
 
 // execute checks the gate and the seal one last time, and applies the plan.
 func (r *Reviewer) execute(ctx context.Context, req *sealed) error {
-	return r.g.runJob(ctx, &req.Record, TaskApply, true, pending.Event{Actor: r.name}, func(job trash.Job) error {
+	return r.g.runJob(ctx, &req.Record, TaskApplying, true, pending.Event{Actor: r.name}, func(job trash.Job) error {
 		var changes []trash.Change
 		err := r.g.withRecheck(ctx, req, func(sim *simulation) (err error) {
 			changes, err = sim.changes(req.content)

@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/internal/diff"
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // Edits are made in memory.
@@ -88,7 +87,7 @@ func (h *head) Write(p []byte) (int, error) {
 func (s *simulation) applyEdits(edits []Edit, target confine.Path, old *node) (text []byte, err error) {
 	switch {
 	case old.Size > maxEdited:
-		return nil, newError(CodeTooLarge, "send the whole content instead", "%q is too large to edit: over %s", target, humanize.IBytes(maxEdited))
+		return nil, newError(CodeTooLarge, "send the whole content instead", "%q is too large to edit: over %s", target, words.Size(maxEdited))
 	case old.content != nil:
 		text = s.edited[old.content]
 	default:

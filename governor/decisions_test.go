@@ -320,7 +320,7 @@ func TestSkipApprovesTheRestAsANewRequest(t *testing.T) {
 		w.failsWith(err, governor.ErrInvalid)
 	}
 	rest, err := skip(w.path("keep"), w.path("a"))
-	if w.check(err); rest.Replaces != req.ID || len(rest.Ops) != 1 || rest.Status != governor.StatusExecuted {
+	if w.check(err); rest.MadeFrom != req.ID || len(rest.Ops) != 1 || rest.Status != governor.StatusExecuted {
 		t.Fatalf("the rest is %+v", rest)
 	}
 	w.holds(tree{"a": "a", "b": "written", "keep/1": "1", "keep/2": "2"})
@@ -340,11 +340,11 @@ func TestSkipNeverRunsWhatWasNotShown(t *testing.T) {
 	w.failsWith(err, governor.ErrConflict, "depend", "holds 2 files")
 	w.isNow(req.ID, governor.StatusPending)
 
-	_, err = w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{SkipOps: []int{3}})
+	_, err = w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{SkipOps: []int{0}})
 	w.failsWith(err, governor.ErrInvalid)
 
 	w.write(tree{"a": "edited"})
-	_, err = w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{SkipOps: []int{1}})
+	_, err = w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{SkipOps: []int{2}})
 	w.failsWith(err, governor.ErrStale)
 	w.holds(tree{"inbox/rescued": "r", "inbox/junk": "j", "a": "edited"})
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -143,7 +144,7 @@ func (e *examination) store() bool {
 		return false
 	}
 	e.pass("store", "%s", e.g.home.StoreFile())
-	e.pass("audit", "the chain of %s is intact", count(records, "record"))
+	e.pass("audit", "the chain of %s is intact", words.Count(records, "record"))
 	return true
 }
 
@@ -197,7 +198,7 @@ func (e *examination) trash(storeIsSound bool) {
 		}
 	}
 	e.orphans()
-	e.pass("trash", "%s keeps %s (%s) for %s", e.g.home.TrashDir(), count(total.Files, "file"), size(total.Bytes), count(len(all), "request"))
+	e.pass("trash", "%s keeps %s (%s) for %s", e.g.home.TrashDir(), words.Count(total.Files, "file"), words.Size(total.Bytes), words.Count(len(all), "request"))
 }
 
 func (t Trashed) remedy() string {

@@ -98,7 +98,7 @@ func checkRoots(roots, saved []string) ([]string, error) {
 		case !info.IsDir():
 			return nil, newError(CodeInvalid, "name the directory that holds it", "root %q is not a directory", root)
 		}
-		roots[i] = realPath(root)
+		roots[i] = fsys.RealPath(root)
 	}
 	return roots, nil
 }
@@ -144,6 +144,4 @@ func (g *Governor) openOrCreate() (*state, error) {
 	return g.state, nil
 }
 
-func realPath(path string) string       { return fsys.RealPaths{}.Of(path) }
-func realEntry(path string) string      { return fsys.RealPaths{}.OfEntry(path) }
 func realPaths(paths []string) []string { return fsys.RealPaths{}.OfAll(paths) }

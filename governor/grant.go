@@ -117,7 +117,7 @@ func (h *Hook) save(ctx context.Context, pol *policy, d *draft, claim func(*pend
 	if err != nil {
 		return Request{}, err
 	}
-	return req.result(h.g.runJob(ctx, &req.Record, TaskSave, true, pending.Event{Actor: "agent " + h.scope.Agent}, func(job trash.Job) error {
+	return req.result(h.g.runJob(ctx, &req.Record, TaskSaving, true, pending.Event{Actor: "agent " + h.scope.Agent}, func(job trash.Job) error {
 		return h.g.state.trash.Save(ctx, job, paths)
 	}))
 }

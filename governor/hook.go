@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/filegov/filegov/internal/fsys"
 )
 
 // A Hook judges the calls that an agent's host is about to run itself. Like an
@@ -141,7 +143,7 @@ func (h *Hook) assess(ctx context.Context, pol *policy, call Call) (Judgement, *
 		return Judgement{}, nil, explainRefusal(asError(err), ops)
 	}
 	d.preview.Exact = call.Content
-	d.seal.Call = digest(fmt.Sprintf("%q %q %q", call.Tool, realPath(call.Dir), cmp.Or(call.Canonical, call.Content)))
+	d.seal.Call = digest(fmt.Sprintf("%q %q %q", call.Tool, fsys.RealPath(call.Dir), cmp.Or(call.Canonical, call.Content)))
 	for _, command := range asked {
 		d.preview.Warnings = append(d.preview.Warnings, newWarning("beyond_undo", "what %.200q does is beyond undo", command))
 	}
@@ -175,7 +177,7 @@ func explainRefusal(e *Error, ops []Op) *Error {
 
 // ruleCall returns the commands that ask, and the ruling of a call all of whose commands are allowed.
 func (p *policy) ruleCall(call Call) (asked []string, allowed ruling, err error) {
-	dir, all := realPath(call.Dir), true
+	dir, all := fsys.RealPath(call.Dir), true
 	for _, argv := range slices.Concat(call.Commands, call.BeyondUndo) {
 		r, command := p.ruleCommand(dir, argv), strings.Join(argv, " ")
 		beyondUndo := slices.ContainsFunc(call.BeyondUndo, func(other []string) bool { return slices.Equal(argv, other) })

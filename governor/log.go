@@ -95,7 +95,7 @@ func summaryAt(tx *pending.Tx, id ID, names []string) (string, []string, error) 
 	}
 	var there []Effect
 	for _, e := range slices.Backward(req.Ops) {
-		if slices.ContainsFunc(names, e.touches) {
+		if slices.ContainsFunc(names, e.Touches) {
 			there = append(there, e)
 		}
 		for _, name := range names {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // A measurement describes a node of the simulated tree and all below it.
@@ -43,7 +44,7 @@ func (s *simulation) measure(n *node, askIfOccupied bool, places ...confine.Path
 
 	first, more := w.found[0], ""
 	if len(w.found) > 1 {
-		more = fmt.Sprintf(", and %s", count(len(w.found)-1, "more protected path"))
+		more = fmt.Sprintf(", and %s", words.Count(len(w.found)-1, "more protected path"))
 	}
 	for _, hit := range w.found {
 		if !hit.Liftable || !s.terms.Ask {

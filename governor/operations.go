@@ -7,6 +7,7 @@ import (
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/words"
 )
 
 func (s *simulation) delete(i int, op Op) error {
@@ -19,7 +20,7 @@ func (s *simulation) delete(i int, op Op) error {
 		return err
 	}
 	if !op.Recursive && m.occupied && !s.atRisk {
-		return newError(CodeNotEmpty, "to delete all that is in it, set recursive (-r)", "directory %q is not empty: it holds %s", target, count(m.files, "file"))
+		return newError(CodeNotEmpty, "to delete all that is in it, set recursive (-r)", "directory %q is not empty: it holds %s", target, words.Count(m.files, "file"))
 	}
 	if err := s.decide(act{kind: OpDelete, ends: []confine.Path{target}, size: m.bytes, inside: m.inside}); err != nil {
 		return err

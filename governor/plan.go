@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // A Plan is a list of operations that gets one decision and runs whole or not
@@ -95,17 +95,17 @@ func (p Plan) check() error {
 
 func checkReason(reason string) error {
 	if len(reason) > maxReason {
-		return newError(CodeTooLarge, "say it in a sentence or two", "the reason is over %s", humanize.IBytes(maxReason))
+		return newError(CodeTooLarge, "say it in a sentence or two", "the reason is over %s", words.Size(maxReason))
 	}
 	return nil
 }
 
 func errTooManyOps() error {
-	return newError(CodeTooLarge, "split it into several requests", "the plan has over %s operations", humanize.Comma(maxOps))
+	return newError(CodeTooLarge, "split it into several requests", "the plan has over %s operations", words.Number(maxOps))
 }
 
 func errTooMuchContent() error {
-	return newError(CodeTooLarge, "write the file under a new name and request a move with replace", "the request has over %s of content", humanize.IBytes(maxContent))
+	return newError(CodeTooLarge, "write the file under a new name and request a move with replace", "the request has over %s of content", words.Size(maxContent))
 }
 
 // knownSize returns how much r holds if it can tell without being read, else 0.

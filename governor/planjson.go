@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // A plan in JSON is held in memory, unlike the content of an Overwrite.
@@ -46,13 +46,13 @@ func ParsePlan(r io.Reader) (Plan, error) {
 	}
 	switch {
 	case limited.N == 0:
-		return Plan{}, newError(CodeTooLarge, "send large content with `files request overwrite --from FILE`", "the plan is over %s of JSON", humanize.IBytes(maxPlanJSON))
+		return Plan{}, newError(CodeTooLarge, "send large content with `files request overwrite --from FILE`", "the plan is over %s of JSON", words.Size(maxPlanJSON))
 	case errors.Is(err, io.EOF) && dec.InputOffset() == 0:
 		return Plan{}, newError(CodeInvalid, hintPlan, "the plan is empty")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return Plan{}, newError(CodeInvalid, hintPlan, "the plan is cut short after %s", count(len(plan.Ops), "operation"))
+		return Plan{}, newError(CodeInvalid, hintPlan, "the plan is cut short after %s", words.Count(len(plan.Ops), "operation"))
 	case err != nil:
-		return Plan{}, newError(CodeInvalid, hintPlan, "the plan is not valid JSON after %s: %v", count(len(plan.Ops), "operation"), err)
+		return Plan{}, newError(CodeInvalid, hintPlan, "the plan is not valid JSON after %s: %v", words.Count(len(plan.Ops), "operation"), err)
 	}
 	return plan, plan.check()
 }

@@ -7,11 +7,11 @@ type Task string
 
 // The tasks.
 const (
-	TaskInspect Task = "checking"
-	TaskApply   Task = "applying"
-	TaskSave    Task = "saving"
-	TaskUndo    Task = "undoing"
-	TaskPurge   Task = "purging"
+	TaskChecking Task = "checking"
+	TaskApplying Task = "applying"
+	TaskSaving   Task = "saving"
+	TaskUndoing  Task = "undoing"
+	TaskPurging  Task = "purging"
 )
 
 // Progress says how much a task has dealt with so far.

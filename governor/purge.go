@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/filegov/filegov/internal/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -35,7 +36,7 @@ func (r *Reviewer) Purge(ctx context.Context, opts PurgeOptions) ([]Trashed, err
 	if err != nil || opts.DryRun {
 		return chosen, explain(err)
 	}
-	progress := r.g.meter(TaskPurge)
+	progress := r.g.meter(TaskPurging)
 	defer progress.finish()
 	purged := []Trashed{}
 	for _, t := range chosen {
@@ -83,7 +84,7 @@ func (r *Reviewer) recordPurge(ctx context.Context, t Trashed) error {
 			return err
 		}
 		rec.Purged = true
-		detail := fmt.Sprintf("%s, %s", count(t.Files, "file"), size(t.Bytes))
+		detail := fmt.Sprintf("%s, %s", words.Count(t.Files, "file"), words.Size(t.Bytes))
 		return move(tx, &rec, rec.Status, pending.Event{Type: "purged", Actor: r.name, Token: t.UndoToken, Detail: detail})
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -35,7 +36,7 @@ func (e *examination) rebuild() error {
 		return err
 	})
 	if err == nil && len(all) > 0 {
-		e.mended("trash", "rebuilt the undo records of %s from their manifests", count(len(all), "request"))
+		e.mended("trash", "rebuilt the undo records of %s from their manifests", words.Count(len(all), "request"))
 	}
 	return cmp.Or(err, e.g.state.trash.Sweep())
 }

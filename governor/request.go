@@ -66,7 +66,7 @@ type Request struct {
 	// Purged says that the request can no longer be undone.
 	Purged bool `json:"purged,omitempty"`
 	// Skipping operations cancels a request and makes another of the rest. Each names the other.
-	Replaces   ID `json:"replaces,omitempty"`
+	MadeFrom   ID `json:"made_from,omitempty"`
 	ReplacedBy ID `json:"replaced_by,omitempty"`
 
 	// ExactContent is the command or tool call that a Hook turned into this request.
@@ -101,8 +101,8 @@ func (e Effect) withRawPaths() Effect {
 	return e
 }
 
-// touches reports whether the effect is at, below or above path.
-func (e Effect) touches(path string) bool {
+// Touches reports whether the effect is at, below or above a real path.
+func (e Effect) Touches(path string) bool {
 	return overlaps(e.Path, path) || e.To != "" && overlaps(e.To, path)
 }
 
@@ -121,7 +121,7 @@ type preview struct {
 	Ops       []Effect    `json:"ops"`
 	Warnings  []Warning   `json:"warnings,omitempty"`
 	Roots     []fsys.Text `json:"roots,omitempty"`
-	Replaces  ID          `json:"replaces,omitempty"`
+	MadeFrom  ID          `json:"made_from,omitempty"`
 	Exact     string      `json:"exact_content,omitempty"`
 	RunByHost bool        `json:"run_by_host,omitempty"`
 }
@@ -170,7 +170,7 @@ func (s *stored) request() (Request, error) {
 		ID: s.ID, Status: s.Status, Fingerprint: s.Fingerprint, Reason: p.Reason, Scope: s.Scope,
 		CreatedAt: s.Created.UTC(), ExpiresAt: s.Expires.UTC(), UpdatedAt: s.Updated.UTC(),
 		Ops: p.Ops, Warnings: p.Warnings, Roots: fsys.Retype[string](p.Roots),
-		DecidedBy: s.Decider, Note: s.Note, Purged: s.Purged, Replaces: p.Replaces, ReplacedBy: s.ReplacedBy,
+		DecidedBy: s.Decider, Note: s.Note, Purged: s.Purged, MadeFrom: p.MadeFrom, ReplacedBy: s.ReplacedBy,
 		ExactContent: p.Exact, RunByHost: p.RunByHost,
 	}
 	if isDue(s.Record) { // even if a full disk keeps that from being recorded

@@ -7,6 +7,7 @@ import (
 
 	"github.com/filegov/filegov/internal/diff"
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/words"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -69,7 +70,7 @@ func (r *Reviewer) Review(ctx context.Context, id ID, opts ReviewOptions) (Revie
 		r.g.warnOfUnsavedRoots(&review)
 	}
 	if masked > 0 {
-		review.warn(newWarning("secrets_masked", "masked %s that may be secret; `files show --reveal %.10s` shows everything", count(masked, "value"), id))
+		review.warn(newWarning("secrets_masked", "masked %s that may be secret; `files show --reveal %.10s` shows everything", words.Count(masked, "value"), id))
 	}
 	return review, nil
 }
@@ -126,7 +127,7 @@ func (g *Governor) addDiffs(ctx context.Context, review *Review, req *sealed, op
 func (p *policy) diff(e Effect, f fact, content io.ReaderAt, reveal bool) (d Diff, masked int, err error) {
 	d.Path = e.Path
 	if max(e.Bytes, e.ReplacedBytes) > diff.MaxSize {
-		d.Note = "too large to compare: " + size(e.ReplacedBytes) + " becomes " + size(e.Bytes)
+		d.Note = "too large to compare: " + words.Size(e.ReplacedBytes) + " becomes " + words.Size(e.Bytes)
 		return d, 0, nil
 	}
 	after, err := io.ReadAll(f.Content.reader(content))
@@ -148,7 +149,7 @@ func (p *policy) diff(e Effect, f fact, content io.ReaderAt, reveal bool) (d Dif
 	d.Text, d.Added, d.Removed = result.Text, result.Added, result.Removed
 	switch {
 	case result.Binary:
-		d.Note = "binary: " + size(int64(len(before))) + " becomes " + size(e.Bytes)
+		d.Note = "binary: " + words.Size(int64(len(before))) + " becomes " + words.Size(e.Bytes)
 	case result.TooLarge:
 		d.Note = "too large to compare"
 	case d.Text == "" && f.Base == "":

@@ -166,7 +166,7 @@ func TestEventsArriveInOrder(t *testing.T) {
 			t.Fatalf("got %+v, want %s", e, want)
 		}
 	}
-	if p := progress[governor.TaskUndo]; !p.Done || p.Files == 0 {
+	if p := progress[governor.TaskUndoing]; !p.Done || p.Files == 0 {
 		t.Fatalf("progress: %+v", progress)
 	}
 }

@@ -81,7 +81,7 @@ func (s *scratch) checkWrite(typed string) error {
 	switch {
 	case errors.Is(err, confine.ErrInvalid): // an earlier step of the call may make sense of it
 		_, err = s.gate.Admit(filepath.Clean(typed), confine.Entry{})
-	case err != nil && slices.Contains(s.gate.Roots(), realPath(typed)): // a root inside another
+	case err != nil && slices.Contains(s.gate.Roots(), fsys.RealPath(typed)): // a root inside another
 		return nil
 	case err == nil && path.String() != path.Root():
 		if _, missing := os.Lstat(path.String()); missing != nil {
@@ -121,7 +121,7 @@ func (s *scratch) coversOutside(outside *confine.OutsideError) bool {
 		return false
 	}
 	home, err := os.UserHomeDir()
-	if home = realPath(home); err == nil && fsys.Within(path, home) {
+	if home = fsys.RealPath(home); err == nil && fsys.Within(path, home) {
 		return false
 	}
 	// Only patterns that spell out a place count here, not bare names.

@@ -11,10 +11,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/words"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -130,7 +129,7 @@ func (g *Governor) recheck(ctx context.Context, req *sealed, pol *policy, p *pre
 func problemsError(code Code, hint, lead string, problems []Problem) *Error {
 	e := &Error{Code: code, Hint: hint, Problems: problems, Message: lead + ": " + problems[0].Message}
 	if len(problems) > 1 {
-		e.Message += ", and " + count(len(problems)-1, "more path")
+		e.Message += ", and " + words.Count(len(problems)-1, "more path")
 	}
 	return e
 }
@@ -170,7 +169,7 @@ func departure(was, now Effect, then, today fact) string {
 	case was.Op != OpMove && was.Type == "dir":
 		what := fmt.Sprintf("%q has changed inside", was.Path)
 		if was.Files != now.Files || was.Bytes != now.Bytes {
-			what += fmt.Sprintf(": it holds %s (%s), not %s (%s)", count(now.Files, "file"), size(now.Bytes), humanize.Comma(int64(was.Files)), size(was.Bytes))
+			what += fmt.Sprintf(": it holds %s (%s), not %s (%s)", words.Count(now.Files, "file"), words.Size(now.Bytes), words.Number(was.Files), words.Size(was.Bytes))
 		}
 		if today.newest != "" && now.Files >= was.Files {
 			what += fmt.Sprintf("; the newest is %q", today.newest)
@@ -189,5 +188,3 @@ func change(then, now string) string {
 	}
 	return "has changed"
 }
-
-func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }

@@ -62,7 +62,7 @@ type refusal struct {
 }
 
 func (g *Governor) simulation(ctx context.Context, pol *policy, scope Scope) *simulation {
-	return &simulation{policy: pol, ctx: ctx, scope: scope, tree: newTree(pol.gate), progress: g.meter(TaskInspect)}
+	return &simulation{policy: pol, ctx: ctx, scope: scope, tree: newTree(pol.gate), progress: g.meter(TaskChecking)}
 }
 
 // run simulates ops in order. Operations that are refused are noted and passed

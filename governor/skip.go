@@ -113,7 +113,7 @@ func (g *Governor) draftWithout(ctx context.Context, old *sealed, opts ApproveOp
 		_ = sim.content.Close()
 		return nil, err
 	}
-	d.preview.Replaces, d.preview.Exact = old.ID, p.Exact
+	d.preview.MadeFrom, d.preview.Exact = old.ID, p.Exact
 	return d, nil
 }
 
@@ -127,11 +127,11 @@ func keptOps(p *preview, opts ApproveOptions) (kept []int, err error) {
 		return nil, err
 	}
 	byIndex := make([]bool, len(p.Ops))
-	for _, i := range opts.SkipOps {
-		if i < 0 || i >= len(p.Ops) {
-			return nil, newError(CodeInvalid, "count from 0", "the request has no operation with the index %d", i)
+	for _, n := range opts.SkipOps {
+		if n < 1 || n > len(p.Ops) {
+			return nil, newError(CodeInvalid, "count from 1", "the request has no operation %d", n)
 		}
-		byIndex[i] = true
+		byIndex[n-1] = true
 	}
 	used := map[string]bool{}
 	for _, path := range skip {
@@ -167,7 +167,7 @@ func realEntries(paths []string) (actual []string, err error) {
 		if !filepath.IsAbs(path) {
 			return nil, newError(CodeInvalid, "give the full path", "%q is not absolute", path)
 		}
-		actual = append(actual, realEntry(path))
+		actual = append(actual, fsys.RealEntry(path))
 	}
 	return actual, nil
 }

@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/filegov/filegov/internal/diff"
 	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // A Group is the operations of one kind that happen in, or move into, one directory.
@@ -45,7 +44,7 @@ func GroupEffects(effects []Effect) []Group {
 	}
 	order := []OpKind{OpDelete, OpOverwrite, OpRestore, OpMove}
 	harmless := func(e Effect) int {
-		if e.displaces() {
+		if e.Replaces {
 			return 0
 		}
 		return 1
@@ -82,10 +81,10 @@ func (req Request) Summary() string {
 			}
 		}
 		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%s %s", kind, humanize.Comma(int64(n))))
+			parts = append(parts, fmt.Sprintf("%s %s", kind, words.Number(n)))
 		}
 	}
-	return fmt.Sprintf("%s (%s, %s%s)", strings.Join(parts, ", "), count(total.Files, "file"), size(total.Bytes), replacing(req.Ops))
+	return fmt.Sprintf("%s (%s, %s%s)", strings.Join(parts, ", "), words.Count(total.Files, "file"), words.Size(total.Bytes), replacing(req.Ops))
 }
 
 func (e Effect) displaces() bool { return e.Op == OpMove && e.Replaces }
@@ -101,7 +100,7 @@ func replacing(effects []Effect) string {
 	if n == 0 {
 		return ""
 	}
-	return ", replacing " + count(n, "file")
+	return ", replacing " + words.Count(n, "file")
 }
 
 func (req Request) describe(e Effect) string {
@@ -111,11 +110,11 @@ func (req Request) describe(e Effect) string {
 	}
 	switch {
 	case e.Type == "dir":
-		return fmt.Sprintf("%s (%s, %s%s)", line, count(e.Files, "file"), size(e.Bytes), replacing([]Effect{e}))
+		return fmt.Sprintf("%s (%s, %s%s)", line, words.Count(e.Files, "file"), words.Size(e.Bytes), replacing([]Effect{e}))
 	case e.displaces():
-		return fmt.Sprintf("%s (%s, replacing %s)", line, size(e.Bytes), size(e.ReplacedBytes))
+		return fmt.Sprintf("%s (%s, replacing %s)", line, words.Size(e.Bytes), words.Size(e.ReplacedBytes))
 	}
-	return fmt.Sprintf("%s (%s)", line, size(e.Bytes))
+	return fmt.Sprintf("%s (%s)", line, words.Size(e.Bytes))
 }
 
 // shorten spells a path from the request's root, if it has only one.
@@ -132,7 +131,7 @@ func (req Request) describeGroup(g Group) string {
 	if len(g.Ops) == 1 {
 		return "  " + req.describe(g.Ops[0])
 	}
-	text := fmt.Sprintf("  %s %s in %s/ (%s, %s%s), such as", g.Op, humanize.Comma(int64(len(g.Ops))), req.shorten(g.Dir), count(g.Files, "file"), size(g.Bytes), replacing(g.Ops))
+	text := fmt.Sprintf("  %s %s in %s/ (%s, %s%s), such as", g.Op, words.Number(len(g.Ops)), req.shorten(g.Dir), words.Count(g.Files, "file"), words.Size(g.Bytes), replacing(g.Ops))
 	for _, e := range g.Ops[:min(len(g.Ops), plainSamples)] {
 		text += "\n    " + req.describe(e)
 	}
@@ -160,7 +159,7 @@ func (r Review) String() string {
 	shortened := r.OmittedDiffs > 0
 	section := func(items []string, limit int, noun string) {
 		if lines = append(lines, items[:min(len(items), limit)]...); len(items) > limit {
-			lines, shortened = append(lines, fmt.Sprintf("  … %s in all", count(len(items), noun))), true
+			lines, shortened = append(lines, fmt.Sprintf("  … %s in all", words.Count(len(items), noun))), true
 		}
 	}
 	var effects, diffs, warnings []string
@@ -188,7 +187,7 @@ func (r Review) String() string {
 		lines = append(lines, "the agent's reason: "+escape.Line(r.Reason))
 	}
 	if shortened {
-		lines = append(lines, fmt.Sprintf("to see all %s: files show --all %.10s", count(len(r.Ops), "operation"), r.ID))
+		lines = append(lines, fmt.Sprintf("to see all %s: files show --all %.10s", words.Count(len(r.Ops), "operation"), r.ID))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -18,7 +19,8 @@ type UndoOptions struct {
 	// undo's own token brings it back.
 	Force bool
 	// Only lists absolute paths to bring back, which may lie inside a deleted
-	// tree. The same token undoes the rest later.
+	// tree. The same token undoes the rest later. A path that the request did not
+	// change is ErrMissing.
 	Only []string
 }
 
@@ -75,7 +77,7 @@ func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Und
 	})
 	if err == nil {
 		event := pending.Event{Actor: r.name, Type: undoEvent(plan, only), Detail: "undoes " + string(token), Paths: only}
-		err = r.g.runJob(ctx, &rec, TaskUndo, plan.InEffect, event, func(job trash.Job) error { return r.g.state.trash.Undo(ctx, job, plan) })
+		err = r.g.runJob(ctx, &rec, TaskUndoing, plan.InEffect, event, func(job trash.Job) error { return r.g.state.trash.Undo(ctx, job, plan) })
 	}
 	if err != nil {
 		return Undo{}, explainUndo(token, only, err)
@@ -90,7 +92,7 @@ func undoWarnings(plan *trash.Undo) []Warning {
 		w.add("snapshot", "these are copies from before a command ran; the versions that were there now are in the trash, and files that it created stay")
 	}
 	if n := len(plan.Suspects); n > 0 {
-		w.add("other_file", "%s that moved back may have been replaced or saved anew since the move, such as what was at %q", count(n, "path"), plan.Suspects[0])
+		w.add("other_file", "%s that moved back may have been replaced or saved anew since the move, such as what was at %q", words.Count(n, "path"), plan.Suspects[0])
 	}
 	for _, path := range plan.Gone {
 		w.add("gone", "what was moved to %q is no longer there, so it did not move back", path)

@@ -169,7 +169,7 @@ func TestInEffectListsWhatToUndoLatestFirst(t *testing.T) {
 	x := w.do(remove(other + "/x"))
 
 	for opts, want := range map[governor.InEffectOptions]governor.Token{
-		{}: x + a + b, {Dir: w.outside, Limit: 1}: x, {Dir: w.root}: a + b, {Run: "r1"}: a + b, {Path: w.path("b")}: b,
+		{}: x + a + b, {InRootOf: w.outside, Limit: 1}: x, {InRootOf: w.root}: a + b, {Run: "r1"}: a + b,
 	} {
 		requests, err := w.reviewer.InEffect(ctx, opts)
 		w.check(err)

@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/internal/diff"
 	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/words"
 )
 
 const warnContainsProtected = "contains_protected"
@@ -71,7 +70,7 @@ func (s *simulation) warnOfReplacing(target confine.Path, old *node) {
 		return
 	}
 	if old.state.Links > 1 {
-		s.warnings.add("hard_link", "%q has %s, which will keep the old content", target, count(int(old.state.Links-1), "other name"))
+		s.warnings.add("hard_link", "%q has %s, which will keep the old content", target, words.Count(int(old.state.Links-1), "other name"))
 	}
 	if me := os.Geteuid(); me != 0 {
 		s.warnings.dirs.Trim()
@@ -95,12 +94,4 @@ func (s *simulation) warnOfContent(target confine.Path, base string, after diff.
 	for _, w := range diff.Warnings(before, after) {
 		s.warnings.add(w.Code, "%q: %s", target, w.Message)
 	}
-}
-
-// count returns "1 file" or "2,000 files".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
 }

@@ -166,7 +166,7 @@ func TestABadArgumentIsAnsweredWithThoseOfItsTool(t *testing.T) {
 func TestAPartlyApprovedRequestLeadsToItsReplacement(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": "", "b": ""})
 	asked := f.park("request_plan", `{"ops": [{"op": "delete", "path": "a"}, {"op": "delete", "path": "b"}]}`)
-	part, err := f.reviewer.Approve(t.Context(), asked.ID, governor.ApproveOptions{SkipOps: []int{0}})
+	part, err := f.reviewer.Approve(t.Context(), asked.ID, governor.ApproveOptions{SkipOps: []int{1}})
 	filetest.Check(t, err)
 	contains(t, f.call("request_status", `{"id": "`+string(asked.ID)+`"}`).Message, "approved part", string(part.ID), "may have changed")
 	contains(t, f.call("request_cancel", `{"id": "`+string(part.ID)+`"}`).Error.Hint, "do not run commands", "files undo")

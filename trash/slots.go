@@ -16,8 +16,8 @@ import (
 type Slot struct {
 	Token Token
 	// Origin is the job that this one undoes or redoes, however indirectly, or
-	// else Token. Undoes is the token that the undo was asked for.
-	Origin, Undoes Token
+	// else Token.
+	Origin Token
 	// InEffect says whether any of the origin's changes stood after this job.
 	InEffect bool
 	Created  time.Time
@@ -45,7 +45,7 @@ type Entry struct {
 
 func (s *session) describe(m *manifest) *Slot {
 	slot := &Slot{
-		Token: m.Token, Origin: m.Origin, Undoes: m.Undoes, InEffect: m.InEffect,
+		Token: m.Token, Origin: m.Origin, InEffect: m.InEffect,
 		Created: m.Created, Note: m.Note, Dir: s.slotOf(m.Token),
 	}
 	switch m.phase {

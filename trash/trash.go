@@ -87,7 +87,7 @@ type session struct {
 	dirs fsys.Dirs
 }
 
-func (t *Trash) begin() *session { return &session{home: fsys.RealPaths{}.Of(t.dir), key: t.key} }
+func (t *Trash) begin() *session { return &session{home: fsys.RealPath(t.dir), key: t.key} }
 
 func (s *session) end() { s.dirs.Close() }
 

@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/words"
 )
 
 type approveFlags struct {
@@ -42,11 +44,11 @@ it was made. Ctrl-C rolls it back. Four digits of an id are enough.`,
 func runApprove(ctx context.Context, a *app, names []string, f approveFlags) error {
 	switch {
 	case f.all && len(names) > 0:
-		return invalid("give one or the other", "--all and ids conflict")
+		return fault.Invalid("give one or the other", "--all and ids conflict")
 	case !f.all && len(names) == 0:
-		return invalid("`files approvals` lists what is waiting", "name a request, or give --all")
+		return fault.Invalid("`files approvals` lists what is waiting", "name a request, or give --all")
 	case len(names) != 1 && (f.fingerprint != "" || len(f.skip) > 0):
-		return invalid("approve them one at a time", "--fingerprint and --skip need exactly one id")
+		return fault.Invalid("approve them one at a time", "--fingerprint and --skip need exactly one id")
 	}
 	skip, err := eachPath(f.skip, typedPath)
 	if err != nil {
@@ -77,7 +79,7 @@ func approveAll(ctx context.Context, a *app, r *governor.Reviewer, yes bool) err
 		return nil
 	}
 	if !yes {
-		question := "approve " + render.Count(len(requests), "request") + "?"
+		question := "approve " + words.Count(len(requests), "request") + "?"
 		if err := a.confirm(ctx, question, func(p *render.Printer) { p.Requests(requests) }); err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/connect"
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/host"
 	"github.com/filegov/filegov/skills"
 )
@@ -60,7 +61,7 @@ type connection struct {
 
 func runConnect(a *app, name string, flags connectFlags) error {
 	if name == "" && !flags.print {
-		return invalid("for any other host, use `files connect --print`", "connect needs a host: claude, codex or gemini")
+		return fault.Invalid("for any other host, use `files connect --print`", "connect needs a host: claude, codex or gemini")
 	}
 	opts, err := connectOptions(a)
 	if err != nil {
@@ -75,7 +76,7 @@ func runConnect(a *app, name string, flags connectFlags) error {
 	}
 	h, err := host.Lookup(name)
 	if err != nil {
-		return invalid("for any other host, use `files connect --print`", "%v", err)
+		return fault.Invalid("for any other host, use `files connect --print`", "%v", err)
 	}
 	c := connection{Host: h.Name, Project: opts.Project}
 	if c.Config, err = configFile(); err != nil {
@@ -109,13 +110,13 @@ func runConnect(a *app, name string, flags connectFlags) error {
 
 func connectOptions(a *app) (opts connect.Options, err error) {
 	if len(a.roots) > 1 {
-		return opts, invalid("connect one project at a time", "--root was given %d times", len(a.roots))
+		return opts, fault.Invalid("connect one project at a time", "--root was given %d times", len(a.roots))
 	}
 	if opts.Project, err = absolutePath(cmp.Or(cmp.Or(a.roots...), ".")); err != nil {
 		return opts, err
 	}
 	if opts.Project, err = filepath.EvalSymlinks(opts.Project); err != nil {
-		return opts, failure(governor.CodeMissing, "name a directory that exists", "%v", err)
+		return opts, fault.New(governor.CodeMissing, "name a directory that exists", "%v", err)
 	}
 	// A host does not always inherit this shell's variables.
 	if os.Getenv("FILEGOV_HOME") != "" {
@@ -156,7 +157,7 @@ func (c *connection) install(h host.Host, opts connect.Options, strict bool) err
 		return resolved == c.Project
 	}
 	if isProject(home) && !slices.ContainsFunc(settings.SavedRoots, isProject) {
-		return invalid("run it in a project's directory; if you do mean all of your home, run `files init ~` first",
+		return fault.Invalid("run it in a project's directory; if you do mean all of your home, run `files init ~` first",
 			"%q is your home directory, and connecting would make all of it a root", c.Project)
 	}
 	settings.Roots = []string{c.Project}
@@ -205,7 +206,7 @@ func (c *connection) remove(h host.Host) (err error) {
 }
 
 func settingsError(err error) error {
-	return invalid("correct that, and run the same command again", "%v", err)
+	return fault.Invalid("correct that, and run the same command again", "%v", err)
 }
 
 func (c *connection) print(a *app, h host.Host) {

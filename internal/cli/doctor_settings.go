@@ -12,6 +12,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/internal/pattern"
 )
 
@@ -62,7 +63,7 @@ func strayPatterns(name string, file config.File, roots []string) (findings []go
 
 func reachesRoot(glob string, roots []string) bool {
 	glob, err := typedPath(glob)
-	return err != nil || slices.ContainsFunc(roots, func(root string) bool { return mayOverlap(glob, root) || mayOverlap(realPath(glob), root) })
+	return err != nil || slices.ContainsFunc(roots, func(root string) bool { return mayOverlap(glob, root) || mayOverlap(fsys.RealPath(glob), root) })
 }
 
 // mayOverlap reports whether an absolute glob can match dir, or something above or below it.

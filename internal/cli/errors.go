@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"syscall"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/render"
 )
 
@@ -44,21 +44,11 @@ func exitStatusOf(code governor.Code) exitStatus {
 	return exitFailed
 }
 
-// failure returns an error with a code and a next step.
-func failure(code governor.Code, hint, format string, args ...any) error {
-	return &governor.Error{Code: code, Message: fmt.Sprintf(format, args...), Hint: hint}
-}
-
-// invalid returns an error for bad usage or input.
-func invalid(hint, format string, args ...any) error {
-	return failure(governor.CodeInvalid, hint, format, args...)
-}
-
 func usageError(cmd *cobra.Command, err error) error {
 	if _, ok := errors.AsType[*governor.Error](err); ok {
 		return err
 	}
-	return invalid("see `"+cmd.CommandPath()+" --help`", "%v", err)
+	return fault.Invalid("see `"+cmd.CommandPath()+" --help`", "%v", err)
 }
 
 // explain gives any error a code and a next step.
@@ -108,7 +98,7 @@ func (a *app) finish(err error) int {
 	}
 	if err := a.out.Flush(); err != nil && !errors.Is(err, syscall.EPIPE) && status == 0 {
 		a.json = false
-		status = a.report(failure(governor.CodeFailed, "the command itself succeeded; `files log` shows what it did", "cannot write the result: %v", err))
+		status = a.report(fault.New(governor.CodeFailed, "the command itself succeeded; `files log` shows what it did", "cannot write the result: %v", err))
 	}
 	a.remarks.Flush()
 	return int(status)

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/client"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/hook"
 	"github.com/filegov/filegov/internal/host"
 )
@@ -64,9 +66,9 @@ func answerHost(ctx context.Context, a *app, args []string, flagErr error) {
 	const hint = "ask the user to register the hook again with `files connect`"
 	var misuse error
 	if flagErr != nil {
-		misuse = invalid(hint, "the hook's command line is wrong: %v", flagErr)
+		misuse = fault.Invalid(hint, "the hook's command line is wrong: %v", flagErr)
 	} else if len(args) > 1 {
-		misuse = invalid(hint, "the hook's command line is wrong: unexpected argument %q", args[1])
+		misuse = fault.Invalid(hint, "the hook's command line is wrong: unexpected argument %q", args[1])
 	}
 	h := a.hook()
 	if misuse != nil {
@@ -82,5 +84,5 @@ func answerHost(ctx context.Context, a *app, args []string, flagErr error) {
 }
 
 func (a *app) hook() hook.Hook {
-	return hook.Hook{Org: a.scope.Org, Options: a.options, Remote: os.Getenv("FILEGOV_URL") != "" && os.Getenv("FILEGOV_TOKEN") != ""}
+	return hook.Hook{Org: a.scope.Org, Options: a.options, Remote: os.Getenv(client.URLVar) != "" && os.Getenv(client.TokenVar) != ""}
 }

@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/words"
 )
 
 func newLogCommand(a *app) *cobra.Command {
@@ -25,7 +27,7 @@ With PATH, show those that touched it, or something above or below it.`,
 			if !verify {
 				return runLog(cmd.Context(), a, args, int(limit))
 			} else if len(args) > 0 || limit > 0 {
-				return invalid("run `files log --verify` on its own", "--verify checks the whole log")
+				return fault.Invalid("run `files log --verify` on its own", "--verify checks the whole log")
 			}
 			return runVerifyLog(cmd.Context(), a)
 		},
@@ -76,7 +78,7 @@ func runVerifyLog(ctx context.Context, a *app) error {
 			Records int  `json:"records"`
 		}{true, records})
 	}
-	a.out.Linef("the audit log is intact: %s", render.Count(records, "record"))
+	a.out.Linef("the audit log is intact: %s", words.Count(records, "record"))
 	a.out.Next("read it", "files log")
 	return nil
 }

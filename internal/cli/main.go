@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/fsys"
 )
 
@@ -34,7 +35,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	a := newApp(stdin, stdout, stderr)
 	if !fsys.Supported {
 		a.json = asksForJSON(args)
-		return a.finish(failure(governor.CodeFailed, "it runs on Linux and macOS; on Windows, use WSL", "%s is unsupported", runtime.GOOS))
+		return a.finish(fault.New(governor.CodeFailed, "it runs on Linux and macOS; on Windows, use WSL", "%s is unsupported", runtime.GOOS))
 	}
 	root := newRootCommand(a)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args

@@ -4,6 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/fsys"
 )
 
 // workingDir has its links resolved, so that ".." means what it does to any other program.
@@ -13,7 +16,7 @@ func workingDir() (string, error) {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err != nil {
-		return "", invalid("change to a directory that exists", "cannot find the working directory: %v", err)
+		return "", fault.Invalid("change to a directory that exists", "cannot find the working directory: %v", err)
 	}
 	return dir, nil
 }
@@ -24,7 +27,7 @@ func workingDir() (string, error) {
 func typedPath(path string) (string, error) {
 	switch {
 	case path == "":
-		return "", invalid("name a file or directory", "a path is empty")
+		return "", fault.Invalid("name a file or directory", "a path is empty")
 	case filepath.IsAbs(path):
 		return path, nil
 	case path == "~" || strings.HasPrefix(path, "~/"):
@@ -39,7 +42,7 @@ func typedPath(path string) (string, error) {
 func absolutePath(path string) (string, error) {
 	path, err := typedPath(path)
 	if i := strings.LastIndex(path+"/", "/../"); i >= 0 {
-		path = realPath(path[:i]) + path[i:]
+		path = fsys.RealPath(path[:i]) + path[i:]
 	}
 	return filepath.Clean(path), err
 }
@@ -47,23 +50,7 @@ func absolutePath(path string) (string, error) {
 // entryPath spells path as a request's effects do: with every link resolved but its last name.
 func entryPath(path string) (string, error) {
 	path, err := typedPath(path)
-	return realEntry(path), err
-}
-
-// realPath resolves the links in as much of path as exists.
-func realPath(path string) string {
-	if actual, err := filepath.EvalSymlinks(path); err == nil {
-		return actual
-	}
-	return realEntry(path)
-}
-
-func realEntry(path string) string {
-	dir, name := filepath.Split(strings.TrimRight(path, "/"))
-	if dir == "" || name == "" {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(realPath(dir), name)
+	return fsys.RealEntry(path), err
 }
 
 func absolutePaths(paths []string) ([]string, error) { return eachPath(paths, absolutePath) }

@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/words"
 )
 
 func newPurgeCommand(a *app) *cobra.Command {
@@ -30,7 +32,7 @@ by default. With --all or tokens it lists what would go, and asks first.`,
 
 func runPurge(ctx context.Context, a *app, names []string, all, yes bool) error {
 	if all && len(names) > 0 {
-		return invalid("give one or the other", "--all and tokens conflict")
+		return fault.Invalid("give one or the other", "--all and tokens conflict")
 	}
 	r, err := a.reviewer()
 	if err != nil {
@@ -42,7 +44,7 @@ func runPurge(ctx context.Context, a *app, names []string, all, yes bool) error 
 		if err != nil {
 			return err
 		} else if token == "" {
-			return failure(governor.CodeNotFound, "`files trash` lists what is kept", "request %s has not run, so the trash keeps nothing for it", id)
+			return fault.New(governor.CodeNotFound, "`files trash` lists what is kept", "request %s has not run, so the trash keeps nothing for it", id)
 		}
 		opts.Tokens = append(opts.Tokens, token)
 	}
@@ -80,7 +82,7 @@ func printPurged(a *app, purged []governor.Trashed) error {
 		return render.JSONList(a.out, purged)
 	}
 	for _, t := range purged {
-		a.out.Linef("purged %s (%s)", t.UndoToken, render.Amount(t.Files, t.Bytes))
+		a.out.Linef("purged %s (%s)", t.UndoToken, words.Amount(t.Files, t.Bytes))
 	}
 	if len(purged) == 0 {
 		a.out.Linef("nothing was due to be purged")

@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/words"
 )
 
 func newReviewCommand(a *app) *cobra.Command {
@@ -51,7 +53,7 @@ type sitting struct {
 func runReview(ctx context.Context, a *app) error {
 	in := render.Terminal(a.stdin)
 	if in == nil || !a.out.IsTerminal() || a.json {
-		return invalid("in a script, use `files approvals`, `files show ID` and `files approve ID`", "review needs a terminal, and has no JSON form")
+		return fault.Invalid("in a script, use `files approvals`, `files show ID` and `files approve ID`", "review needs a terminal, and has no JSON form")
 	}
 	s := &sitting{app: a, seen: map[governor.ID]bool{}}
 	s.screen = screen{keyboard: newKeyboard(in, a.out), whole: a.wholeReview}
@@ -126,7 +128,7 @@ func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err e
 		s.queue = s.queue[1:]
 		return false, nil
 	}
-	s.out.Rule(render.Count(len(s.queue), "request") + " to go")
+	s.out.Rule(words.Count(len(s.queue), "request") + " to go")
 	chosen, err := s.screen.decide(ctx, review, len(s.approved) > 0)
 	switch {
 	case err != nil || chosen.key == keyQuit:

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/filegov/filegov/internal/fault"
 )
 
 // Command returns the tree of commands, for generating documentation.
@@ -40,8 +42,8 @@ it, it runs through a trash, and a token undoes it.`,
 	addGroup(root, "Ask for changes", newRequestCommand(a), newStatusCommand(a), newCancelCommand(a))
 	addGroup(root, "Decide and undo", newReviewCommand(a), newApprovalsCommand(a), newShowCommand(a),
 		newApproveCommand(a), newDenyCommand(a), newUndoCommand(a), newLogCommand(a))
-	addGroup(root, "Connect an agent", append(agentCommands(a), hookCommands(a)...)...)
-	addGroup(root, "Confine an agent", wallCommands(a)...)
+	addGroup(root, "Connect an agent", newMCPCommand(a), newConnectCommand(a), newHookCommand(a), newExplainCommand(a))
+	addGroup(root, "Confine an agent", newRunCommand(a), newServeCommand(a), newTokenCommand(a), newEnterCommand())
 	addGroup(root, "Set up and maintain", newInitCommand(a), newRootsCommand(a), newTrashCommand(a), newDoctorCommand(a))
 	root.AddCommand(newVersionCommand(a))
 	addCompletionCommand(root)
@@ -91,7 +93,7 @@ func needSubcommand(cmd *cobra.Command, args []string) error {
 		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
 			hint = "did you mean `" + cmd.CommandPath() + " " + near[0] + "`?"
 		}
-		return invalid(hint, "unknown command %q", args[0])
+		return fault.Invalid(hint, "unknown command %q", args[0])
 	} else if !cmd.HasParent() {
 		return cmd.Help()
 	}
@@ -99,7 +101,7 @@ func needSubcommand(cmd *cobra.Command, args []string) error {
 	for _, sub := range cmd.Commands() {
 		names = append(names, sub.Name())
 	}
-	return invalid(hint, "%s needs one of: %s", cmd.Name(), strings.Join(names, ", "))
+	return fault.Invalid(hint, "%s needs one of: %s", cmd.Name(), strings.Join(names, ", "))
 }
 
 // arguments accepts from least to most arguments, or any number from least if most is negative.
@@ -107,9 +109,9 @@ func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		usage := "usage: " + cmd.Parent().CommandPath() + " " + cmd.Use
 		if len(args) < least {
-			return invalid(usage, "an argument is missing")
+			return fault.Invalid(usage, "an argument is missing")
 		} else if most >= 0 && len(args) > most {
-			return invalid(usage, "unexpected argument %q", args[most])
+			return fault.Invalid(usage, "unexpected argument %q", args[most])
 		}
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/server"
 )
 
@@ -38,7 +39,7 @@ to the tokens act at once. When interrupted it finishes running approvals first.
 
 func runServe(ctx context.Context, a *app, flags serveFlags) error {
 	if a.scope != (governor.Scope{}) {
-		return invalid("give --org and --name to `files token create`; a token's id is its run", "a server takes org, agent and run from each token, not from flags")
+		return fault.Invalid("give --org and --name to `files token create`; a token's id is its run", "a server takes org, agent and run from each token, not from flags")
 	}
 	issued, err := tokenFile()
 	if err != nil {

@@ -6,7 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/words"
 )
 
 func newUndoCommand(a *app) *cobra.Command {
@@ -39,7 +40,7 @@ a token of its own, which redoes.`,
 
 func runUndo(ctx context.Context, a *app, args []string, opts governor.UndoOptions) (err error) {
 	if len(args) > 0 && a.scope.Run != "" {
-		return invalid("give one or the other", "--run and a token conflict")
+		return fault.Invalid("give one or the other", "--run and a token conflict")
 	}
 	// Links are resolved once, since a rewind may move them as it goes.
 	if opts.Only, err = eachPath(opts.Only, entryPath); err != nil {
@@ -86,7 +87,7 @@ func (a *app) printUndo(undo governor.Undo) error {
 
 func (a *app) remarkStopped(done, all int) {
 	if a.scope.Run != "" && all > 1 && !a.json {
-		a.remark("stopped after %d of %s; the same command goes on from here", done, render.Count(all, "request"))
+		a.remark("stopped after %d of %s; the same command goes on from here", done, words.Count(all, "request"))
 	}
 }
 
@@ -99,22 +100,22 @@ func namedToken(ctx context.Context, a *app, r *governor.Reviewer, name string) 
 	if err != nil {
 		return nil, err
 	} else if req.ReplacedBy != "" {
-		return nil, failure(governor.CodeConflict, "to take that back: files undo "+string(req.ReplacedBy), "part of request %s was approved as %s", id, req.ReplacedBy)
+		return nil, fault.New(governor.CodeConflict, "to take that back: files undo "+string(req.ReplacedBy), "part of request %s was approved as %s", id, req.ReplacedBy)
 	}
 	hint := hintList
 	if req.Status == governor.StatusPending || req.Status == governor.StatusGranted {
 		hint = "to withdraw it: files cancel " + string(id)
 	}
-	return nil, failure(governor.CodeConflict, hint, "request %s is %s, so there is nothing to undo", id, req.Status)
+	return nil, fault.New(governor.CodeConflict, hint, "request %s is %s, so there is nothing to undo", id, req.Status)
 }
 
 // latestTokens returns those of all that --run selects, latest first, or without that flag only the latest.
 func latestTokens(ctx context.Context, a *app, r *governor.Reviewer) (tokens []governor.Token, err error) {
 	opts := governor.InEffectOptions{Run: a.scope.Run}
-	nothing := failure(governor.CodeNotFound, hintList, "nothing that run %q did is still in effect", opts.Run)
+	nothing := fault.New(governor.CodeNotFound, hintList, "nothing that run %q did is still in effect", opts.Run)
 	if opts.Run == "" {
-		nothing = failure(governor.CodeNotFound, hintList, "there is nothing to undo here")
-		if opts.Dir, err = workingDir(); err != nil {
+		nothing = fault.New(governor.CodeNotFound, hintList, "there is nothing to undo here")
+		if opts.InRootOf, err = workingDir(); err != nil {
 			return nil, err
 		}
 	}

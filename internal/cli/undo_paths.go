@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/trash"
 )
 
 // An undoStep is one request's token, and the paths to bring back with it.
@@ -26,7 +26,7 @@ func undoPaths(ctx context.Context, a *app, r *governor.Reviewer, opts governor.
 	requests = a.selected(requests)
 	for _, path := range opts.Only {
 		if !slices.ContainsFunc(requests, func(req governor.Request) bool { return touches(req.Ops, path) }) {
-			return failure(governor.CodeNotFound, "`files log PATH` shows its history", "no request that is still in effect changed %q", path)
+			return fault.New(governor.CodeNotFound, "`files log PATH` shows its history", "no request that is still in effect changed %q", path)
 		}
 	}
 	wholeRun := a.scope.Run != ""
@@ -41,9 +41,9 @@ func undoPaths(ctx context.Context, a *app, r *governor.Reviewer, opts governor.
 		for batches := [][]string{step.only}; len(batches) > 0 && len(step.only) > 0; batches = batches[1:] {
 			undo, err := r.Undo(ctx, step.token, governor.UndoOptions{Force: opts.Force, Only: batches[0]})
 			switch {
-			case errors.Is(err, trash.ErrUntouched) && len(batches[0]) > 1:
+			case errors.Is(err, governor.ErrMissing) && len(batches[0]) > 1:
 				batches = slices.AppendSeq(batches, slices.Chunk(batches[0], 1))
-			case errors.Is(err, trash.ErrUntouched): // it changed a tree that did not hold the path then
+			case errors.Is(err, governor.ErrMissing): // it changed a tree that did not hold the path then
 				untouched = cmp.Or(untouched, err)
 			case err != nil:
 				a.remarkStopped(done, len(steps))
@@ -108,6 +108,5 @@ func withNewNames(paths []string, effects []governor.Effect) []string {
 }
 
 func touches(effects []governor.Effect, path string) bool {
-	overlaps := func(end string) bool { return end != "" && (fsys.Within(end, path) || fsys.Within(path, end)) }
-	return slices.ContainsFunc(effects, func(e governor.Effect) bool { return overlaps(e.Path) || overlaps(e.To) })
+	return slices.ContainsFunc(effects, func(e governor.Effect) bool { return e.Touches(path) })
 }

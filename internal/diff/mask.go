@@ -18,19 +18,6 @@ func Mask(s string) (string, int) {
 	return s, len(m)
 }
 
-// CountSecrets returns how many secrets Mask finds in the first MaxSize bytes
-// of content, or zero if content is binary.
-func CountSecrets(content []byte) int {
-	if isBinary(content) {
-		return 0
-	}
-	distinct := map[string]bool{}
-	for _, s := range findSecrets(string(content[:min(len(content), MaxSize)])) {
-		distinct[s.value] = true
-	}
-	return len(distinct)
-}
-
 // A secret is a range to hide, within one line. The lines of a private key
 // share one value.
 type secret struct {

@@ -32,7 +32,7 @@ func TestMaskHidesOnlyTheValue(t *testing.T) {
 		{"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.", random, ""},
 	} {
 		in := c[0] + c[1] + c[2]
-		if got, n := Mask(in); got != c[0]+"[masked 1]"+c[2] || n != 1 || CountSecrets([]byte(in)) != 1 {
+		if got, n := Mask(in); got != c[0]+"[masked 1]"+c[2] || n != 1 {
 			t.Errorf("Mask(%q) = %q, %d", in, got, n)
 		}
 	}
@@ -113,16 +113,17 @@ func FuzzMask(f *testing.F) {
 			}
 			end = found.end
 		}
-		if got := unified("", s); !got.Binary && !got.TooLarge && got.Masked != CountSecrets([]byte(s)) {
-			t.Fatalf("the diff masks %d secrets of %d", got.Masked, CountSecrets([]byte(s)))
+		_, secrets := Mask(s)
+		if got := unified("", s); !got.Binary && !got.TooLarge && got.Masked != secrets {
+			t.Fatalf("the diff masks %d secrets of %d", got.Masked, secrets)
 		}
 	})
 }
 
-func BenchmarkCountSecrets(b *testing.B) {
+func BenchmarkMask(b *testing.B) {
 	content := []byte(strings.Repeat("\tif result, err := load(path); err != nil { // an ordinary line\n", 10000))
 	b.SetBytes(int64(len(content)))
 	for b.Loop() {
-		CountSecrets(content)
+		Mask(string(content))
 	}
 }

@@ -21,8 +21,7 @@ const prelude = `
 set -euo pipefail
 ip link set lo up
 cd ~/shop
-files init >/dev/null
-files request delete --yes notes.txt >/dev/null
+files request delete --root . --yes notes.txt >/dev/null
 files() {
 	case $1 in
 	review) { sleep 1; printf y; sleep 1; printf q; } | script -qec "files review" /dev/null ;;
@@ -42,9 +41,9 @@ pending() { command files approvals --json | jq -r '.[-1].id[:6]'; }
 func TestTheCommandsOfEachPageRun(t *testing.T) {
 	checkout, err := filepath.Abs("../..")
 	filetest.Check(t, err)
-	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOFLAGS", "CGO_ENABLED").Output()
 	filetest.Check(t, err)
-	caches := strings.Fields(string(goEnv))
+	settings := strings.Split(string(goEnv), "\n")
 	eachPage(t, func(t *testing.T, _, text string) {
 		script, transcripts := prelude, []string{}
 		for _, block := range blocks("sh|console", text) {
@@ -67,7 +66,7 @@ func TestTheCommandsOfEachPageRun(t *testing.T) {
 		cmd := exec.CommandContext(ctx, "unshare", "--net", "--pid", "--fork", "--mount-proc", "--kill-child", "bash", "-c", script)
 		cmd.Env = []string{
 			"HOME=" + home, "PATH=" + filepath.Dir(filetest.Binary(t)) + ":" + os.Getenv("PATH"),
-			"GOCACHE=" + caches[0], "GOMODCACHE=" + caches[1], "GOFLAGS=-buildvcs=false",
+			"GOCACHE=" + settings[0], "GOMODCACHE=" + settings[1], "GOFLAGS=" + settings[2], "CGO_ENABLED=" + settings[3],
 		}
 		out, err := cmd.CombinedOutput()
 		if err != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/internal/host"
 	"github.com/filegov/filegov/internal/patch"
-	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // Edits and patches are applied in memory.
@@ -47,7 +47,7 @@ func describe(ctx context.Context, event host.Call) governor.Call {
 
 // write leaves the content out of Content, which is kept for good: the reviewer gets a diff.
 func (d *description) write(path string, content []byte) error {
-	d.Content = fmt.Sprintf("%s %s (%s)", d.Tool, path, render.Amount(1, int64(len(content))))
+	d.Content = fmt.Sprintf("%s %s (%s)", d.Tool, path, words.Amount(1, int64(len(content))))
 	d.Canonical = path + "\x00" + string(content)
 	return d.overwrite(path, content)
 }

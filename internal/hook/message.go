@@ -8,7 +8,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // A message goes into a model's context, so each part of it is bounded.
@@ -49,7 +49,7 @@ func blocked(call governor.Call, req governor.Request) string {
 		m.add(maxLine, "  %s", loss(e))
 	}
 	if len(req.Ops) > maxListed {
-		m.add(maxLine, "  … %s in all; the user can list them with `files show --all %s`", render.Count(len(req.Ops), "operation"), req.ID)
+		m.add(maxLine, "  … %s in all; the user can list them with `files show --all %s`", words.Count(len(req.Ops), "operation"), req.ID)
 	}
 	// The last come first: that is where an earlier denial and its reason are.
 	warnings := slices.Clone(req.Warnings)
@@ -74,15 +74,15 @@ func blocked(call governor.Call, req governor.Request) string {
 func loss(e governor.Effect) string {
 	switch {
 	case e.Op == governor.OpMove && e.Replaces:
-		return fmt.Sprintf("move %s to %s, replacing what is there (%s)", e.Path, e.To, render.Amount(1, e.ReplacedBytes))
+		return fmt.Sprintf("move %s to %s, replacing what is there (%s)", e.Path, e.To, words.Amount(1, e.ReplacedBytes))
 	case e.Op == governor.OpMove:
-		return fmt.Sprintf("move %s to %s (%s)", e.Path, e.To, render.Amount(e.Files, e.Bytes))
+		return fmt.Sprintf("move %s to %s (%s)", e.Path, e.To, words.Amount(e.Files, e.Bytes))
 	case e.Op == governor.OpOverwrite && !e.Replaces:
 		return "create " + e.Path
 	case e.Op == governor.OpOverwrite:
-		return fmt.Sprintf("overwrite %s (%s)", e.Path, render.Amount(e.Files, e.ReplacedBytes))
+		return fmt.Sprintf("overwrite %s (%s)", e.Path, words.Amount(e.Files, e.ReplacedBytes))
 	}
-	return fmt.Sprintf("delete %s (%s)", e.Path, render.Amount(e.Files, e.Bytes))
+	return fmt.Sprintf("delete %s (%s)", e.Path, words.Amount(e.Files, e.Bytes))
 }
 
 func refused(e *governor.Error) string {

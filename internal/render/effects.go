@@ -2,12 +2,12 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // How much of a plan is shown unless all of it is asked for.
@@ -60,35 +60,15 @@ func (p *Printer) effects(from base, effects []governor.Effect, limit int) (shor
 		return false
 	}
 	groups := governor.GroupEffects(effects)
-	replacingFirst(groups)
 	shown := groups[:min(len(groups), maxGroups, limit/2)]
 	for _, g := range shown {
 		p.group(from, g, min(maxSamples, limit/len(shown)-1))
 	}
 	if rest := groups[len(shown):]; len(rest) > 0 {
-		p.Linef("  … and in %s: %s", Count(len(rest), "more group"), tally(rest))
+		p.Linef("  … and in %s: %s", words.Count(len(rest), "more group"), tally(rest))
 	}
-	p.Linef("  %s in all: %s", Count(len(effects), "operation"), tally(groups))
+	p.Linef("  %s in all: %s", words.Count(len(effects), "operation"), tally(groups))
 	return true
-}
-
-// replacingFirst brings what sends a file to the trash to the front of its
-// group, and that group to the front of its kind, where shortening spares it.
-func replacingFirst(groups []governor.Group) {
-	rank := func(e governor.Effect) int {
-		if e.Replaces {
-			return 0
-		}
-		return 1
-	}
-	start := 0
-	for i, g := range groups {
-		slices.SortStableFunc(g.Ops, func(a, b governor.Effect) int { return rank(a) - rank(b) })
-		if i == len(groups)-1 || groups[i+1].Op != g.Op {
-			slices.SortStableFunc(groups[start:i+1], func(a, b governor.Group) int { return rank(a.Ops[0]) - rank(b.Ops[0]) })
-			start = i + 1
-		}
-	}
 }
 
 func (p *Printer) group(from base, g governor.Group, samples int) {
@@ -100,13 +80,13 @@ func (p *Printer) group(from base, g governor.Group, samples int) {
 	if g.Op == governor.OpMove {
 		where = "into"
 	}
-	p.Linef("  %s %s %s %s/  %s%s", p.verb(g.Op, string(g.Op)), number(len(g.Ops)), where, from.spell(g.Dir),
-		p.Paint(Faint, "("+Amount(g.Files, g.Bytes)+")"), p.Paint(Red, replacing(g)))
+	p.Linef("  %s %s %s %s/  %s%s", p.verb(g.Op, string(g.Op)), words.Number(len(g.Ops)), where, from.spell(g.Dir),
+		p.Paint(Faint, "("+words.Amount(g.Files, g.Bytes)+")"), p.Paint(Red, replacing(g)))
 	for _, e := range g.Ops[:min(len(g.Ops), samples)] {
 		p.Linef("              %s", p.effect(from, e))
 	}
 	if len(g.Ops) > samples {
-		p.Linef("              %s", p.Paint(Faint, "… and "+number(len(g.Ops)-samples)+" more"))
+		p.Linef("              %s", p.Paint(Faint, "… and "+words.Number(len(g.Ops)-samples)+" more"))
 	}
 }
 
@@ -123,7 +103,7 @@ func replacing(groups ...governor.Group) string {
 	if n == 0 {
 		return ""
 	}
-	return ", replacing " + Count(n, "file")
+	return ", replacing " + words.Count(n, "file")
 }
 
 // tally counts the operations of each kind. Groups of one kind are adjacent.
@@ -134,10 +114,10 @@ func tally(groups []governor.Group) string {
 	for i, g := range groups {
 		ops, files, bytes = ops+len(g.Ops), files+g.Files, bytes+g.Bytes
 		if i == len(groups)-1 || groups[i+1].Op != g.Op {
-			kinds, ops = append(kinds, string(g.Op)+" "+number(ops)), 0
+			kinds, ops = append(kinds, string(g.Op)+" "+words.Number(ops)), 0
 		}
 	}
-	return fmt.Sprintf("%s (%s)%s", strings.Join(kinds, ", "), Amount(files, bytes), replacing(groups...))
+	return fmt.Sprintf("%s (%s)%s", strings.Join(kinds, ", "), words.Amount(files, bytes), replacing(groups...))
 }
 
 func verbOf(e governor.Effect) string {
@@ -161,10 +141,10 @@ func (p *Printer) verb(op governor.OpKind, word string) string {
 }
 
 func (p *Printer) effect(from base, e governor.Effect) string {
-	detail, slash := size(e.Bytes), ""
+	detail, slash := words.Size(e.Bytes), ""
 	switch e.Type {
 	case "dir":
-		detail, slash = Amount(e.Files, e.Bytes), "/"
+		detail, slash = words.Amount(e.Files, e.Bytes), "/"
 	case "link", "special":
 		detail = e.Type
 	}
@@ -173,7 +153,7 @@ func (p *Printer) effect(from base, e governor.Effect) string {
 		line += " → " + from.spell(e.To) + slash
 	}
 	if e.Replaces {
-		detail += ", replacing " + size(e.ReplacedBytes)
+		detail += ", replacing " + words.Size(e.ReplacedBytes)
 	}
 	if e.Via != "" {
 		detail += ", through the link " + from.spell(e.Via)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/words"
 )
 
 const (
@@ -31,7 +32,7 @@ func (p *Printer) Progress() func(governor.Progress) {
 		case due.IsZero():
 			due = now.Add(progressDelay)
 		case now.After(due):
-			p.Print(eraseLine + p.Paint(Faint, string(progress.Task)+"… "+Amount(progress.Files, progress.Bytes)))
+			p.Print(eraseLine + p.Paint(Faint, string(progress.Task)+"… "+words.Amount(progress.Files, progress.Bytes)))
 			due, drawn = now.Add(progressInterval), true
 		}
 		p.Flush()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // Log prints a table of audit records.
@@ -38,9 +39,9 @@ func (p *Printer) Trash(kept []governor.Trashed) {
 		case len(t.Items) == 1:
 			from = Cell{Text: p.pathEnd(t.Items[0].Path, "")}
 		case len(t.Items) > 1:
-			from = Cell{Text: p.pathEnd(t.Items[0].Path, " and "+number(len(t.Items)-1)+" more")}
+			from = Cell{Text: p.pathEnd(t.Items[0].Path, " and "+words.Number(len(t.Items)-1)+" more")}
 		}
-		rows[i] = []Cell{{p.Name(string(t.UndoToken)), Bold}, {p.Time(t.TrashedAt), Faint}, {Text: number(t.Files)}, {Text: size(t.Bytes)}, from}
+		rows[i] = []Cell{{p.Name(string(t.UndoToken)), Bold}, {p.Time(t.TrashedAt), Faint}, {Text: words.Number(t.Files)}, {Text: words.Size(t.Bytes)}, from}
 	}
 	p.Table([]string{"TOKEN", "TRASHED", "FILES", "SIZE", "FROM"}, rows)
 	for _, t := range kept {
@@ -70,7 +71,7 @@ func TrashTotal(kept []governor.Trashed) string {
 	for _, t := range kept {
 		total.Files, total.Bytes = total.Files+t.Files, total.Bytes+t.Bytes
 	}
-	return fmt.Sprintf("%s (%s)", Count(len(kept), "request"), Amount(total.Files, total.Bytes))
+	return fmt.Sprintf("%s (%s)", words.Count(len(kept), "request"), words.Amount(total.Files, total.Bytes))
 }
 
 // Findings prints the doctor's checks, each with its remedy.

@@ -74,9 +74,9 @@ func TestProgressAppearsOnlyAfterAMoment(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			got := printed(func(p *Printer) {
 				listen := p.Progress()
-				listen(governor.Progress{Task: governor.TaskApply, Files: 1})
+				listen(governor.Progress{Task: governor.TaskApplying, Files: 1})
 				time.Sleep(took)
-				listen(governor.Progress{Task: governor.TaskApply, Files: 2, Bytes: 1024})
+				listen(governor.Progress{Task: governor.TaskApplying, Files: 2, Bytes: 1024})
 				listen(governor.Progress{Done: true})
 			})
 			if got != want {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/words"
 )
 
 const maxWarnings = 10
@@ -55,15 +56,15 @@ func (p *Printer) Headline(req governor.Request) {
 	} else if req.Note != "" {
 		p.Linef("%s %s", p.Paint(Faint, "why:"), escape.Line(req.Note))
 	}
-	if req.Replaces != "" {
-		p.Linef("%s %s", p.Paint(Faint, "in place of"), req.Replaces)
+	if req.MadeFrom != "" {
+		p.Linef("%s %s", p.Paint(Faint, "in place of"), req.MadeFrom)
 	}
 }
 
 func (p *Printer) warnings(warnings []governor.Warning, limit int) (shortened bool) {
 	for i, w := range warnings {
 		if i == limit {
-			p.Linef("… %s in all", Count(len(warnings), "warning"))
+			p.Linef("… %s in all", words.Count(len(warnings), "warning"))
 			return true
 		}
 		p.Linef("%s %s", p.Paint(Yellow, "warning:"), escape.Line(w.Message))

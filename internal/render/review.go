@@ -9,6 +9,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // How much of a review is shown unless all of it is asked for.
@@ -49,7 +50,7 @@ func (p *Printer) review(review governor.Review, show extent) (shortened bool) {
 		}
 	}
 	if review.RunByHost {
-		p.Linef("approving lets the agent run that once, with %s saved first", Count(len(review.Ops), "path"))
+		p.Linef("approving lets the agent run that once, with %s saved first", words.Count(len(review.Ops), "path"))
 	}
 	from := baseOf(review.Roots, review.Ops)
 	shortened = p.effects(from, review.Ops, show.effects)
@@ -57,7 +58,7 @@ func (p *Printer) review(review governor.Review, show extent) (shortened bool) {
 		shortened = p.diff(from, d, show.diffRows, show.wholeLines) || shortened
 	}
 	if review.OmittedDiffs > 0 || show.diffs < len(review.Diffs) {
-		p.Linef("… %s in all", Count(len(review.Diffs)+review.OmittedDiffs, "diff"))
+		p.Linef("… %s in all", words.Count(len(review.Diffs)+review.OmittedDiffs, "diff"))
 		shortened = true
 	}
 	shortened = p.warnings(review.Warnings, show.warnings) || shortened
@@ -84,13 +85,13 @@ func (p *Printer) origin(req governor.Request) {
 func (p *Printer) diff(from base, d governor.Diff, rows int, all bool) (shortened bool) {
 	about := escape.Line(d.Note)
 	if d.Text != "" {
-		about = fmt.Sprintf("%s %s", p.Paint(Green, "+"+number(d.Added)), p.Paint(Red, "-"+number(d.Removed)))
+		about = fmt.Sprintf("%s %s", p.Paint(Green, "+"+words.Number(d.Added)), p.Paint(Red, "-"+words.Number(d.Removed)))
 	}
 	p.Linef("%s  %s", p.Paint(Bold, "--- "+from.spell(d.Path)), about)
 	columns := p.columns()
 	for line := range strings.Lines(d.Text) {
 		if rows <= 0 {
-			p.Linef("… %s in all", Count(strings.Count(d.Text, "\n"), "diff line"))
+			p.Linef("… %s in all", words.Count(strings.Count(d.Text, "\n"), "diff line"))
 			return true
 		}
 		text, cut := p.clip(strings.TrimSuffix(line, "\n"), maxLineRows, all)

@@ -8,6 +8,7 @@ import (
 	"github.com/clipperhouse/displaywidth"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // ReviewOnScreen is the short form of Review, shortened further where that lets
@@ -65,7 +66,7 @@ func (p *Printer) measure(review governor.Review, show extent) (rows int) {
 func (p *Printer) Gist(req governor.Request) {
 	line := p.Paint(Bold, req.Summary())
 	if len(req.Warnings) > 0 {
-		line += ", " + p.Paint(Yellow, "with "+Count(len(req.Warnings), "warning"))
+		line += ", " + p.Paint(Yellow, "with "+words.Count(len(req.Warnings), "warning"))
 	}
 	p.Linef("%s", line)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/fsys"
 )
 
 // The descriptors that bubblewrap inherits.
@@ -48,7 +49,7 @@ func Run(spec Spec) (status int, err error) {
 	nohup := signal.Ignored(unix.SIGHUP)
 	cmd := exec.Command(bwrap, slices.Concat(
 		[]string{"--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--die-with-parent", "--seccomp", strconv.Itoa(filterFD)},
-		view.arguments(), []string{"--chdir", realPath(spec.Dir), "--", self},
+		view.arguments(), []string{"--chdir", fsys.RealPath(spec.Dir), "--", self},
 		spec.Entry, []string{strconv.FormatBool(nohup), program}, spec.Command,
 	)...)
 	// Secrets go by the environment, since anyone can read arguments.

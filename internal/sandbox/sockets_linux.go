@@ -11,6 +11,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/fsys"
 )
 
 // A read-only mount does not keep anyone from connecting to a socket, and a
@@ -45,7 +46,7 @@ func privilegedSockets() (sockets []string, err error) {
 			continue
 		}
 		if int(st.Uid) == os.Getuid() || fs.FileMode(st.Mode)&0o002 == 0 {
-			sockets = append(sockets, realPath(path))
+			sockets = append(sockets, fsys.RealPath(path))
 		}
 	}
 	return sockets, nil

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -69,7 +68,7 @@ func plan(spec Spec, self, program string) (*view, error) {
 		return nil, err
 	}
 	for _, socket := range sockets {
-		if socket != realPath(spec.Socket) && v.at(socket) == readable && !fsys.Within("/dev", socket) {
+		if socket != fsys.RealPath(spec.Socket) && v.at(socket) == readable && !fsys.Within("/dev", socket) {
 			v.hide(socket)
 		}
 	}
@@ -86,7 +85,7 @@ func checkWritable(dir string, roots, own []string) (string, error) {
 	case !info.IsDir():
 		return "", fault.New(governor.CodeInvalid, "name a directory", "--write %q is not a directory", dir)
 	}
-	resolved := realPath(dir)
+	resolved := fsys.RealPath(dir)
 	for _, guarded := range []struct {
 		what  string
 		paths []string
@@ -102,18 +101,18 @@ func checkWritable(dir string, roots, own []string) (string, error) {
 
 // overlaps reports whether dir lies in path, or holds it or any link on the way to it.
 func overlaps(dir, path string) bool {
-	return fsys.Within(realPath(path), dir) || slices.ContainsFunc(route(path), func(step string) bool { return fsys.Within(dir, step) })
+	return fsys.Within(fsys.RealPath(path), dir) || slices.ContainsFunc(route(path), func(step string) bool { return fsys.Within(dir, step) })
 }
 
 // addTemp makes /tmp private, but for its entries that lead to something needed.
 // Those are mounted whole, so that not even a stand-in for a parent can be renamed.
 func (v *view) addTemp(needed []string) {
-	v.temp = realPath("/tmp")
+	v.temp = fsys.RealPath("/tmp")
 	if v.at(v.temp) == writable {
 		return
 	}
 	needed = slices.DeleteFunc(needed, func(path string) bool { return !filepath.IsAbs(path) })
-	if slices.ContainsFunc(needed, func(path string) bool { return realPath(path) == v.temp }) {
+	if slices.ContainsFunc(needed, func(path string) bool { return fsys.RealPath(path) == v.temp }) {
 		v.temp = "/dev/shm" // which is the sandbox's own
 		return
 	}
@@ -136,14 +135,14 @@ func (v *view) addTemp(needed []string) {
 }
 
 func (v *view) hide(path string) {
-	if path = realPath(path); exists(path) && (v.at(path) == readable || v.at(path) == writable) {
+	if path = fsys.RealPath(path); exists(path) && (v.at(path) == readable || v.at(path) == writable) {
 		v.set(path, hidden)
 	}
 }
 
 // reveal makes path readable although it lies in something private or hidden, or below the new /dev.
 func (v *view) reveal(path string) {
-	if path = realPath(path); exists(path) && (v.at(path) == private || v.at(path) == hidden || fsys.Within("/dev", path)) {
+	if path = fsys.RealPath(path); exists(path) && (v.at(path) == private || v.at(path) == hidden || fsys.Within("/dev", path)) {
 		v.set(path, readable)
 	}
 }
@@ -178,23 +177,14 @@ func route(path string) (steps []string) {
 	const maxLinks = 40
 	for pending := []string{path}; len(pending) > 0 && len(steps) < maxLinks; pending = pending[1:] {
 		for at := pending[0]; at != filepath.Dir(at); at = filepath.Dir(at) {
-			dir := realPath(filepath.Dir(at))
+			dir := fsys.RealPath(filepath.Dir(at))
 			link := filepath.Join(dir, filepath.Base(at))
 			if target, err := os.Readlink(link); err == nil && !slices.Contains(steps, link) {
 				steps, pending = append(steps, link), append(pending, absolute(dir, target))
 			}
 		}
 	}
-	return append(steps, realPath(path))
-}
-
-// realPath resolves the links in an absolute path as far as it exists.
-func realPath(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if parent := filepath.Dir(path); err != nil && parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return cmp.Or(resolved, path)
+	return append(steps, fsys.RealPath(path))
 }
 
 func absolute(dir, path string) string {

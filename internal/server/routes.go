@@ -126,7 +126,7 @@ func cancel(c *call) error {
 }
 
 func approve(c *call) error {
-	const hint = `send {"fingerprint": "…"} with the one that you reviewed, and "skip": [PATH…] or "skip_ops": [INDEX…] to leave operations out`
+	const hint = `send {"fingerprint": "…"} with the one that you reviewed, and "skip": [PATH…] or "skip_ops": [NUMBER…] to leave operations out`
 	body, err := decode[struct {
 		Fingerprint string   `json:"fingerprint"`
 		Skip        []string `json:"skip"`

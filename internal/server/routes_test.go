@@ -83,7 +83,7 @@ func TestOperationsAreSkippedByIndex(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": "1", "b": "2"})
 	req := f.park(deleteA + `, {"op": "delete", "path": "b"}`)
 	skipping := func(index int) string {
-		return fmt.Sprintf(`{"fingerprint": %q, "skip_ops": [%d]}`, req.Fingerprint, index)
+		return fmt.Sprintf(`{"fingerprint": %q, "skip_ops": [%d]}`, req.Fingerprint, index+1)
 	}
 	f.want(400, f.reviewer, req.route("POST", "/approve"), skipping(2))
 	f.want(200, f.reviewer, req.route("POST", "/approve"), skipping(1))

@@ -47,7 +47,9 @@ func (v *visit) approve(ctx context.Context) (governor.ID, error) {
 		if err != nil {
 			return "", err
 		}
-		opts.SkipOps = left.indexes(groups)
+		for _, i := range left.indexes(groups) {
+			opts.SkipOps = append(opts.SkipOps, i+1)
+		}
 	}
 	req, err := v.reviewer.Approve(ctx, v.id(), opts)
 	if e, ok := errors.AsType[*governor.Error](err); ok && e.Code == governor.CodeConflict && len(e.Problems) > 0 && len(opts.SkipOps) > 0 {

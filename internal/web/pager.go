@@ -1,6 +1,10 @@
 package web
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/filegov/filegov/internal/words"
+)
 
 // A pager is one page of a long list.
 type pager struct {
@@ -29,4 +33,4 @@ func paginate(noun string, total, perPage, page int, prefix, suffix string) page
 func (p pager) Partial() bool { return p.To-p.From < p.Total }
 
 // Range returns the page's place in the list, as in "51–100".
-func (p pager) Range() string { return comma(p.From+1) + "–" + comma(p.To) }
+func (p pager) Range() string { return words.Number(p.From+1) + "–" + words.Number(p.To) }

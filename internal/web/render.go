@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/words"
 )
 
 //go:embed templates static
@@ -35,9 +36,9 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"line":    escape.Line,
 		"text":    escape.Text,
-		"count":   count,
-		"comma":   comma,
-		"size":    size,
+		"count":   words.Count,
+		"comma":   words.Number,
+		"size":    words.Size,
 		"ago":     humanize.Time,
 		"instant": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	}).ParseFS(assets, "templates/*.html"))
@@ -68,14 +69,3 @@ func serveStatic(w http.ResponseWriter, r *http.Request) {
 	}
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
 }
-
-func comma(n int) string { return humanize.Comma(int64(n)) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return comma(n) + " " + noun
-}
-
-func size(n int64) string { return humanize.IBytes(uint64(max(n, 0))) }

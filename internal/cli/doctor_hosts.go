@@ -4,21 +4,14 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/spf13/cobra"
-
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/connect"
 	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/host"
 )
 
-// hookCommands are the commands that put filegov in front of an agent's host.
-func hookCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{newConnectCommand(a), newHookCommand(a), newExplainCommand(a)}
-}
-
 // hostFindings are doctor's checks of the hosts' settings.
-func hostFindings(_ *app, roots []string) (findings []governor.Finding) {
+func hostFindings(roots []string) (findings []governor.Finding) {
 	for _, root := range roots {
 		for _, h := range host.All() {
 			findings = append(findings, checkHost(h, root)...)

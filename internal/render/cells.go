@@ -3,24 +3,7 @@ package render
 import (
 	"fmt"
 	"time"
-
-	"github.com/dustin/go-humanize"
 )
-
-// Count returns a number with its noun, as in "1 file" or "2,000 files".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
-func number(n int) string { return humanize.Comma(int64(n)) }
-
-// Amount returns a count of files and their size, as in "30 files, 1.2 KiB".
-func Amount(files int, bytes int64) string { return Count(files, "file") + ", " + size(bytes) }
-
-func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 // Time returns t as a distance from now on a terminal, and otherwise in RFC 3339.
 func (p *Printer) Time(t time.Time) string {
