@@ -42,7 +42,7 @@ func tmpfs(t filetest.TB, options string) string {
 
 // A disk is a filesystem image of the test's own, on a loop device.
 type disk struct {
-	t                            *testing.T
+	t                   *testing.T
 	fstype, device, dir string
 }
 

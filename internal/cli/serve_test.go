@@ -9,6 +9,7 @@ import (
 	"net/http/cookiejar"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,7 +81,7 @@ func TestAnEmptyStoreDoesNotPassForTheServers(t *testing.T) {
 		t.Helper()
 		template := s.command()
 		cmd := exec.Command(template.Path, strings.Fields(args)...)
-		cmd.Dir, cmd.Env = template.Dir, append(template.Env, "FILEGOV_HOME="+home, "FILEGOV_URL=unix:"+s.UserHome+"/socket")
+		cmd.Dir, cmd.Env = template.Dir, slices.Concat(template.Env, []string{"FILEGOV_HOME=" + home, "FILEGOV_URL=unix:" + s.UserHome + "/socket"})
 		var stderr strings.Builder
 		cmd.Stderr = &stderr
 		if err := cmd.Run(); cmd.ProcessState.ExitCode() != status {
