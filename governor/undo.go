@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/filegov/filegov/internal/escape"
@@ -56,7 +57,15 @@ func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Und
 	if err != nil {
 		return Undo{}, explain(r.refused(ctx, rec.ID, err))
 	}
-	plan, err := r.g.state.trash.PlanUndo(ctx, trash.Token(token), trash.UndoOptions{History: fsys.Retype[trash.Token](rec.Tokens), Only: only, Force: opts.Force})
+	planOpts := trash.UndoOptions{History: fsys.Retype[trash.Token](rec.Tokens), Only: only, Force: opts.Force}
+	plan, err := r.g.state.trash.PlanUndo(ctx, trash.Token(token), planOpts)
+	if errors.Is(err, trash.ErrUntouched) && !slices.Equal(only, opts.Only) {
+		// The request may itself have put a link where the path's directory was.
+		if planOpts.Only = opts.Only; !slices.ContainsFunc(opts.Only, func(path string) bool { return filepath.Clean(path) != path }) {
+			only = opts.Only
+			plan, err = r.g.state.trash.PlanUndo(ctx, trash.Token(token), planOpts)
+		}
+	}
 	if err == nil && !opts.Force {
 		err = r.g.checkSuspects(ctx, rec, plan.Suspects)
 	}

@@ -283,3 +283,10 @@ func TestAPartThatNeedsItsWholeTreeCanBeRedone(t *testing.T) {
 	w.undo(w.undo(token, "b/y").UndoToken)
 	w.holds(tree{"b/x": "x", "b/f": "f"})
 }
+
+func TestUndoOnlyFindsAPathWhoseDirectoryBecameALink(t *testing.T) {
+	w := newWorld(t, tree{"dir/a": "a", "link": "-> elsewhere", "elsewhere/": ""})
+	token := w.do(removeTree("dir"), move("link", "dir"))
+	w.undo(token, "dir/a")
+	w.holds(tree{"dir/a": "a", "link": "-> elsewhere", "elsewhere/": ""})
+}
