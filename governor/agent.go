@@ -87,7 +87,7 @@ func (a *Agent) sees(rec pending.Record) error {
 }
 
 func errNoSuch(name string) error {
-	return newError(CodeNotFound, "`files approvals --all` lists the requests", "there is no request %q", name)
+	return newError(CodeNotFound, hintList, "there is no request %q", name)
 }
 
 // get loads a request that the handle may see.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -57,36 +56,4 @@ func checkUndamaged(damaged []*stored, effects []Effect) error {
 		}
 	}
 	return nil
-}
-
-// A pathSet holds paths (true) and the directories above them (false).
-type pathSet map[string]bool
-
-func newPathSet(effects []Effect) pathSet {
-	set := pathSet{}
-	for _, e := range effects {
-		for _, path := range []string{e.Path, e.To} {
-			for dir := range fsys.Ancestors(path) {
-				if _, ok := set[dir]; !ok {
-					set[dir] = false
-				}
-			}
-			set[path] = true
-		}
-	}
-	return set
-}
-
-func (set pathSet) overlaps(path string) bool {
-	_, found := set[path]
-	return found && path != "" || set.covers(path)
-}
-
-// covers reports whether path is in the set or below a member.
-func (set pathSet) covers(path string) bool {
-	found := set[path] && path != ""
-	for dir := range fsys.Ancestors(path) {
-		found = found || set[dir]
-	}
-	return found
 }

@@ -102,6 +102,7 @@ func (e *Error) Is(target error) bool { return target == sentinel(e.Code) }
 func (e *Error) Unwrap() error { return e.cause }
 
 const (
+	hintList   = "`files approvals --all` lists the requests"
 	hintRepair = "nothing in the trash is lost; run `files doctor --repair`"
 	hintKey    = "put the key back from a backup; `files doctor` says what to do without it"
 )
@@ -125,7 +126,7 @@ var foreign = []struct {
 	{confine.ErrOutside, CodeOutsideRoot, "name a path inside a root; the operator adds one with `files init DIR`"},
 	{confine.ErrProtected, CodeProtected, "name the files beside it instead"},
 	{confine.ErrTooLarge, CodeTooLarge, "request its subdirectories one at a time"},
-	{pending.ErrNotFound, CodeNotFound, "`files approvals --all` lists the requests"},
+	{pending.ErrNotFound, CodeNotFound, hintList},
 	{pending.ErrConflict, CodeConflict, "`files status ID` shows where the request stands"},
 	{pending.ErrFull, CodeTooLarge, "wait for decisions, or cancel some requests"},
 	{pending.ErrBusy, CodeBusy, "another filegov process holds the lock; try again"},

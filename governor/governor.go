@@ -143,5 +143,3 @@ func (g *Governor) openOrCreate() (*state, error) {
 	g.state = &state{store: store, trash: trash.New(g.home.TrashDir(), store.Secret("manifest"))}
 	return g.state, nil
 }
-
-func realPaths(paths []string) []string { return fsys.RealPaths{}.OfAll(paths) }

@@ -55,7 +55,7 @@ func (r *Reviewer) Log(ctx context.Context, opts LogOptions) ([]LogEntry, error)
 			if err != nil {
 				return err
 			}
-			if !r.reviews(e.Scope.Org) || opts.Agent != "" && e.Scope.Agent != opts.Agent || opts.Run != "" && e.Scope.Run != opts.Run {
+			if !r.reviews(e.Scope.Org) || !isOf(e.Scope, opts.Agent, opts.Run) {
 				continue
 			}
 			summary, known := summaries[e.Request]
@@ -95,7 +95,7 @@ func summaryAt(tx *pending.Tx, id ID, names []string) (string, []string, error) 
 	}
 	var there []Effect
 	for _, e := range slices.Backward(req.Ops) {
-		if slices.ContainsFunc(names, e.Touches) {
+		if slices.ContainsFunc(names, e.touches) {
 			there = append(there, e)
 		}
 		for _, name := range names {

@@ -16,7 +16,6 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/filetest"
-	"github.com/filegov/filegov/internal/fsys"
 )
 
 // seeded runs a property with a fixed seed, unless -rapid.seed names another.
@@ -236,8 +235,6 @@ func TestRandomPartialUndosStillLeadToTheStart(t *testing.T) {
 		for range rapid.IntRange(1, 3).Draw(t, "partial undos") {
 			path := rapid.SampledFrom(pathsOf(start)).Draw(t, "only")
 			before := filetest.Read(t, w.root)
-			// A path that now leads through a link may name two changed files. The one it leads to wins.
-			ambiguous := fsys.RealEntry(w.path(path)) != w.path(path)
 			undo, err := w.reviewer.Undo(ctx, req.UndoToken, governor.UndoOptions{Only: []string{w.path(path)}})
 			t.Logf("undo only %q: %v", path, err)
 			if errors.Is(err, governor.ErrMissing) { // the plan left it alone
@@ -245,7 +242,7 @@ func TestRandomPartialUndosStillLeadToTheStart(t *testing.T) {
 			} else {
 				w.check(err)
 			}
-			if want, ok := start[path]; ok && !ambiguous && filetest.Read(t, w.root)[path] != want {
+			if want, ok := start[path]; ok && filetest.Read(t, w.root)[path] != want {
 				t.Fatalf("%q did not come back", path)
 			}
 			if err == nil && !undo.Repeated && rapid.IntRange(0, 3).Draw(t, "redo") == 0 {

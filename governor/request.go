@@ -101,12 +101,10 @@ func (e Effect) withRawPaths() Effect {
 	return e
 }
 
-// Touches reports whether the effect is at, below or above a real path.
-func (e Effect) Touches(path string) bool {
+// touches reports whether the effect is at, below or above a real path.
+func (e Effect) touches(path string) bool {
 	return overlaps(e.Path, path) || e.To != "" && overlaps(e.To, path)
 }
-
-func overlaps(a, b string) bool { return fsys.Within(a, b) || fsys.Within(b, a) }
 
 // A Warning is something about a request that a reviewer should not miss. Its
 // Message is safe to print.

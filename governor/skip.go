@@ -3,7 +3,6 @@ package governor
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 
 	"github.com/filegov/filegov/internal/fsys"
@@ -159,15 +158,4 @@ func keptOps(p *preview, opts ApproveOptions) (kept []int, err error) {
 		return nil, newError(CodeInvalid, "deny the request instead", "that skips every operation")
 	}
 	return kept, nil
-}
-
-// realEntries resolves the paths that a reviewer names, to compare them with a request's.
-func realEntries(paths []string) (actual []string, err error) {
-	for _, path := range paths {
-		if !filepath.IsAbs(path) {
-			return nil, newError(CodeInvalid, "give the full path", "%q is not absolute", path)
-		}
-		actual = append(actual, fsys.RealEntry(path))
-	}
-	return actual, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/filegov/filegov/internal/escape"
@@ -43,10 +42,34 @@ type Undo struct {
 // not at all. Given the token of an undo, it redoes. If later work is in the
 // way it fails with ErrConflict, lists all of it, and the token stays good.
 func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Undo, error) {
-	only, err := realEntries(opts.Only)
+	only, err := r.entriesChangedBy(ctx, token, opts.Only)
 	if err != nil {
 		return Undo{}, err
 	}
+	return r.undo(ctx, token, only, opts.Force)
+}
+
+// entriesChangedBy resolves paths as they were before the request that token belongs to.
+func (r *Reviewer) entriesChangedBy(ctx context.Context, token Token, paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	var owner *stored
+	err := r.g.view(ctx, func(tx *pending.Tx) error {
+		rec, err := ownerOf(tx, token)
+		if err == nil && rec.ID != "" { // else undo says so
+			owner, err = load(tx, rec)
+		}
+		return err
+	})
+	req, err := owner.result(err)
+	if err != nil {
+		return nil, err
+	}
+	return entriesBefore(paths, req)
+}
+
+func (r *Reviewer) undo(ctx context.Context, token Token, only []string, force bool) (Undo, error) {
 	unlock, err := r.g.lockWork(ctx)
 	if err != nil {
 		return Undo{}, err
@@ -57,16 +80,8 @@ func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Und
 	if err != nil {
 		return Undo{}, explain(r.refused(ctx, rec.ID, err))
 	}
-	planOpts := trash.UndoOptions{History: fsys.Retype[trash.Token](rec.Tokens), Only: only, Force: opts.Force}
-	plan, err := r.g.state.trash.PlanUndo(ctx, trash.Token(token), planOpts)
-	if errors.Is(err, trash.ErrUntouched) && !slices.Equal(only, opts.Only) {
-		// The request may itself have put a link where the path's directory was.
-		if planOpts.Only = opts.Only; !slices.ContainsFunc(opts.Only, func(path string) bool { return filepath.Clean(path) != path }) {
-			only = opts.Only
-			plan, err = r.g.state.trash.PlanUndo(ctx, trash.Token(token), planOpts)
-		}
-	}
-	if err == nil && !opts.Force {
+	plan, err := r.g.state.trash.PlanUndo(ctx, trash.Token(token), trash.UndoOptions{History: fsys.Retype[trash.Token](rec.Tokens), Only: only, Force: force})
+	if err == nil && !force {
 		err = r.g.checkSuspects(ctx, rec, plan.Suspects)
 	}
 	if err != nil {
@@ -152,7 +167,7 @@ func (r *Reviewer) findUndoable(ctx context.Context, token Token) (rec pending.R
 	switch {
 	case err != nil:
 	case rec.ID == "":
-		err = newError(CodeNotFound, "`files approvals --all` lists the requests", "no request has the token %q", token)
+		err = newError(CodeNotFound, hintList, "no request has the token %q", token)
 	case r.sees(rec) != nil:
 		err = r.sees(rec)
 	case rec.Purged:

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
 )
 
 func TestUndoNeverDestroysLaterWork(t *testing.T) {
@@ -154,33 +153,6 @@ func TestUndoingEveryPartUndoesTheRequest(t *testing.T) {
 	w.undo(req.UndoToken, "b")
 	w.holds(tree{"a": "a", "b": "b"})
 	w.isNow(req.ID, governor.StatusUndone)
-}
-
-func TestInEffectListsWhatToUndoLatestFirst(t *testing.T) {
-	w := newWorld(t, tree{"a": "a", "b": "b", "c": "c"})
-	other := filetest.TempDir(t, "")
-	filetest.Write(t, other, tree{"x": "x"})
-	w.reopen(func(o *governor.Options) { o.Roots = append(o.Roots, other) })
-	early := w.request(remove(w.path("a")))
-	b := w.do(remove(w.path("b")))
-	a := w.approve(early).UndoToken
-	w.undo(w.do(remove(w.path("c"))))
-	w.agent = w.g.Agent(governor.Scope{Org: acme.Org, Run: "r2"})
-	x := w.do(remove(other + "/x"))
-
-	for opts, want := range map[governor.InEffectOptions]governor.Token{
-		{}: x + a + b, {InRootOf: w.outside, Limit: 1}: x, {InRootOf: w.root}: a + b, {Run: "r1"}: a + b,
-	} {
-		requests, err := w.reviewer.InEffect(ctx, opts)
-		w.check(err)
-		var got governor.Token
-		for _, req := range requests {
-			got += req.UndoToken
-		}
-		if got != want {
-			t.Errorf("%+v gives %s, want %s", opts, got, want)
-		}
-	}
 }
 
 func (w *world) trash() []governor.Trashed {

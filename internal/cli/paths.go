@@ -47,12 +47,6 @@ func absolutePath(path string) (string, error) {
 	return filepath.Clean(path), err
 }
 
-// entryPath spells path as a request's effects do: with every link resolved but its last name.
-func entryPath(path string) (string, error) {
-	path, err := typedPath(path)
-	return fsys.RealEntry(path), err
-}
-
 func absolutePaths(paths []string) ([]string, error) { return eachPath(paths, absolutePath) }
 
 func eachPath(paths []string, spell func(string) (string, error)) ([]string, error) {

@@ -42,36 +42,45 @@ func runUndo(ctx context.Context, a *app, args []string, opts governor.UndoOptio
 	if len(args) > 0 && a.scope.Run != "" {
 		return fault.Invalid("give one or the other", "--run and a token conflict")
 	}
-	// Links are resolved once, since a rewind may move them as it goes.
-	if opts.Only, err = eachPath(opts.Only, entryPath); err != nil {
+	if opts.Only, err = eachPath(opts.Only, typedPath); err != nil {
 		return err
 	}
 	r, err := a.reviewer()
 	if err != nil {
 		return err
+	} else if len(args) == 0 {
+		return rewind(ctx, a, r, opts)
 	}
-	var tokens []governor.Token
-	switch {
-	case len(args) > 0:
-		tokens, err = namedToken(ctx, a, r, args[0])
-	case len(opts.Only) > 0:
-		return undoPaths(ctx, a, r, opts)
-	default:
-		tokens, err = latestTokens(ctx, a, r)
-	}
+	token, err := namedToken(ctx, a, r, args[0])
 	if err != nil {
 		return err
 	}
-	// Each step relies on the ones before it, so the first failure ends the rewind.
-	for i, token := range tokens {
-		undo, err := r.Undo(ctx, token, opts)
+	undo, err := r.Undo(ctx, token, opts)
+	if err != nil {
+		return err
+	}
+	return a.printUndo(undo)
+}
+
+func rewind(ctx context.Context, a *app, r *governor.Reviewer, flags governor.UndoOptions) (err error) {
+	opts := governor.RewindOptions{Run: a.scope.Run, Agent: a.scope.Agent, Only: flags.Only, Force: flags.Force}
+	if opts.Run == "" && len(opts.Only) == 0 {
+		if opts.InRootOf, err = workingDir(); err != nil {
+			return err
+		}
+	}
+	steps := 0
+	for undo, err := range r.Rewind(ctx, opts) {
+		if err == nil {
+			err = a.printUndo(undo)
+		}
 		if err != nil {
-			a.remarkStopped(i, len(tokens))
+			if steps > 0 && opts.Run != "" && !a.json {
+				a.remark("stopped after %s; the same command goes on from here", words.Count(steps, "request"))
+			}
 			return err
 		}
-		if err := a.printUndo(undo); err != nil {
-			return err
-		}
+		steps++
 	}
 	return nil
 }
@@ -85,54 +94,20 @@ func (a *app) printUndo(undo governor.Undo) error {
 	return nil
 }
 
-func (a *app) remarkStopped(done, all int) {
-	if a.scope.Run != "" && all > 1 && !a.json {
-		a.remark("stopped after %d of %s; the same command goes on from here", done, words.Count(all, "request"))
-	}
-}
-
-func namedToken(ctx context.Context, a *app, r *governor.Reviewer, name string) ([]governor.Token, error) {
+func namedToken(ctx context.Context, a *app, r *governor.Reviewer, name string) (governor.Token, error) {
 	id, token, err := a.find(ctx, r, name)
 	if err != nil || token != "" {
-		return []governor.Token{token}, err
+		return token, err
 	}
 	req, err := r.Status(ctx, id)
 	if err != nil {
-		return nil, err
+		return "", err
 	} else if req.ReplacedBy != "" {
-		return nil, fault.New(governor.CodeConflict, "to take that back: files undo "+string(req.ReplacedBy), "part of request %s was approved as %s", id, req.ReplacedBy)
+		return "", fault.New(governor.CodeConflict, "to take that back: files undo "+string(req.ReplacedBy), "part of request %s was approved as %s", id, req.ReplacedBy)
 	}
 	hint := hintList
 	if req.Status == governor.StatusPending || req.Status == governor.StatusGranted {
 		hint = "to withdraw it: files cancel " + string(id)
 	}
-	return nil, fault.New(governor.CodeConflict, hint, "request %s is %s, so there is nothing to undo", id, req.Status)
-}
-
-// latestTokens returns those of all that --run selects, latest first, or without that flag only the latest.
-func latestTokens(ctx context.Context, a *app, r *governor.Reviewer) (tokens []governor.Token, err error) {
-	opts := governor.InEffectOptions{Run: a.scope.Run}
-	nothing := fault.New(governor.CodeNotFound, hintList, "nothing that run %q did is still in effect", opts.Run)
-	if opts.Run == "" {
-		nothing = fault.New(governor.CodeNotFound, hintList, "there is nothing to undo here")
-		if opts.InRootOf, err = workingDir(); err != nil {
-			return nil, err
-		}
-	}
-	if !a.narrowed() {
-		opts.Limit = 1
-	}
-	requests, err := r.InEffect(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	for _, req := range a.selected(requests) {
-		if tokens = append(tokens, req.UndoToken); opts.Run == "" {
-			break
-		}
-	}
-	if len(tokens) == 0 {
-		return nil, nothing
-	}
-	return tokens, nil
+	return "", fault.New(governor.CodeConflict, hint, "request %s is %s, so there is nothing to undo", id, req.Status)
 }

@@ -15,9 +15,6 @@ type RealPaths map[string]string
 // RealPath is Of for a single path.
 func RealPath(path string) string { return RealPaths{}.Of(path) }
 
-// RealEntry is OfEntry for a single path.
-func RealEntry(path string) string { return RealPaths{}.OfEntry(path) }
-
 // Of returns path made absolute, with every link resolved.
 func (known RealPaths) Of(path string) string {
 	resolved, ok := known[path]

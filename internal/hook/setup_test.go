@@ -152,12 +152,9 @@ func (p *project) approve(id governor.ID) {
 // undo takes back the latest request that is in effect.
 func (p *project) undo() {
 	p.t.Helper()
-	latest, err := p.reviewer().InEffect(p.t.Context(), governor.InEffectOptions{Limit: 1})
-	if err != nil || len(latest) == 0 {
-		p.t.Fatalf("nothing to undo (%v)", err)
+	for _, err := range p.reviewer().Rewind(p.t.Context(), governor.RewindOptions{}) {
+		filetest.Check(p.t, err)
 	}
-	_, err = p.reviewer().Undo(p.t.Context(), latest[0].UndoToken, governor.UndoOptions{})
-	filetest.Check(p.t, err)
 }
 
 func (p *project) holds(want tree) {

@@ -1,0 +1,102 @@
+package governor
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/pending"
+)
+
+// RewindOptions say what Rewind takes back. The zero value means the latest
+// request that is still in effect.
+type RewindOptions struct {
+	// Run takes back all that one run did.
+	Run string
+	// Agent counts only the requests of that agent.
+	Agent string
+	// InRootOf counts only those in the root that holds this absolute path, if one does.
+	InRootOf string
+	// Only takes each of these absolute paths back by the latest request that
+	// changed it, or with Run by all of them, following it where it was moved.
+	Only []string
+	// Force is as in UndoOptions.
+	Force bool
+}
+
+// Rewind is Undo for a caller without a token. It undoes requests latest first,
+// and yields each result once that is durable. Each step relies on those before
+// it, so an error is the last thing yielded; the same call goes on from there.
+// If there is nothing to undo, the error is ErrNotFound.
+func (r *Reviewer) Rewind(ctx context.Context, opts RewindOptions) iter.Seq2[Undo, error] {
+	return func(yield func(Undo, error) bool) {
+		done := func(undo Undo) bool { return yield(undo, nil) }
+		requests, err := r.inEffect(ctx, opts)
+		switch {
+		case err != nil:
+		case len(opts.Only) > 0:
+			err = r.rewindPaths(ctx, requests, opts, done)
+		default:
+			err = r.rewindWhole(ctx, requests, opts, done)
+		}
+		if err != nil {
+			yield(Undo{}, err)
+		}
+	}
+}
+
+func (r *Reviewer) rewindWhole(ctx context.Context, requests []Request, opts RewindOptions, done func(Undo) bool) error {
+	if len(requests) == 0 && opts.Run != "" {
+		return newError(CodeNotFound, hintList, "nothing that run %q did is still in effect", opts.Run)
+	} else if len(requests) == 0 {
+		return newError(CodeNotFound, hintList, "there is nothing to undo here")
+	}
+	for _, req := range requests {
+		if undo, err := r.undo(ctx, req.UndoToken, nil, opts.Force); err != nil || !done(undo) {
+			return err
+		}
+	}
+	return nil
+}
+
+// inEffect returns the requests that opts may take back, latest first.
+func (r *Reviewer) inEffect(ctx context.Context, opts RewindOptions) (requests []Request, err error) {
+	root := r.g.rootOf(opts.InRootOf)
+	inRoot := func(e Effect) bool { return root == "" || e.touches(root) }
+	onlyLatest := opts.Run == "" && len(opts.Only) == 0
+	err = r.g.view(ctx, func(tx *pending.Tx) error {
+		return r.each(tx, StatusExecuted, func(rec pending.Record) (bool, error) {
+			if rec.Purged || !isOf(rec.Scope, opts.Agent, opts.Run) {
+				return true, nil
+			}
+			found, err := load(tx, rec)
+			req, err := found.result(err)
+			// A command that had no files at risk left nothing to undo.
+			if slices.ContainsFunc(req.Ops, inRoot) {
+				requests = append(requests, req)
+			}
+			return !onlyLatest || len(requests) == 0, err
+		})
+	})
+	return requests, explain(err)
+}
+
+// isOf reports whether scope has that agent and that run. Either may be empty, for any.
+func isOf(scope Scope, agent, run string) bool {
+	return (agent == "" || scope.Agent == agent) && (run == "" || scope.Run == run)
+}
+
+// rootOf returns the innermost root, named or saved, that holds dir, or "".
+func (g *Governor) rootOf(dir string) (innermost string) {
+	if dir == "" {
+		return ""
+	}
+	dir = fsys.RealPath(dir)
+	for _, root := range realPaths(union(g.opts.Roots, g.opts.SavedRoots)) {
+		if fsys.Within(root, dir) && len(root) > len(innermost) {
+			innermost = root
+		}
+	}
+	return innermost
+}

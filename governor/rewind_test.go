@@ -1,0 +1,99 @@
+package governor_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/filetest"
+)
+
+// rewind returns the tokens that were undone.
+func (w *world) rewind(opts governor.RewindOptions) (undone []governor.Token, err error) {
+	for undo, err := range w.reviewer.Rewind(ctx, opts) {
+		if err != nil {
+			return undone, err
+		}
+		undone = append(undone, undo.Undone)
+	}
+	return undone, nil
+}
+
+func (w *world) rewinds(opts governor.RewindOptions, want ...governor.Token) {
+	w.t.Helper()
+	if got, err := w.rewind(opts); err != nil || !slices.Equal(got, want) {
+		w.t.Fatalf("%+v undid %s (%v), want %s", opts, got, err, want)
+	}
+}
+
+func TestRewindTakesWhatRanLast(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b", "c": "c", "d": "d"})
+	other := filetest.TempDir(t, "")
+	filetest.Write(t, other, tree{"x": "x", "y": "y"})
+	w.reopen(func(o *governor.Options) { o.Roots = append(o.Roots, other) })
+	d := w.do(remove(w.path("d")))
+	early := w.request(remove(w.path("a")))
+	b := w.do(remove(w.path("b")))
+	a := w.approve(early).UndoToken
+	w.undo(w.do(remove(w.path("c"))))
+	w.agent = w.g.Agent(governor.Scope{Org: acme.Org, Agent: "second", Run: "r2"})
+	x, y := w.do(remove(other+"/x")), w.do(remove(other+"/y"))
+
+	w.rewinds(governor.RewindOptions{InRootOf: w.root}, a)
+	w.rewinds(governor.RewindOptions{InRootOf: w.outside}, y)
+	w.rewinds(governor.RewindOptions{Agent: acme.Agent}, b)
+	w.rewinds(governor.RewindOptions{Run: acme.Run}, d)
+	w.rewinds(governor.RewindOptions{}, x)
+	_, err := w.rewind(governor.RewindOptions{})
+	w.failsWith(err, governor.ErrNotFound, "nothing to undo")
+}
+
+func TestRewindingARunGoesOnFromAConflict(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b", "c": "c"})
+	a, b, c := w.do(remove("a")), w.do(remove("b")), w.do(remove("c"))
+	w.write(tree{"b": "later"})
+	if undone, err := w.rewind(governor.RewindOptions{Run: acme.Run}); !errors.Is(err, governor.ErrConflict) || !slices.Equal(undone, []governor.Token{c}) {
+		t.Fatalf("undid %s, then %v", undone, err)
+	}
+	w.holds(tree{"b": "later", "c": "c"})
+	w.rewinds(governor.RewindOptions{Run: acme.Run, Force: true}, b, a)
+	w.holds(tree{"a": "a", "b": "b", "c": "c"})
+}
+
+func TestRewindStopsWithItsLoop(t *testing.T) {
+	for _, only := range [][]string{nil, {"a", "b"}} {
+		w := newWorld(t, tree{"a": "a", "b": "b"})
+		w.do(remove("a"))
+		w.do(remove("b"))
+		opts := governor.RewindOptions{Run: acme.Run}
+		for _, name := range only {
+			opts.Only = append(opts.Only, w.path(name))
+		}
+		for range w.reviewer.Rewind(ctx, opts) {
+			break
+		}
+		w.holds(tree{"b": "b"})
+	}
+}
+
+func TestRewindFollowsAPathThroughARun(t *testing.T) {
+	w := newWorld(t, tree{"dir/a": "first", "dir/b": "b"})
+	moved := w.do(move("dir", "new"))
+	edited := w.do(overwrite("new/a", "second"))
+	deleted := w.do(removeTree("new"))
+
+	_, err := w.rewind(governor.RewindOptions{Only: []string{w.path("other")}})
+	w.failsWith(err, governor.ErrNotFound, "other")
+	w.rewinds(governor.RewindOptions{Run: acme.Run, Only: []string{w.path("dir/a")}}, deleted, edited, moved)
+	if got := filetest.Read(t, w.root); got["dir/a"] != "first" || got["dir/b"] != "" {
+		t.Errorf("the root holds %v", got)
+	}
+}
+
+func TestRewindFindsAPathWhoseDirectoryBecameALink(t *testing.T) {
+	w := newWorld(t, tree{"dir/a": "a", "link": "-> elsewhere", "elsewhere/a": "another"})
+	token := w.do(removeTree("dir"), move("link", "dir"))
+	w.rewinds(governor.RewindOptions{Only: []string{w.path("dir/a")}}, token)
+	w.holds(tree{"dir/a": "a", "link": "-> elsewhere", "elsewhere/a": "another"})
+}
