@@ -126,7 +126,7 @@ func (g *Governor) reserved(roots []string) []string {
 	for _, dir := range union([]string{g.home.ConfigDir}, []string{g.home.StateDir}) {
 		actual := paths.Of(dir)
 		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := fsys.Rel(actual, paths.Of(root)); return rel != "" }) {
-			for _, name := range []string{"content", "state.lock", "work.lock", "tokens.json", "tokens.json.new"} {
+			for _, name := range []string{"content", "state.lock", "work.lock", "tokens.json", "tokens.lock"} {
 				own = append(own, filepath.Join(dir, name))
 			}
 		} else {

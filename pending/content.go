@@ -12,6 +12,7 @@ import (
 
 	"filippo.io/age"
 
+	"github.com/filegov/filegov/internal/durable"
 	"github.com/filegov/filegov/internal/flock"
 )
 
@@ -144,7 +145,7 @@ func (c *Content) flush() error {
 	if err := c.file.Sync(); err != nil {
 		return err
 	}
-	return syncDir(c.store.contentDir)
+	return durable.SyncDir(c.store.contentDir)
 }
 
 func (c *Content) startReading() error {

@@ -10,13 +10,14 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/filegov/filegov/internal/durable"
 	"github.com/filegov/filegov/internal/flock"
 )
 
 // create makes whatever is missing of a new store. The key comes first, so that
 // no crash can leave a store without one.
 func (s *Store) create() error {
-	if err := makeDir(filepath.Dir(s.path)); err != nil {
+	if err := durable.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
 		return fmt.Errorf("cannot create the store: %w", err)
 	}
 	unlock, err := s.lockState(context.Background(), flock.Exclusive)
@@ -82,7 +83,7 @@ func (s *Store) install(keepAs string) error {
 	if err := os.Rename(temp, s.path); err != nil {
 		return err
 	}
-	return syncDir(filepath.Dir(s.path))
+	return durable.SyncDir(filepath.Dir(s.path))
 }
 
 func (s *Store) writeEmpty(path string) error {
@@ -108,7 +109,7 @@ func (s *Store) writeEmpty(path string) error {
 // serve a store in another directory.
 func ensureKey(path string) error {
 	dir := filepath.Dir(path)
-	if err := makeDir(dir); err != nil {
+	if err := durable.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	found, err := exists(path)
@@ -120,7 +121,7 @@ func ensureKey(path string) error {
 			return err
 		}
 	}
-	return syncDir(dir)
+	return durable.SyncDir(dir)
 }
 
 func writeKey(path string) error {
@@ -156,36 +157,4 @@ func exists(path string) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
-}
-
-// makeDir is os.MkdirAll for private directories that survive a power cut.
-func makeDir(dir string) error {
-	parent := filepath.Dir(dir)
-	found, err := exists(dir)
-	if err != nil || parent == dir {
-		return err
-	}
-	if !found {
-		if err := makeDir(parent); err != nil {
-			return err
-		}
-		if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-	}
-	// Whoever made a directory that we found may not have synced it. But its
-	// parent may also be a mount or a home that is not ours to sync.
-	if err := syncDir(parent); err != nil && !found {
-		return err
-	}
-	return nil
-}
-
-func syncDir(dir string) error {
-	d, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer d.Close()
-	return d.Sync()
 }

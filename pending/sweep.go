@@ -7,13 +7,14 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/filegov/filegov/internal/durable"
 	"github.com/filegov/filegov/internal/flock"
 )
 
 // createContentFile returns a new file whose lock tells Sweep that its writer
 // is alive.
 func (s *Store) createContentFile() (*os.File, error) {
-	if err := makeDir(s.contentDir); err != nil {
+	if err := durable.MkdirAll(s.contentDir, 0o700); err != nil {
 		return nil, err
 	}
 	for {

@@ -3,8 +3,6 @@ package skills
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/filegov/filegov/governor"
@@ -105,15 +103,5 @@ func encode[T any](v T) (json.RawMessage, error) {
 	if err := enc.Encode(v); err != nil {
 		return nil, err
 	}
-	out := make([]byte, 0, buf.Len())
-	for _, r := range string(bytes.TrimSpace(buf.Bytes())) {
-		if r <= '~' || escape.Line(string(r)) == string(r) {
-			out = utf8.AppendRune(out, r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			out = fmt.Appendf(out, `\u%04x`, unit)
-		}
-	}
-	return out, nil
+	return escape.JSON(bytes.TrimSpace(buf.Bytes())), nil
 }

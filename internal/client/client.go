@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -14,7 +13,6 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fault"
 )
 
@@ -185,5 +183,5 @@ func (e *causedError) Unwrap() []error {
 }
 
 func failure(cause error, hint, format string, args ...any) error {
-	return &causedError{&governor.Error{Code: governor.CodeFailed, Message: escape.Line(fmt.Sprintf(format, args...)), Hint: hint}, cause}
+	return &causedError{fault.New(governor.CodeFailed, hint, format, args...), cause}
 }

@@ -2,12 +2,19 @@ package config
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
+
+	"github.com/filegov/filegov/internal/durable"
+	"github.com/filegov/filegov/internal/flock"
 )
+
+const lockTimeout = 10 * time.Second
 
 // edit saves what change makes of the config at path and reports whether that
 // differs. It may call change twice.
@@ -22,19 +29,20 @@ func edit(path string, change func(*document) error) (bool, error) {
 		return false, systemError(path, "save", err)
 	}
 	// The lock is on the directory because saving replaces the file.
-	dir, err := os.Open(filepath.Dir(target))
-	if err != nil {
-		return false, systemError(path, "save", err)
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
+	defer cancel()
+	unlock, err := flock.OnDir(filepath.Dir(target)).Wait(ctx, flock.Exclusive)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return false, &Error{File: path, Message: "another process is editing it", Hint: "try again when other files commands have finished"}
+	} else if err != nil {
+		return false, systemError(path, "lock", err)
 	}
-	defer dir.Close()
-	if err := lock(dir); err != nil {
-		return false, &Error{File: path, Message: "cannot lock it: " + err.Error(), Hint: "try again when other files commands have finished"}
-	}
+	defer unlock()
 	text, changed, err := revise(path, change)
 	if !changed {
 		return false, err
 	}
-	if err := replace(dir, target, text); err != nil {
+	if err := durable.WriteFile(target, []byte(text), 0o600); err != nil {
 		return false, systemError(path, "save", err)
 	}
 	return true, nil
@@ -62,7 +70,7 @@ func prepareTarget(path string) (string, error) {
 	for range maxLinks {
 		dir, name := filepath.Split(path)
 		dir = cmp.Or(dir, ".")
-		if err := makeDir(dir); err != nil {
+		if err := durable.MkdirAll(dir, 0o700); err != nil {
 			return "", err
 		}
 		dir, err := filepath.EvalSymlinks(dir)
@@ -82,42 +90,4 @@ func prepareTarget(path string) (string, error) {
 		}
 	}
 	return "", syscall.ELOOP
-}
-
-// makeDir is os.MkdirAll for private directories that survive a power cut.
-func makeDir(path string) error {
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	parent := filepath.Dir(filepath.Clean(path))
-	if parent != path {
-		if err := makeDir(parent); err != nil {
-			return err
-		}
-	}
-	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	dir, err := os.Open(parent)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
-}
-
-func replace(dir *os.File, target, text string) error {
-	temp, err := os.CreateTemp(dir.Name(), "."+filepath.Base(target)+".*")
-	if err != nil {
-		return err
-	}
-	_, err = temp.WriteString(text)
-	if err = cmp.Or(err, temp.Sync(), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), target)
-	}
-	if err != nil {
-		_ = os.Remove(temp.Name()) // the first error is the one to report
-		return err
-	}
-	return dir.Sync()
 }

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/google/uuid"
+	"github.com/filegov/filegov/internal/durable"
 )
 
 // A transform turns a file's content into what it should be. Empty content
@@ -84,10 +84,10 @@ func (d *draft) save(project string) (Outcome, error) {
 	case bytes.Equal(d.before, d.after):
 		return Unchanged, nil
 	case d.info == nil:
-		if err := os.MkdirAll(filepath.Dir(d.path), 0o777); err != nil {
+		if err := durable.MkdirAll(filepath.Dir(d.path), 0o777); err != nil {
 			return "", err
 		}
-		return Created, replaceFile(d.path, d.after, nil)
+		return Created, durable.WriteFile(d.path, d.after, 0o666)
 	case len(d.after) == 0 && !isSymlink(d.path):
 		return Removed, removeWithEmptyParents(d.path, project)
 	case len(d.after) == 0 && filepath.Ext(d.path) == ".json":
@@ -97,31 +97,7 @@ func (d *draft) save(project string) (Outcome, error) {
 	if err != nil {
 		return "", err
 	}
-	return Updated, replaceFile(target, d.after, d.info)
-}
-
-// replaceFile writes path atomically, with the mode and owner of old if given.
-func replaceFile(path string, content []byte, old fs.FileInfo) error {
-	perm := fs.FileMode(0o666)
-	if old != nil {
-		perm = old.Mode().Perm()
-	}
-	temp, err := os.OpenFile(path+"."+uuid.NewString(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return err
-	}
-	_, err = temp.Write(content)
-	if old != nil {
-		keepOwner(temp, old)
-		err = errors.Join(err, temp.Chmod(perm)) // the umask took bits away
-	}
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(temp.Name()))
-	}
-	return nil
+	return Updated, durable.WriteFile(target, d.after, 0o666)
 }
 
 func removeWithEmptyParents(path, project string) error {

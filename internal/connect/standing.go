@@ -5,17 +5,18 @@ import (
 
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/host"
+	"github.com/filegov/filegov/internal/pattern"
 )
 
 // The entries that let a host's edits flow name the project in full. That keeps
 // them out of other roots, and tells them from the user's own.
 
 func editRule(h host.Host, project string) config.Rule {
-	return config.Rule{Decision: config.Allow, Ops: []string{"overwrite"}, Paths: []string{host.QuoteGlob(project) + "/**"}, Agents: []string{h.Name}}
+	return config.Rule{Decision: config.Allow, Ops: []string{"overwrite"}, Paths: []string{pattern.Quote(project) + "/**"}, Agents: []string{h.Name}}
 }
 
 func scratchPatterns(project string) []string {
-	below := host.QuoteGlob(project) + "/**/"
+	below := pattern.Quote(project) + "/**/"
 	return []string{below + "node_modules", below + "__pycache__"}
 }
 

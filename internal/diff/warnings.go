@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // A Sample is as much of a file as Warnings needs.
@@ -28,14 +28,14 @@ func Warnings(before, after Sample) []Warning {
 		return nil
 	}
 	if after.Size == 0 {
-		return []Warning{{"shrink", fmt.Sprintf("the file is emptied; it holds %s now", size(before))}}
+		return []Warning{{"shrink", fmt.Sprintf("the file is emptied; it holds %s now", words.Size(before.Size))}}
 	}
 	var warnings []Warning
 	warn := func(code, format string, from, to string) {
 		warnings = append(warnings, Warning{code, fmt.Sprintf(format, from, to)})
 	}
 	if before.Size >= shrinkFloor && after.Size < before.Size/2 {
-		warn("shrink", "the file shrinks from %s to %s", size(before), size(after))
+		warn("shrink", "the file shrinks from %s to %s", words.Size(before.Size), words.Size(after.Size))
 	}
 	if from, to := before.lineEndings(), after.lineEndings(); from != to && from != "" && to != "" {
 		warn("line_endings", "line endings change from %s to %s", from, to)
@@ -51,8 +51,6 @@ func Warnings(before, after Sample) []Warning {
 	}
 	return warnings
 }
-
-func size(s Sample) string { return humanize.IBytes(uint64(s.Size)) }
 
 const (
 	bomUTF8    = "\xef\xbb\xbf"

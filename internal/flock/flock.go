@@ -25,6 +25,7 @@ const (
 // nothing open while idle, and is not reentrant.
 type Lock struct {
 	path string
+	flag int // to open it with
 	// turn queues this process's callers, so that they wait without a thread
 	// each and a stream of readers cannot starve a writer.
 	turn chan struct{}
@@ -34,9 +35,14 @@ type Lock struct {
 }
 
 // New returns the lock at path. The file is created on first use.
-func New(path string) *Lock {
+func New(path string) *Lock { return newLock(path, os.O_RDWR|os.O_CREATE) }
+
+// OnDir returns the lock on a directory that exists, where a side file would be litter.
+func OnDir(path string) *Lock { return newLock(path, os.O_RDONLY) }
+
+func newLock(path string, flag int) *Lock {
 	slot := func() chan struct{} { return make(chan struct{}, 1) }
-	return &Lock{path: path, turn: slot(), blocked: [2]chan struct{}{slot(), slot()}}
+	return &Lock{path: path, flag: flag, turn: slot(), blocked: [2]chan struct{}{slot(), slot()}}
 }
 
 // Try takes the lock or fails with ErrHeld. Calling unlock again does nothing.
@@ -83,7 +89,7 @@ func (l *Lock) Wait(ctx context.Context, mode Mode) (unlock func(), err error) {
 }
 
 func (l *Lock) take(mode Mode, lock func(*os.File, Mode) error) (func(), error) {
-	f, err := os.OpenFile(l.path, os.O_RDWR|os.O_CREATE, 0o600)
+	f, err := os.OpenFile(l.path, l.flag, 0o600)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/filegov/filegov/internal/pattern"
 )
 
 // A Host is a program that runs an agent and calls a hook before each tool.
@@ -175,8 +177,8 @@ func Scratch(home string, getenv func(string) string) []string {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
-		for _, pattern := range h.scratch {
-			patterns = append(patterns, QuoteGlob(filepath.ToSlash(filepath.Clean(dir)))+"/"+pattern)
+		for _, below := range h.scratch {
+			patterns = append(patterns, pattern.Quote(filepath.ToSlash(filepath.Clean(dir)))+"/"+below)
 		}
 	}
 	return patterns
@@ -191,9 +193,4 @@ func ProjectVars(getenv func(string) string) map[string]string {
 		}
 	}
 	return vars
-}
-
-// QuoteGlob returns the doublestar pattern that matches only path.
-func QuoteGlob(path string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(path)
 }

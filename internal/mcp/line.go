@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/dustin/go-humanize"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/filegov/filegov/internal/words"
 )
 
 // edge is how much is kept of each end of an oversized line, to find its id in.
@@ -51,7 +51,7 @@ func (l line) decode() (jsonrpc.Message, *refusal) {
 	}
 	switch {
 	case l.oversized:
-		return refuse(jsonrpc.CodeInvalidRequest, "too_large: the message is over %s and nothing was parked; send edits, or several smaller requests", humanize.IBytes(maxMessage))
+		return refuse(jsonrpc.CodeInvalidRequest, "too_large: the message is over %s and nothing was parked; send edits, or several smaller requests", words.Size(maxMessage))
 	case len(data) == 0:
 		return nil, nil
 	case !json.Valid(data):

@@ -90,7 +90,7 @@ func (s *Set) addAbsolute(source, home, glob string) {
 	for _, base := range bases {
 		s.addBelow(source, base, rest)
 		if rest == "**" { // "dir/**" matches dir itself
-			s.addBelow(source, filepath.Dir(base), escape(filepath.Base(base)))
+			s.addBelow(source, filepath.Dir(base), Quote(filepath.Base(base)))
 		}
 	}
 }
@@ -103,7 +103,8 @@ func (s *Set) addBelow(source, dir, glob string) {
 	}
 }
 
-func escape(name string) string {
+// Quote returns the pattern that matches only name.
+func Quote(name string) string {
 	var b strings.Builder
 	for i := range len(name) {
 		if strings.IndexByte(metacharacters, name[i]) >= 0 {

@@ -3,12 +3,9 @@ package render
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"runtime"
 	"slices"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,7 +18,7 @@ import (
 func (p *Printer) JSON(v any) error {
 	var line bytes.Buffer
 	err := newEncoder(&line).Encode(v)
-	p.writeEscaped(line.Bytes())
+	_, _ = p.Write(escape.JSON(line.Bytes()))
 	return err
 }
 
@@ -45,7 +42,7 @@ func JSONList[Item any](p *Printer, items []Item) error {
 		}
 		for i := range batches {
 			p.Print(separator)
-			p.writeEscaped(buffers[i].Bytes()[len("[") : buffers[i].Len()-len("]\n")])
+			_, _ = p.Write(escape.JSON(buffers[i].Bytes()[len("[") : buffers[i].Len()-len("]\n")]))
 			separator = ","
 		}
 	}
@@ -57,26 +54,4 @@ func newEncoder(w io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder
-}
-
-// writeEscaped takes whole JSON values, in which anything but ASCII is inside a string.
-func (p *Printer) writeEscaped(data []byte) {
-	const del = 0x7f
-	written := 0
-	for i := 0; i < len(data); {
-		if data[i] < del {
-			i++
-			continue
-		}
-		r, size := utf8.DecodeRune(data[i:])
-		if char := string(r); escape.Line(char) != char {
-			_, _ = p.Write(data[written:i])
-			for _, unit := range utf16.AppendRune(nil, r) {
-				fmt.Fprintf(p, `\u%04x`, unit)
-			}
-			written = i + size
-		}
-		i += size
-	}
-	_, _ = p.Write(data[written:])
 }

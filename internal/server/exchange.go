@@ -10,11 +10,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/tokens"
+	"github.com/filegov/filegov/internal/words"
 )
 
 const (
@@ -138,7 +137,7 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 // tooLarge also matches the error that other handlers know from http.MaxBytesReader.
 func tooLarge(limit int64) error {
 	return errors.Join(
-		fault.New(governor.CodeTooLarge, "split the plan, or stream large content as `files request overwrite` does", "the body is over %s", humanize.IBytes(uint64(limit))),
+		fault.New(governor.CodeTooLarge, "split the plan, or stream large content as `files request overwrite` does", "the body is over %s", words.Size(limit)),
 		&http.MaxBytesError{Limit: limit},
 	)
 }

@@ -2,7 +2,6 @@ package tokens
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/durable"
 	"github.com/filegov/filegov/internal/flock"
 )
 
@@ -68,7 +68,7 @@ func (f *File) load() ([]record, error) {
 }
 
 func (f *File) update(ctx context.Context, change func([]record) ([]record, error)) error {
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+	if err := durable.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
 		return failed("save", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
@@ -87,38 +87,14 @@ func (f *File) update(ctx context.Context, change func([]record) ([]record, erro
 	if records, err = change(slices.Clone(records)); err != nil {
 		return err
 	}
-	if err := f.save(document{formatVersion, records}); err != nil {
+	text, err := json.MarshalIndent(document{formatVersion, records}, "", "  ")
+	if err == nil { // durably, or a power cut could bring a revoked token back
+		err = durable.WriteFile(f.path, append(text, '\n'), 0o600)
+	}
+	if err != nil {
 		return failed("save", err)
 	}
 	return nil
-}
-
-// save replaces the file whole. The lock makes one temporary name enough.
-func (f *File) save(doc document) error {
-	text, err := json.MarshalIndent(doc, "", "  ")
-	if err != nil {
-		return err
-	}
-	name := f.path + ".new"
-	_ = os.Remove(name) // left by a crash; if it stays, the next call says so
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = temp.Write(append(text, '\n'))
-	if err := cmp.Or(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(name, f.path); err != nil {
-		return err
-	}
-	// Without this a power cut could bring a revoked token back.
-	dir, err := os.Open(filepath.Dir(f.path))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
 }
 
 func failed(verb string, err error) error {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package connect
+package durable
 
 import (
 	"io/fs"
@@ -9,7 +9,7 @@ import (
 )
 
 // keepOwner gives f the owner and group of old, as far as this user may. It
-// matters under sudo, which would otherwise lock users out of their settings.
+// matters under sudo, which would otherwise lock users out of their own files.
 func keepOwner(f *os.File, old fs.FileInfo) {
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
 		_ = f.Chown(int(stat.Uid), int(stat.Gid))
