@@ -18,9 +18,9 @@ const maxEdited = 16 << 20
 
 // A span is where one overwrite's bytes are in its request's content.
 type span struct {
-	Offset int64  `json:"offset"`
-	Size   int64  `json:"size"`
-	Sum    string `json:"sha256"`
+	Offset int64
+	Size   int64
+	Sum    string
 }
 
 func (s *span) reader(content io.ReaderAt) *io.SectionReader {

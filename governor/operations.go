@@ -155,7 +155,7 @@ func (s *simulation) overwrite(i int, op Op) error {
 		Op: OpOverwrite, Path: target.String(), Via: target.Via(), Type: fsys.TypeName(0), Files: 1, Bytes: file.Size,
 		Replaces: old != nil, ReplacedBytes: before.bytes,
 	}.withRawPaths()
-	s.facts[i].Target, s.facts[i].Content, s.facts[i].Base = before.seal, file.content, fsys.Text(file.like)
+	s.facts[i].Target, s.facts[i].Content, s.facts[i].Base = before.seal, file.content, file.like
 	if old == nil {
 		s.warnOfLookAlike(target.String())
 	} else {

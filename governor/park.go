@@ -2,12 +2,11 @@ package governor
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/codec"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -68,18 +67,12 @@ func (d *draft) record(expire time.Duration) (*stored, pending.Parts, error) {
 	req := &stored{decoded: &d.preview, Record: pending.Record{
 		ID: pending.NewID(), Scope: d.scope, Status: StatusPending, Fingerprint: d.fingerprint(), Created: now, Updated: now, Expires: now.Add(expire),
 	}}
-	var parts pending.Parts
-	var err error
-	if d.content != nil && d.content.Size() > 0 {
-		parts.Content, err = d.content, d.content.Finish()
+	parts := pending.Parts{Preview: codec.Encode(d.preview.fields), Seal: codec.Encode(d.seal.fields)}
+	if d.content == nil || d.content.Size() == 0 {
+		return req, parts, nil
 	}
-	if err == nil {
-		parts.Preview, err = json.Marshal(d.preview)
-	}
-	if err == nil {
-		parts.Seal, err = json.Marshal(d.seal)
-	}
-	return req, parts, err
+	parts.Content = d.content
+	return req, parts, d.content.Finish()
 }
 
 // errUnchanged ends a transaction that has nothing to write, which saves its syncs.
@@ -107,9 +100,7 @@ func (g *Governor) park(ctx context.Context, d *draft) (Request, error) {
 			return errUnchanged
 		case earlier.Status == StatusDenied:
 			d.preview.Warnings = append(d.preview.Warnings, deniedBefore(earlier))
-			if parts.Preview, err = json.Marshal(d.preview); err != nil {
-				return err
-			}
+			parts.Preview = codec.Encode(d.preview.fields)
 		}
 		return add(tx, req, parts)
 	})
@@ -133,10 +124,10 @@ func (g *Governor) park(ctx context.Context, d *draft) (Request, error) {
 // can, because a root that was saved then has been removed.
 func (d *draft) outlives(tx *pending.Tx, twin pending.Record) bool {
 	var then seal
-	if data, err := tx.Seal(twin.ID); err != nil || json.Unmarshal(data, &then) != nil {
+	if data, err := tx.Seal(twin.ID); err != nil || !codec.Decode(data, then.fields) {
 		return false
 	}
-	return slices.ContainsFunc(d.preview.Roots, func(root fsys.Text) bool {
+	return slices.ContainsFunc(d.preview.Roots, func(root string) bool {
 		return slices.Contains(then.Terms.Saved, root) && !slices.Contains(d.seal.Terms.Saved, root)
 	})
 }

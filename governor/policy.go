@@ -1,7 +1,6 @@
 package governor
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -12,17 +11,23 @@ import (
 
 // terms are the roots and denylist that admit a request. They are sealed with it.
 type terms struct {
-	Roots     []fsys.Text            `json:"roots"`
-	Saved     []fsys.Text            `json:"saved,omitempty"`
-	Protect   []string               `json:"protect,omitempty"`
-	Unprotect []string               `json:"unprotect,omitempty"`
-	ProtectIn map[fsys.Text][]string `json:"protect_in,omitempty"`
-	Ask       bool                   `json:"ask_contains_protected,omitempty"`
+	Roots     []string
+	Saved     []string
+	Protect   []string
+	Unprotect []string
+	ProtectIn []localPatterns
+	Ask       bool
+}
+
+// localPatterns are those of a project file, which hold only in its directory.
+type localPatterns struct {
+	dir      string
+	patterns []string
 }
 
 func (g *Governor) todays() terms {
 	return terms{
-		Roots: fsys.Retype[fsys.Text](g.opts.Roots), Saved: fsys.Retype[fsys.Text](realPaths(g.opts.SavedRoots)),
+		Roots: g.opts.Roots, Saved: realPaths(g.opts.SavedRoots),
 		Protect: g.opts.Protect, Unprotect: g.opts.Unprotect, Ask: g.opts.AskContainsProtected,
 	}
 }
@@ -63,26 +68,25 @@ func (g *Governor) policy(t terms) (*policy, error) {
 	if !g.opts.ProjectFiles {
 		return g.compile(t, rules, commands)
 	}
-	t.ProtectIn = maps.Collect(maps.All(t.ProtectIn))
-	roots := fsys.Retype[fsys.Text](realPaths(fsys.Retype[string](t.Roots)))
+	roots := realPaths(t.Roots)
 	for _, dir := range union(roots, t.Saved) {
-		if !slices.ContainsFunc(roots, func(root fsys.Text) bool { return overlaps(string(root), string(dir)) }) {
+		if !slices.ContainsFunc(roots, func(root string) bool { return overlaps(root, dir) }) {
 			continue
 		}
-		project, err := config.LoadProject(string(dir))
+		project, err := config.LoadProject(dir)
 		if err != nil {
 			return nil, err
 		}
 		if len(project.Protect) > 0 {
-			t.ProtectIn[dir] = union(t.ProtectIn[dir], project.Protect)
+			t.ProtectIn = append(slices.Clip(t.ProtectIn), localPatterns{dir, project.Protect})
 		}
-		file := filepath.Join(string(dir), config.ProjectFile)
+		file := filepath.Join(dir, config.ProjectFile)
 		for _, r := range rulesFrom(project.Rules, file) {
-			r.Roots = []string{string(dir)}
+			r.Roots = []string{dir}
 			rules = append(rules, r)
 		}
 		for _, r := range commandRulesFrom(project.Commands, file) {
-			r.root = string(dir)
+			r.root = dir
 			commands = append(commands, r)
 		}
 	}
@@ -90,13 +94,12 @@ func (g *Governor) policy(t terms) (*policy, error) {
 }
 
 func (g *Governor) compile(t terms, rules []Rule, commands []CommandRule) (*policy, error) {
-	roots, saved := fsys.Retype[string](t.Roots), fsys.Retype[string](t.Saved)
 	protectIn := map[string][]string{}
-	for dir, patterns := range t.ProtectIn {
-		protectIn[string(dir)] = patterns
+	for _, local := range t.ProtectIn {
+		protectIn[local.dir] = union(protectIn[local.dir], local.patterns)
 	}
 	gate, err := confine.New(confine.Policy{
-		Roots: roots, Anchors: saved, Protect: t.Protect, Unprotect: t.Unprotect, ProtectIn: protectIn, Reserved: g.reserved(roots),
+		Roots: t.Roots, Anchors: t.Saved, Protect: t.Protect, Unprotect: t.Unprotect, ProtectIn: protectIn, Reserved: g.reserved(t.Roots),
 	})
 	if err != nil {
 		e := asError(err)
@@ -105,10 +108,10 @@ func (g *Governor) compile(t terms, rules []Rule, commands []CommandRule) (*poli
 		}
 		return nil, e
 	}
-	t.Roots = fsys.Retype[fsys.Text](gate.Roots())
+	t.Roots = gate.Roots()
 	p := &policy{terms: t, gate: gate, commands: commands}
 	for _, r := range rules {
-		compiled, err := compileRule(r, slices.Concat(gate.Roots(), saved))
+		compiled, err := compileRule(r, slices.Concat(t.Roots, t.Saved))
 		if err != nil {
 			return nil, err
 		}

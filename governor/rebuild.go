@@ -2,10 +2,10 @@ package governor
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"slices"
 
+	"github.com/filegov/filegov/internal/codec"
 	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/internal/words"
 	"github.com/filegov/filegov/pending"
@@ -89,12 +89,9 @@ func adopt(tx *pending.Tx, t Trashed) error {
 			effects[i].Op = OpOverwrite
 		}
 	}
-	shown, err := json.Marshal(preview{Ops: effects, Warnings: []Warning{newWarning("rebuilt", "this record was rebuilt from the trash, and shows the request's net effect")}})
-	if err != nil {
-		return err
-	}
+	shown := preview{Ops: effects, Warnings: []Warning{newWarning("rebuilt", "this record was rebuilt from the trash, and shows the request's net effect")}}
 	return tx.Add(pending.Record{
 		ID: n.ID, Scope: completed(n.Scope), Status: statusOf(last.InEffect), Fingerprint: n.Fingerprint,
 		Created: n.Created, Expires: n.Created, Decider: n.DecidedBy, Tokens: union([]Token{t.UndoToken}, tokens),
-	}, pending.Parts{Preview: shown}, event)
+	}, pending.Parts{Preview: codec.Encode(shown.fields)}, event)
 }

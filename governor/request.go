@@ -2,11 +2,8 @@ package governor
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"time"
 
-	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -115,24 +112,13 @@ type Warning struct {
 
 // A preview is the part of a request that never changes, as it is stored.
 type preview struct {
-	Reason    string      `json:"reason,omitempty"`
-	Ops       []Effect    `json:"ops"`
-	Warnings  []Warning   `json:"warnings,omitempty"`
-	Roots     []fsys.Text `json:"roots,omitempty"`
-	MadeFrom  ID          `json:"made_from,omitempty"`
-	Exact     string      `json:"exact_content,omitempty"`
-	RunByHost bool        `json:"run_by_host,omitempty"`
-}
-
-func decodePreview(id ID, data []byte) (p preview, err error) {
-	if err := json.Unmarshal(data, &p); err != nil {
-		return p, fmt.Errorf("%w: request %s: %w", pending.ErrDamaged, id, err)
-	}
-	for i := range p.Ops {
-		e := &p.Ops[i]
-		e.Path, e.To, e.Via = cmp.Or(string(e.PathBase64), e.Path), cmp.Or(string(e.ToBase64), e.To), cmp.Or(string(e.ViaBase64), e.Via)
-	}
-	return p, nil
+	Reason    string
+	Ops       []Effect
+	Warnings  []Warning
+	Roots     []string
+	MadeFrom  ID
+	Exact     string
+	RunByHost bool
 }
 
 // A stored request is its record and its preview, which is decoded only once
@@ -150,9 +136,12 @@ func load(tx *pending.Tx, rec pending.Record) (*stored, error) {
 
 func (s *stored) preview() (*preview, error) {
 	if s.decoded == nil {
-		p, err := decodePreview(s.ID, s.encoded)
-		if err != nil {
-			return nil, explain(err)
+		var p preview
+		if err := decodePart(s.ID, s.encoded, p.fields); err != nil {
+			return nil, err
+		}
+		for i, e := range p.Ops {
+			p.Ops[i] = e.withRawPaths()
 		}
 		s.decoded, s.encoded = &p, nil
 	}
@@ -167,7 +156,7 @@ func (s *stored) request() (Request, error) {
 	req := Request{
 		ID: s.ID, Status: s.Status, Fingerprint: s.Fingerprint, Reason: p.Reason, Scope: s.Scope,
 		CreatedAt: s.Created.UTC(), ExpiresAt: s.Expires.UTC(), UpdatedAt: s.Updated.UTC(),
-		Ops: p.Ops, Warnings: p.Warnings, Roots: fsys.Retype[string](p.Roots),
+		Ops: p.Ops, Warnings: p.Warnings, Roots: p.Roots,
 		DecidedBy: s.Decider, Note: s.Note, Purged: s.Purged, MadeFrom: p.MadeFrom, ReplacedBy: s.ReplacedBy,
 		ExactContent: p.Exact, RunByHost: p.RunByHost,
 	}

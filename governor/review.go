@@ -136,7 +136,7 @@ func (p *policy) diff(e Effect, f fact, content io.ReaderAt, reveal bool) (d Dif
 	}
 	var before []byte
 	if f.Base != "" {
-		if before, err = p.readHead(string(f.Base), diff.MaxSize+1); fsys.IsAbsent(err) {
+		if before, err = p.readHead(f.Base, diff.MaxSize+1); fsys.IsAbsent(err) {
 			d.Note = "the file is gone, so the request is stale"
 		} else if err != nil {
 			d.Note = asError(err).Message

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/filegov/filegov/pending"
 )
@@ -79,23 +78,12 @@ func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error
 		opts.Statuses = allStatuses
 	}
 	var found []*stored
-	// Decoding costs as much as reading, so a long list does both at once.
-	const batch = 256
-	var decoders sync.WaitGroup
-	decode := func(requests []*stored) {
-		for _, req := range requests {
-			_, _ = req.preview() // an error comes again below
-		}
-	}
 	err := r.g.view(ctx, func(tx *pending.Tx) error {
 		for _, status := range opts.Statuses {
 			first := len(found)
 			err := r.each(tx, status, func(rec pending.Record) (bool, error) {
 				req, err := load(tx, rec)
-				if found = append(found, req); len(found)%batch == 0 && opts.Limit == 0 {
-					latest := found[len(found)-batch:]
-					decoders.Go(func() { decode(latest) })
-				}
+				found = append(found, req)
 				return len(found)-first != opts.Limit, err
 			})
 			if err != nil {
@@ -104,7 +92,7 @@ func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error
 		}
 		return nil
 	})
-	if decoders.Wait(); err != nil {
+	if err != nil {
 		return nil, explain(err)
 	}
 	if opts.Limit > 0 && len(found) > opts.Limit {

@@ -116,7 +116,7 @@ func (s *scratch) holdsOurs(path string) bool {
 
 func (s *scratch) coversOutside(outside *confine.OutsideError) bool {
 	path := outside.Path
-	ours := slices.Concat(s.gate.Roots(), fsys.Retype[string](s.terms.Saved), s.own())
+	ours := slices.Concat(s.gate.Roots(), s.terms.Saved, s.own())
 	if outside.Protected != nil && !outside.Protected.Liftable || s.holdsOurs(path) || slices.ContainsFunc(ours, func(dir string) bool { return overlaps(dir, path) }) {
 		return false
 	}

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,10 +18,10 @@ import (
 
 // A seal is what approval checks a request against. It is stored until the request ends.
 type seal struct {
-	Terms terms  `json:"terms"`
-	Facts []fact `json:"facts"`
+	Terms terms
+	Facts []fact
 	// Call digests the tool, directory and command that a grant is bound to.
-	Call string `json:"call,omitempty"`
+	Call string
 }
 
 // A sealed request is one that can still run, with all that it takes.
@@ -45,8 +44,8 @@ func loadSealed(tx *pending.Tx, req *stored) (*sealed, error) {
 // unseal decodes what loadSealed read.
 func (s *sealed) unseal() (*preview, error) {
 	if s.encodedSeal != nil {
-		if err := json.Unmarshal(s.encodedSeal, &s.seal); err != nil {
-			return nil, fmt.Errorf("%w: request %s: %w", pending.ErrDamaged, s.ID, err)
+		if err := decodePart(s.ID, s.encodedSeal, s.seal.fields); err != nil {
+			return nil, err
 		}
 		s.encodedSeal = nil
 	}
@@ -94,10 +93,10 @@ func fingerprint(scope Scope, call string, effects []Effect, facts []fact) strin
 // sealedPolicy returns the terms that admitted a request, tightened by today's.
 func (g *Governor) sealedPolicy(req *sealed, p *preview) (*policy, error) {
 	today := g.todays()
-	named := slices.Concat(fsys.Retype[string](today.Saved), g.Roots())
+	named := slices.Concat(today.Saved, g.Roots())
 	for _, root := range p.Roots {
-		stillNamed := slices.ContainsFunc(named, func(dir string) bool { return fsys.Within(dir, string(root)) })
-		if !stillNamed && slices.ContainsFunc(req.seal.Terms.Saved, func(saved fsys.Text) bool { return saved == root }) {
+		stillNamed := slices.ContainsFunc(named, func(dir string) bool { return fsys.Within(dir, root) })
+		if !stillNamed && slices.Contains(req.seal.Terms.Saved, root) {
 			return nil, newError(CodeOutsideRoot, "nothing was changed; `files init DIR` makes it one again, for a new request", "%q is no longer a root", root)
 		}
 	}

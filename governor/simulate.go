@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -37,7 +36,7 @@ type simulation struct {
 
 	effects  []Effect
 	facts    []fact
-	roots    []fsys.Text
+	roots    []string
 	ruling   ruling
 	warnings warnings
 	refusals []refusal
@@ -45,13 +44,13 @@ type simulation struct {
 
 // A fact is what an operation rested on when it was simulated.
 type fact struct {
-	Recursive bool   `json:"recursive,omitempty"`
-	Replace   bool   `json:"replace,omitempty"`
-	Target    string `json:"target,omitempty"`   // the seal of what is at the path; "" for nothing
-	Replaced  string `json:"replaced,omitempty"` // and of what is at the destination
-	Content   *span  `json:"content,omitempty"`
+	Recursive bool
+	Replace   bool
+	Target    string // the seal of what is at the path; "" for nothing
+	Replaced  string // and of what is at the destination
+	Content   *span
 	// Base is the file on the disk that an overwrite is shown as a change to.
-	Base fsys.Text `json:"base,omitempty"`
+	Base string
 
 	newest string // the file in the target that changed last
 }
@@ -153,7 +152,7 @@ func (s *simulation) resolve(typed string, follow bool) (confine.Path, *node, er
 	if err != nil {
 		return confine.Path{}, nil, err
 	}
-	if root := fsys.Text(path.Root()); !slices.Contains(s.roots, root) {
+	if root := path.Root(); !slices.Contains(s.roots, root) {
 		s.roots = append(s.roots, root)
 	}
 	n, err := s.tree.find(path.String())

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"iter"
 	"time"
+
+	"github.com/filegov/filegov/internal/codec"
 )
 
 // A chained event carries the link of the one before it.
@@ -25,7 +27,7 @@ func (tx *Tx) head() (h head, err error) {
 	return h, err
 }
 
-func (tx *Tx) putHead(h head) error { return tx.putSealed(headKey, nil, encode(h.fields)) }
+func (tx *Tx) putHead(h head) error { return tx.putSealed(headKey, nil, codec.Encode(h.fields)) }
 
 // Audit records an event that changes no request, such as a refusal. It needs
 // a Type.
@@ -51,7 +53,7 @@ func (tx *Tx) appendEvent(e Event) (seq uint64, err error) {
 		return 0, err
 	}
 	e.Seq = h.seq + 1
-	plain := encode((&chained{e, h.link}).fields)
+	plain := codec.Encode((&chained{e, h.link}).fields)
 	if err := tx.putSealed(eventKey(e.Seq), nil, plain); err != nil {
 		return 0, err
 	}
@@ -105,7 +107,7 @@ func (tx *Tx) Verify() (records int, err error) {
 		if e.previous != link {
 			return records, tx.damaged("audit record %d does not follow record %d", seq, seq-1)
 		}
-		link = mac(tx.store.keys.chain, encode(e.fields))
+		link = mac(tx.store.keys.chain, codec.Encode(e.fields))
 		records++
 	}
 	if link != h.link {

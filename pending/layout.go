@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"time"
+
+	"github.com/filegov/filegov/internal/codec"
 )
 
 const (
@@ -46,7 +48,7 @@ func duePrefix(t time.Time) string {
 	return dueIndex + ascending(uint64(t.Unix())+1<<63) + ascending(uint64(t.Nanosecond()))
 }
 
-func (k *keyring) countKey(s Scope) string { return countPrefix + k.blind(encode(s.fields)) }
+func (k *keyring) countKey(s Scope) string { return countPrefix + k.blind(codec.Encode(s.fields)) }
 
 func (k *keyring) printPrefix(fingerprint string) string {
 	return printIndex + k.blind([]byte(fingerprint))
@@ -61,11 +63,9 @@ type row struct {
 }
 
 // binding is what ties a part to its request.
-func (r *row) binding() []byte {
-	return encode(func(c *codec) {
-		text(c, &r.ID)
-		r.Scope.fields(c)
-	})
+func (r *row) binding(c *codec.Codec) {
+	codec.Text(c, &r.ID)
+	r.Scope.fields(c)
 }
 
 func (r *row) statusKey() string {

@@ -1,15 +1,16 @@
 package pending
 
+import "github.com/filegov/filegov/internal/codec"
+
 func (tx *Tx) putParts(r *row, p Parts) error {
-	binding := r.binding()
-	if err := tx.putSealed(previewKey(r.number), binding, p.Preview); err != nil || !r.Status.live() {
+	if err := tx.putSealed(previewKey(r.number), r, p.Preview); err != nil || !r.Status.live() {
 		return err
 	}
-	if err := tx.putSealed(sealKey(r.number), binding, p.Seal); err != nil || p.Content == nil {
+	if err := tx.putSealed(sealKey(r.number), r, p.Seal); err != nil || p.Content == nil {
 		return err
 	}
 	source := &p.Content.source
-	if err := tx.putSealed(contentKey(r.number), binding, encode(source.fields)); err != nil || source.name == "" {
+	if err := tx.putSealed(contentKey(r.number), r, codec.Encode(source.fields)); err != nil || source.name == "" {
 		return err
 	}
 	tx.added = append(tx.added, p.Content)
@@ -71,14 +72,14 @@ func (tx *Tx) Content(id ID) (*Content, error) {
 }
 
 func (tx *Tx) preview(r *row) ([]byte, error) {
-	return tx.getSealed(previewKey(r.number), r.binding(), label{"the preview of request number", r.number})
+	return tx.getSealed(previewKey(r.number), r, label{"the preview of request number", r.number})
 }
 
 func (tx *Tx) seal(r *row) ([]byte, error) {
-	return tx.getSealed(sealKey(r.number), r.binding(), label{"the seal of request number", r.number})
+	return tx.getSealed(sealKey(r.number), r, label{"the seal of request number", r.number})
 }
 
 func (tx *Tx) contentSource(r *row) (source contentSource, err error) {
-	err = tx.getFields(contentKey(r.number), r.binding(), label{"the content of request number", r.number}, source.fields)
+	err = tx.getFields(contentKey(r.number), r, label{"the content of request number", r.number}, source.fields)
 	return source, err
 }

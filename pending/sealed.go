@@ -3,6 +3,8 @@ package pending
 import (
 	"encoding/binary"
 	"fmt"
+
+	"github.com/filegov/filegov/internal/codec"
 )
 
 // chunkSize bounds a stored value. bbolt rewrites a whole leaf to change one
@@ -13,10 +15,19 @@ func chunkKey(key string, i int) string {
 	return string(binary.BigEndian.AppendUint32([]byte(key), uint32(i)))
 }
 
+// associated returns what is authenticated with a value: its key, and the
+// request that it is a part of, if any. It is valid until the next call.
+func (tx *Tx) associated(key string, owner *row) []byte {
+	if tx.bound = append(tx.bound[:0], key...); owner != nil {
+		tx.bound = codec.Append(tx.bound, owner.binding)
+	}
+	return tx.bound
+}
+
 // putSealed encrypts plain under a key that is free or holds a single chunk.
-// It can be read back only under the same key and binding.
-func (tx *Tx) putSealed(key string, binding, plain []byte) error {
-	sealed := tx.store.keys.cipher.Seal(nil, nil, plain, append([]byte(key), binding...))
+// It can be read back only under the same key and owner.
+func (tx *Tx) putSealed(key string, owner *row, plain []byte) error {
+	sealed := tx.store.keys.cipher.Seal(nil, nil, plain, tx.associated(key, owner))
 	for i := 0; ; i++ {
 		n := min(len(sealed), chunkSize)
 		if err := tx.table.put(chunkKey(key, i), sealed[:n]); err != nil || n < chunkSize {
@@ -27,8 +38,12 @@ func (tx *Tx) putSealed(key string, binding, plain []byte) error {
 }
 
 // getSealed reads a value that must be there. An error calls it name.
-func (tx *Tx) getSealed(key string, binding []byte, name label) ([]byte, error) {
-	var sealed []byte
+func (tx *Tx) getSealed(key string, owner *row, name label) ([]byte, error) {
+	return tx.readSealed(nil, key, owner, name)
+}
+
+// readSealed is getSealed into the memory of sealed, which must be empty.
+func (tx *Tx) readSealed(sealed []byte, key string, owner *row, name label) ([]byte, error) {
 	for i := 0; len(sealed) == i*chunkSize; i++ {
 		more, found, err := tx.table.get(sealed, chunkKey(key, i))
 		if err != nil {
@@ -39,7 +54,7 @@ func (tx *Tx) getSealed(key string, binding []byte, name label) ([]byte, error) 
 		}
 		sealed = more
 	}
-	plain, err := tx.store.keys.cipher.Open(sealed[:0], nil, sealed, append([]byte(key), binding...))
+	plain, err := tx.store.keys.cipher.Open(sealed[:0], nil, sealed, tx.associated(key, owner))
 	if err != nil {
 		return nil, tx.damaged("%v was altered", name)
 	}
@@ -47,9 +62,9 @@ func (tx *Tx) getSealed(key string, binding []byte, name label) ([]byte, error) 
 }
 
 // getFields is getSealed for an encoded value.
-func (tx *Tx) getFields(key string, binding []byte, name label, fields func(*codec)) error {
-	plain, err := tx.getSealed(key, binding, name)
-	if err == nil && !decode(plain, fields) {
+func (tx *Tx) getFields(key string, owner *row, name label, fields func(*codec.Codec)) (err error) {
+	tx.plain, err = tx.readSealed(tx.plain[:0], key, owner, name)
+	if err == nil && !codec.Decode(tx.plain, fields) {
 		return tx.damaged("%v is malformed", name)
 	}
 	return err

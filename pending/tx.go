@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/filegov/filegov/internal/codec"
 )
 
 const maxPending = 10_000
@@ -19,6 +21,8 @@ type Tx struct {
 	latest  *row       // the row read last, whose parts are often wanted next
 	added   []*Content // content whose file a commit hands to the store
 	dropped []string   // content files that lost an owner
+
+	bound, plain []byte // used again for each value, of which a list reads thousands
 }
 
 func (tx *Tx) damaged(format string, args ...any) error {
@@ -151,7 +155,7 @@ func (tx *Tx) putRow(old, next *row) error {
 	if next.Status == Pending {
 		change++
 	}
-	if err := tx.putSealed(recordKey(next.number), nil, encode(next.fields)); err != nil {
+	if err := tx.putSealed(recordKey(next.number), nil, codec.Encode(next.fields)); err != nil {
 		return err
 	}
 	if err := tx.reindex(before, next.indexKeys(tx.store.keys)); err != nil || change == 0 {
@@ -183,7 +187,7 @@ func (tx *Tx) pendingCount(scope Scope) (n uint64, err error) {
 	if found, err := tx.has(key); !found {
 		return 0, err
 	}
-	err = tx.getFields(key, nil, label{what: "a count of pending requests"}, func(c *codec) { c.number(&n) })
+	err = tx.getFields(key, nil, label{what: "a count of pending requests"}, func(c *codec.Codec) { codec.Number(c, &n) })
 	return n, err
 }
 
@@ -199,7 +203,7 @@ func (tx *Tx) changePendingCount(scope Scope, change int) error {
 	if n += uint64(change); n == 0 {
 		return tx.deleteSealed(key)
 	}
-	return tx.putSealed(key, nil, encode(func(c *codec) { c.number(&n) }))
+	return tx.putSealed(key, nil, codec.Encode(func(c *codec.Codec) { codec.Number(c, &n) }))
 }
 
 func (tx *Tx) commit() error {
