@@ -64,6 +64,15 @@ func driveHost(t *testing.T, name string) {
 		approve, expect("", ""),
 		undo, hosttest.Shell("files undo"), expect("[REFUSED]", "old\n"),
 	)
+	if name == "codex" {
+		// The hook leaves the first two to a second event, which Codex must send.
+		const deletion = "apply_patch <<'E'\n*** Begin Patch\n*** Delete File: a.txt\n*** End Patch\nE"
+		s.Run(
+			hosttest.Shell(deletion), expect("retry: no", "old\n"),
+			hosttest.Shell("cd . && "+deletion), expect("retry: no", "old\n"),
+			hosttest.Shell("ls && "+deletion), expect("retry: yes", "old\n"),
+		)
+	}
 	files("connect", name, "--remove")
 	p.holds(tree{"a.txt": "old\n", "b.txt": "b\n"})
 }

@@ -39,6 +39,14 @@ type Change struct {
 // A Patch is a parsed patch, with at least one section.
 type Patch struct{ sections []section }
 
+// Sections returns what the patch names, with paths as written and without reading a file.
+func (p Patch) Sections() (changes []Change) {
+	for _, s := range p.sections {
+		changes = append(changes, s.Change)
+	}
+	return changes
+}
+
 type section struct {
 	Change // with paths as written, and no Content for an Update
 	hunks  []hunk

@@ -16,6 +16,7 @@ const maxWork = 1_000_000
 type analyzer struct {
 	ctx  context.Context
 	env  Env
+	tree *syntax.File
 	disk *disk
 	err  error
 
@@ -44,6 +45,7 @@ func newAnalyzer(ctx context.Context, env Env, planning bool) *analyzer {
 }
 
 func (a *analyzer) analyze(tree *syntax.File) (Analysis, error) {
+	a.tree = tree
 	a.subshell(initialState(a.env), func(s *state) outcome { return a.list(s, tree.Stmts) })
 	if !a.spend(0) {
 		return Analysis{}, a.err

@@ -139,7 +139,8 @@ func (a *analyzer) exec(s *state, argv []string) outcome {
 		a.nested(func() { run(c) })
 	} else if !known(c.name) {
 		c.computedProgram()
-	} else if output := printerFor(c.name); output != nil && a.streams.out != nil {
+	}
+	if output := printerFor(c.name); output != nil && a.streams.out != nil && !c.printed {
 		a.print(output(c))
 		c.printed = true
 	}
@@ -210,7 +211,7 @@ func (a *analyzer) redirect(s *state, redirects []*syntax.Redirect) streams {
 			}
 			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
 				c.append(name)
-			} else {
+			} else if !c.writeInTemp(name) {
 				c.write(name)
 			}
 		}

@@ -167,6 +167,33 @@ func (c *call) write(names ...string) {
 	}
 }
 
+// writeInTemp writes to a name such as /tmp/run-$i.log, if that can only be a
+// file in the temp directory: to lead anywhere else, it would have to start with
+// the name of a directory or a link there.
+func (c *call) writeInTemp(name string) bool {
+	start, _, computed := strings.Cut(name, unknown)
+	parent, prefix := path.Split(start)
+	if !computed || prefix == "" || prefix[0] == '.' || parent != "/tmp/" && parent != c.env.TempDir+"/" || parent == "/" {
+		return false
+	}
+	dir, ok := c.lookup(parent, true)
+	matches := []operand{}
+	if ok {
+		for _, child := range c.entries(dir.node) {
+			if strings.HasPrefix(child.name, prefix) || !known(child.name) {
+				ok, matches = ok && child.kind == regular && known(child.name), append(matches, dir.below(child.name))
+			}
+		}
+	}
+	if !ok {
+		return false
+	}
+	for _, file := range append(matches, dir.below(prefix+unique)) {
+		c.writeTo(file)
+	}
+	return true
+}
+
 // output writes to the value of an option for which "-" is standard output.
 func (c *call) output(names ...string) {
 	for _, name := range names {

@@ -27,6 +27,8 @@ type found struct {
 	operand
 	shown  string // the path as find prints it
 	pruned bool
+	// unseen stands for whatever an earlier program has put in a directory.
+	unseen bool
 }
 
 // A predicate tests a file. Sure says whether find certainly gets this far. An
@@ -41,11 +43,12 @@ type finder struct {
 	*call
 	rest []string
 
-	minDepth, maxDepth      int
-	childrenFirst, follows  bool
-	destroys, acts, listing bool
-	visited                 int
-	output                  strings.Builder
+	minDepth, maxDepth        int
+	childrenFirst, follows    bool
+	extendedRegex, basicRegex bool // with neither, it is that of Emacs
+	destroys, acts, listing   bool
+	visited                   int
+	output                    strings.Builder
 }
 
 func find(c *call) {
@@ -54,6 +57,7 @@ func find(c *call) {
 	for len(f.rest) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x", "-s"}, f.rest[0]) {
 		option := f.next()
 		f.follows = f.follows || option == "-L"
+		f.extendedRegex = f.extendedRegex || option == "-E"
 		followRoots = f.follows || option == "-H"
 	}
 	var roots []string
@@ -84,6 +88,8 @@ func find(c *call) {
 				return unknown
 			case root.exists():
 				f.visit(&found{operand: root, shown: name}, 0, test)
+			default:
+				f.visitUnseen(root, name, test)
 			}
 		}
 		return f.output.String()
@@ -114,9 +120,18 @@ func (f *finder) visit(file *found, depth int, test predicate) {
 			shown := strings.TrimSuffix(file.shown, "/") + "/" + child.name
 			f.visit(&found{operand: dir.below(child.name), shown: shown}, depth+1, test)
 		}
+		f.visitUnseen(dir, file.shown, test)
 	}
 	if f.childrenFirst && depth >= f.minDepth {
 		test(file, true)
+	}
+}
+
+// visitUnseen goes by a pattern that matches nothing yet. Deleting that loses
+// nothing, and copying it may overwrite anything.
+func (f *finder) visitUnseen(dir operand, shown string, test predicate) {
+	if f.mayHoldMore(dir.node) {
+		test(&found{operand: dir.below("*"), shown: strings.TrimSuffix(shown, "/") + "/*", unseen: true}, false)
 	}
 }
 
@@ -205,7 +220,13 @@ func (f *finder) primary() predicate {
 	case "-exec", "-execdir", "-ok", "-okdir":
 		return f.executing(strings.HasSuffix(word, "dir"))
 	default:
-		return f.test(word)
+		test := f.test(word)
+		return func(file *found, sure bool) truth {
+			if file.unseen {
+				return maybe
+			}
+			return test(file, sure)
+		}
 	}
 }
 

@@ -34,13 +34,14 @@ func (f *finder) test(word string) predicate {
 		return matching(f.next(), word == "-iname", func(file *found) string { return path.Base(file.shown) })
 	case "-path", "-wholename", "-ipath", "-iwholename":
 		return matching(f.next(), word[1] == 'i', func(file *found) string { return file.shown })
-	case "-regex":
-		return f.matchingRegex(f.next())
+	case "-regex", "-iregex":
+		return f.matchingRegex(f.next(), word == "-iregex")
 	case "-regextype":
-		f.next()
+		f.extendedRegex = slices.Contains([]string{"posix-extended", "posix-egrep", "egrep"}, f.next())
+		f.basicRegex = !f.extendedRegex
 		return always(yes)
-	case "-type":
-		return f.ofType(f.next())
+	case "-type", "-xtype":
+		return f.ofType(f.next(), word == "-xtype")
 	case "-empty":
 		size := measuring("0", func(info fs.FileInfo) int64 { return info.Size() })
 		return func(file *found, sure bool) truth {
@@ -90,19 +91,32 @@ func matching(glob string, fold bool, subject func(*found) string) predicate {
 	return func(file *found, _ bool) truth { return truthOf(matcher.MatchString(subject(file))) }
 }
 
-// matchingRegex follows only what all of find's dialects agree on.
-func (f *finder) matchingRegex(expr string) predicate {
-	matcher, err := regexp.Compile("^(?s:" + expr + ")$")
-	if err != nil || !known(expr) || strings.ContainsAny(strings.ReplaceAll(expr, `\.`, ""), `\(){}|+?`) {
+// matchingRegex follows groups and alternatives, and else only what all of find's dialects agree on.
+func (f *finder) matchingRegex(expr string, fold bool) predicate {
+	plain, beyond := strings.ReplaceAll(expr, `\.`, ""), `\(){}|+?`
+	switch {
+	case f.extendedRegex:
+		beyond = `\{}?`
+	case !f.basicRegex:
+		plain = strings.NewReplacer(`\(`, "", `\|`, "", `\)`, "").Replace(plain)
+		expr = strings.NewReplacer(`\(`, "(", `\|`, "|", `\)`, ")").Replace(expr)
+	}
+	flags := "s"
+	if fold {
+		flags = "si"
+	}
+	matcher, err := regexp.Compile("^(?" + flags + ":" + expr + ")$")
+	if err != nil || !known(expr) || strings.ContainsAny(plain, beyond) {
 		return always(maybe)
 	}
 	return func(file *found, _ bool) truth { return truthOf(matcher.MatchString(file.shown)) }
 }
 
-func (f *finder) ofType(letters string) predicate {
+// ofType with flipped looks through links just when find does not, as -xtype does.
+func (f *finder) ofType(letters string, flipped bool) predicate {
 	return func(file *found, _ bool) truth {
 		kind := file.kind
-		if f.follows {
+		if f.follows != flipped {
 			kind = cmp.Or(f.follow(file.operand).kind, kind)
 		}
 		if kind == special || !known(letters) {

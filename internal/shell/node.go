@@ -135,6 +135,12 @@ func (a *analyzer) entries(dir *node) []*node {
 	return entries
 }
 
+// mayHoldMore reports whether an earlier program may have filled a directory
+// that was empty or missing when the command began.
+func (a *analyzer) mayHoldMore(dir *node) bool {
+	return a.opaque && (!dir.exists() || dir.kind == directory && (dir.origin == "" || len(a.entries(dir)) == 0))
+}
+
 // become gives n the content of another node, or a copy of it.
 func (n *node) become(other *node, copied bool) {
 	children := other.children

@@ -46,6 +46,10 @@ func programFor(name string) program {
 		return awk
 	case "curl":
 		return curl
+	case "wget":
+		return wget
+	case "apply_patch", "applypatch":
+		return applyPatch
 	case "dd":
 		return dd
 	case "shred":
@@ -114,12 +118,6 @@ func programFor(name string) program {
 		return func(c *call) { c.output(c.getopt("o|output= f= t= n= i=").values("o")...) }
 	case "uniq":
 		return func(c *call) { c.output(c.getopt("f|skip-fields= s|skip-chars= w|check-chars=").from(1)...) }
-	case "wget":
-		return func(c *call) {
-			o := c.getopt("O|output-document= o|output-file= a|append-output= P= U= T= t= e= i= n=")
-			c.output(o.values("O", "o")...)
-			c.append(o.values("a")...)
-		}
 	case "touch":
 		return func(c *call) {
 			o := c.getopt("c|no-create d|date= r|reference= t=")

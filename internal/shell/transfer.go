@@ -172,6 +172,9 @@ func (k copier) copy(from, to operand) {
 		}
 	case from.node != nil && from.kind == directory:
 		if to = k.follow(to); to.kind == directory {
+			if k.mayHoldMore(from.node) && !k.keep {
+				k.writeBelow(to)
+			}
 			for _, child := range k.entries(from.node) {
 				k.copy(from.below(child.name), to.below(child.name))
 			}

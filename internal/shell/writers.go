@@ -46,10 +46,25 @@ func curl(c *call) {
 	}
 	c.chdir(o.value("output-dir"))
 	c.output(o.values("o")...)
-	if !o.has("O") {
-		return
+	if o.has("O") {
+		c.download(slices.Concat(o.operands, o.values("url"))...)
 	}
-	for _, address := range slices.Concat(o.operands, o.values("url")) {
+}
+
+func wget(c *call) {
+	o := c.getopt("O|output-document= o|output-file= a|append-output= N|timestamping P|directory-prefix= U= T= t= e= i= n=")
+	c.output(o.values("O", "o")...)
+	c.append(o.values("a")...)
+	// Without -N it numbers the new file instead.
+	if o.has("N") && !o.has("O") {
+		c.chdir(o.value("P"))
+		c.download(o.operands...)
+	}
+}
+
+// download writes the files that addresses end in.
+func (c *call) download(addresses ...string) {
+	for _, address := range addresses {
 		if parsed, err := url.Parse(address); err == nil && known(address) {
 			address = parsed.EscapedPath()
 		}
