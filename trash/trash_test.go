@@ -384,3 +384,32 @@ func TestANewerManifestSaysSo(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+// overlayfs will not rename a directory of a lower layer.
+func TestADirectoryThatWillNotRenameGoesEntryByEntry(t *testing.T) {
+	files := tree{"dir/a": "a", "dir/sub/b": "b", "dir/sub/link": "-> b", "other": "o"}
+	for n, died := int64(1), true; died; n++ {
+		b := newBench(t, files)
+		job, changes := b.job(), []trash.Change{b.move("dir", "")}
+		var calls atomic.Int64
+		restore := fsys.Intercept(func(op, path string) error {
+			if calls.Add(1) >= n {
+				return syscall.EIO
+			} else if op == "rename" && (path == b.root+"/dir" || path == b.root+"/dir/sub") {
+				return syscall.EXDEV
+			}
+			return nil
+		})
+		err := b.trash.Apply(ctx, job, changes)
+		restore()
+		if died = calls.Load() >= n; !died {
+			filetest.Check(t, err)
+		}
+		finished, err := b.trash.Recover(job.Token, trash.RecoverOptions{})
+		if filetest.Check(t, err); finished != nil {
+			b.holds(tree{"other": "o"})
+			b.undo(job.Token, false)
+		}
+		b.holds(files)
+	}
+}
