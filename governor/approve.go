@@ -42,7 +42,6 @@ func (r *Reviewer) Approve(ctx context.Context, id ID, opts ApproveOptions) (Req
 
 	var req *stored
 	var claimed *sealed
-	var damaged []*stored
 	defer func() { claimed.close() }()
 	err = r.g.claim(ctx, func(tx *pending.Tx) (err error) {
 		if req, err = get(tx, r.sees, id); err != nil {
@@ -51,20 +50,11 @@ func (r *Reviewer) Approve(ctx context.Context, id ID, opts ApproveOptions) (Req
 		if err := checkApprovable(req.Record, opts.Fingerprint); err != nil {
 			return err
 		}
-		p, err := req.preview()
-		if err == nil {
-			damaged, err = loadDamaged(tx)
-		}
-		if err == nil {
-			err = checkUndamaged(damaged, p.Ops)
-		}
-		if err == nil {
-			claimed, err = loadSealed(tx, req)
-		}
-		if err != nil {
+		if claimed, err = loadSealed(tx, req); err != nil {
 			return err
-		} else if p.RunByHost {
-			return errGrant
+		}
+		if err := r.g.checkStartable(tx, claimed); err != nil {
+			return err
 		}
 		return start(tx, &req.Record, r.name)
 	})
@@ -73,7 +63,7 @@ func (r *Reviewer) Approve(ctx context.Context, id ID, opts ApproveOptions) (Req
 		return req.repeated()
 	case errors.Is(err, errGrant):
 		return req.result(r.grant(ctx, claimed))
-	case err != nil && claimed != nil:
+	case err != nil && claimed != nil && req.Status != StatusPending:
 		return Request{}, explain(err) // the claim was not written, so req says too much
 	case err != nil:
 		return req.result(r.refused(ctx, id, err))
@@ -98,6 +88,25 @@ func checkApprovable(rec pending.Record, fingerprint string) error {
 		return newError(CodeFailed, "nothing was changed; ask for a new request", "request %s failed: %s", rec.ID, rec.Note)
 	}
 	return errEnded(rec)
+}
+
+// checkStartable finds what stands in the way for now, but leaves the request good.
+func (g *Governor) checkStartable(tx *pending.Tx, req *sealed) error {
+	p, err := req.unseal()
+	if err != nil {
+		return err
+	}
+	if _, err := g.sealedPolicy(req, p); errors.Is(err, ErrInvalid) { // a mistake in a project file
+		return err
+	}
+	damaged, err := loadDamaged(tx)
+	if err == nil {
+		err = checkUndamaged(damaged, p.Ops)
+	}
+	if err == nil && p.RunByHost {
+		return errGrant
+	}
+	return err
 }
 
 // start claims a pending request for execution.
@@ -131,7 +140,6 @@ func (g *Governor) withRecheck(ctx context.Context, req *sealed, then func(*simu
 	if err != nil {
 		return err
 	}
-	defer pol.close()
 	sim, err := g.recheck(ctx, req, pol, p)
 	if err != nil {
 		return err

@@ -90,10 +90,14 @@ func (e *examination) roots() {
 			e.pass("roots", "%s", root)
 		}
 	}
-	if pol, err := e.g.policy(e.g.todays()); err != nil {
+	pol, err := e.g.policy(e.g.todays())
+	if err != nil {
 		e.fail("roots", err)
-	} else {
-		pol.close()
+		return
+	}
+	defer pol.close()
+	for _, b := range pol.broken {
+		e.fail("roots", b.err)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,6 +45,15 @@ type Call struct {
 	// Refusal is set if the caller cannot tell what the call would do, or knows
 	// that it must never run. The call is then refused, and that is audited.
 	Refusal *Error
+}
+
+// places returns where the call runs, and every path that it changes.
+func (c Call) places() []string {
+	places := append([]string{cmp.Or(c.Dir, "/")}, c.Writes...)
+	for _, op := range c.AtRisk {
+		places = append(places, op.Path, cmp.Or(op.To, op.Path))
+	}
+	return places
 }
 
 // A Verdict is what becomes of a Call.
@@ -120,13 +130,18 @@ func (h *Hook) assess(ctx context.Context, pol *policy, call Call) (Judgement, *
 	if call.Refusal != nil {
 		return Judgement{}, nil, call.Refusal
 	}
+	if len(pol.broken) > 0 { // resolving costs what every call would pay
+		if err := pol.checkKnown(realPaths(call.places())...); err != nil {
+			return Judgement{}, nil, err
+		}
+	}
 	scratch, err := h.g.scratch(pol)
 	if err != nil {
 		return Judgement{}, nil, err
 	}
 	ops, whole, err := scratch.governed(call)
 	if err != nil {
-		return Judgement{}, nil, err
+		return Judgement{}, nil, adviseHost(asError(err), call, nil)
 	}
 	asked, allowed, err := pol.ruleCall(call)
 	if err != nil {
@@ -140,12 +155,12 @@ func (h *Hook) assess(ctx context.Context, pol *policy, call Call) (Judgement, *
 	sim.atRisk, sim.unruled = true, allowed
 	d, err := sim.draft(Plan{Ops: ops})
 	if err != nil {
-		return Judgement{}, nil, explainRefusal(asError(err), ops)
+		return Judgement{}, nil, adviseHost(asError(err), call, ops)
 	}
 	d.preview.Exact = call.Content
 	d.seal.Call = digest(fmt.Sprintf("%q %q %q", call.Tool, fsys.RealPath(call.Dir), cmp.Or(call.Canonical, call.Content)))
 	for _, command := range asked {
-		d.preview.Warnings = append(d.preview.Warnings, newWarning("beyond_undo", "what %.200q does is beyond undo", command))
+		d.preview.Warnings = append(d.preview.Warnings, newWarning(warnBeyondUndo, "what %.200q does is beyond undo", command))
 	}
 
 	j := Judgement{AtRisk: pathsAtRisk(d.preview.Ops)}
@@ -162,15 +177,24 @@ func (h *Hook) assess(ctx context.Context, pol *policy, call Call) (Judgement, *
 	return j, d, nil
 }
 
-// explainRefusal says so if the call is refused for all of a directory that it only writes into.
-func explainRefusal(e *Error, ops []Op) *Error {
-	if len(e.Problems) != 1 || e.Problems[0].Op == 0 || !e.Code.byPolicy() {
-		return e
+// adviseHost gives a refusal of the gate's a next step that suits a shell command or a tool call.
+func adviseHost(e *Error, call Call, ops []Op) *Error {
+	if len(e.Problems) == 1 && e.Problems[0].Op > 0 && e.Code.byPolicy() {
+		op := ops[e.Problems[0].Op-1]
+		if info, err := os.Stat(op.Path); op.Kind == OpOverwrite && err == nil && info.IsDir() {
+			e.Message = "the call may overwrite any file in a directory, and " + e.Message
+			e.Hint = "write into a new directory instead, then copy or move the files by name"
+			return e
+		}
 	}
-	op := ops[e.Problems[0].Op-1]
-	if info, err := os.Stat(op.Path); op.Kind == OpOverwrite && err == nil && info.IsDir() {
-		e.Message = "the call may overwrite any file in a directory, and " + e.Message
-		e.Hint = "write into a new directory instead, then copy or move the files by name"
+	named := func(p Problem) bool { return strings.Contains(call.Content, filepath.Base(p.Path)) }
+	switch {
+	case e.Code != CodeProtected:
+	case len(call.Commands) > 0 && len(e.Problems) > 0 && !slices.ContainsFunc(e.Problems, named):
+		e.Hint = "the command may reach that path without naming it: leave it out (as with `git clean -e NAME`, or by naming the other files), " +
+			"or run the steps of a chain as separate calls. If the path has to change, ask the user"
+	default:
+		e.Hint = "leave that path alone; if it has to change, ask the user to change it"
 	}
 	return e
 }

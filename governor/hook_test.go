@@ -118,6 +118,9 @@ func TestHookVerdicts(t *testing.T) {
 		"out of scratch, to a link":  {plan(replace(temp+"/t", at("link"))), "grant link"},
 		"a command that asks":        {governor.Call{Commands: argv("ls", "git push origin")}, "grant"},
 		"a denied command":           {governor.Call{Commands: argv("git push", "npm publish")}, "refuse denied"},
+		"denied, past options":       {governor.Call{Commands: argv("npm -w a --registry=x -s publish")}, "refuse denied"},
+		"a later word":               {governor.Call{Commands: argv("npm --registry=x view publish")}, "pass"},
+		"allowed, but for options":   {governor.Call{Commands: argv("git -x y restore a"), AtRisk: edit}, "grant a"},
 		"an allowed command":         {governor.Call{Commands: argv("git restore a"), AtRisk: edit}, "snapshot a"},
 		"allowed, in a chain":        {governor.Call{Commands: argv("git restore a", "make"), AtRisk: edit}, "grant a"},
 		"beyond undo":                {governor.Call{BeyondUndo: argv("git branch -D x")}, "grant"},
@@ -156,6 +159,14 @@ func TestHookRefusesUnknownWritesIntoARoot(t *testing.T) {
 	if j := w.g.Hook(acme).Explain(ctx, hookEdit(w, "")); j.Verdict != governor.VerdictRefuse || !strings.Contains(j.Reason, "may overwrite any file") {
 		t.Errorf("got %s (%s)", j.Verdict, j.Reason)
 	}
+}
+
+func TestTheTempDirectoryCanBeWrittenIntoButNotRemoved(t *testing.T) {
+	w := newWorld(t, nil)
+	temp := filetest.TempDir(t, "/var/tmp") // anything in /tmp is scratch anyway
+	t.Setenv("TMPDIR", temp)
+	hookJudge(w, governor.Call{AtRisk: []governor.Op{governor.Overwrite(temp, nil)}}, governor.VerdictPass)
+	hookJudge(w, governor.Call{AtRisk: []governor.Op{governor.DeleteTree(temp)}}, governor.VerdictRefuse)
 }
 
 func TestHookAuditsRefusals(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/filegov/filegov/confine"
@@ -18,7 +19,7 @@ type measurement struct {
 	seal     string
 	newest   string
 	occupied bool           // a directory that has entries; found only on request
-	inside   map[*rule]bool // the rules that match something in it
+	inside   map[*rule]bool // the rules that match something in it, or where an earlier step took it from
 	// protected digests the protected entries that a person will be asked about.
 	protected string
 }
@@ -27,7 +28,7 @@ type measurement struct {
 func (s *simulation) measure(n *node, askIfOccupied bool, places ...confine.Path) (measurement, error) {
 	w := &measuring{simulation: s, askIfOccupied: askIfOccupied}
 	for _, r := range s.rules {
-		if n.Mode.IsDir() && r.Decision != Allow && (len(r.Paths) > 0 || r.Roots != nil) {
+		if r.Decision != Allow && (len(r.Paths) > 0 || r.Roots != nil) {
 			w.watched = append(w.watched, r)
 		}
 	}
@@ -105,8 +106,13 @@ func (w *measuring) addFromDisk(n *node, places []string, gone map[string]bool) 
 		return err
 	}
 	opts := confine.InspectOptions{As: places, Skip: gone, Progress: w.progress.add}
+	ruledAt := places
+	if n.origin != places[0] { // a plan sheds no rule by moving something first
+		ruledAt = append(slices.Clip(places), n.origin)
+		w.watch(n.origin)
+	}
 	if w.askIfOccupied || len(w.watched) > 0 {
-		opts.Each = func(rel string) { w.see(places, rel) }
+		opts.Each = func(rel string) { w.see(ruledAt, rel) }
 	}
 	state, found, err := w.gate.Inspect(w.ctx, origin, opts)
 	if fsys.IsAbsent(err) {
@@ -130,14 +136,19 @@ func (w *measuring) see(places []string, rel string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.occupied = true
+	for i := 0; i < len(places) && len(w.watched) > 0; i++ {
+		w.watch(fsys.Join(places[i], rel))
+	}
+}
+
+// watch notes the rules that hold at path.
+func (w *measuring) watch(path string) {
 	for _, r := range w.watched {
-		for _, place := range places {
-			if !w.inside[r] && r.covers(fsys.Join(place, rel)) {
-				if w.inside == nil {
-					w.inside = map[*rule]bool{}
-				}
-				w.inside[r] = true
+		if !w.inside[r] && r.covers(path) {
+			if w.inside == nil {
+				w.inside = map[*rule]bool{}
 			}
+			w.inside[r] = true
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (s *simulation) move(i int, op Op) error {
 		if err != nil {
 			return err
 		}
-		if err := s.decide(act{kind: OpOverwrite, ends: []confine.Path{to}, size: max(m.bytes, replaced.bytes)}); err != nil {
+		if err := s.decide(act{kind: OpOverwrite, ends: []confine.Path{to}, size: max(m.bytes, replaced.bytes), inside: replaced.inside}); err != nil {
 			return err
 		}
 		effect.Replaces, effect.ReplacedBytes, s.facts[i].Replaced = true, replaced.bytes, replaced.seal
@@ -148,7 +148,7 @@ func (s *simulation) overwrite(i int, op Op) error {
 	if _, err := s.gate.Admit(target.String(), file.Entry); err != nil {
 		return err
 	}
-	if err := s.decide(act{kind: OpOverwrite, ends: []confine.Path{target}, size: max(file.Size, before.bytes)}); err != nil {
+	if err := s.decide(act{kind: OpOverwrite, ends: []confine.Path{target}, size: max(file.Size, before.bytes), inside: before.inside}); err != nil {
 		return err
 	}
 	s.effects[i] = Effect{

@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -45,7 +46,7 @@ func (s *simulation) draft(plan Plan) (*draft, error) {
 	if err := s.run(plan.Ops); err != nil {
 		return nil, err
 	}
-	if err := refusalOf(s.refusals, len(plan.Ops)); err != nil {
+	if err := cmp.Or(s.checkKnown(s.roots...), refusalOf(s.refusals, len(plan.Ops))); err != nil {
 		return nil, err
 	}
 	return &draft{

@@ -58,9 +58,27 @@ type policy struct {
 	gate     *confine.Gate
 	rules    []*rule
 	commands []CommandRule
+	broken   []brokenProject
+}
+
+// A brokenProject is a directory whose project file cannot be read. Nothing is
+// decided there until it is mended, and other roots go on as before.
+type brokenProject struct {
+	dir string
+	err error
 }
 
 func (p *policy) close() { p.gate.Close() }
+
+// checkKnown fails if the rules for one of the real paths could not be read.
+func (p *policy) checkKnown(paths ...string) error {
+	for _, b := range p.broken {
+		if slices.ContainsFunc(paths, func(path string) bool { return overlaps(b.dir, path) }) {
+			return explain(b.err)
+		}
+	}
+	return nil
+}
 
 // policy compiles t together with the project files that bear on its roots.
 func (g *Governor) policy(t terms) (*policy, error) {
@@ -68,6 +86,7 @@ func (g *Governor) policy(t terms) (*policy, error) {
 	if !g.opts.ProjectFiles {
 		return g.compile(t, rules, commands)
 	}
+	var broken []brokenProject
 	roots := realPaths(t.Roots)
 	for _, dir := range union(roots, t.Saved) {
 		if !slices.ContainsFunc(roots, func(root string) bool { return overlaps(root, dir) }) {
@@ -75,7 +94,8 @@ func (g *Governor) policy(t terms) (*policy, error) {
 		}
 		project, err := config.LoadProject(dir)
 		if err != nil {
-			return nil, err
+			broken = append(broken, brokenProject{dir, err})
+			continue
 		}
 		if len(project.Protect) > 0 {
 			t.ProtectIn = append(slices.Clip(t.ProtectIn), localPatterns{dir, project.Protect})
@@ -90,7 +110,11 @@ func (g *Governor) policy(t terms) (*policy, error) {
 			commands = append(commands, r)
 		}
 	}
-	return g.compile(t, rules, commands)
+	p, err := g.compile(t, rules, commands)
+	if err == nil {
+		p.broken = broken
+	}
+	return p, err
 }
 
 func (g *Governor) compile(t terms, rules []Rule, commands []CommandRule) (*policy, error) {

@@ -1,6 +1,7 @@
 package governor
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -129,7 +130,7 @@ func (r *Reader) with(typed string, use func(*policy, confine.Path) error) error
 	}
 	disk := newTree(pol.gate)
 	path, err := pol.gate.Resolve(abs, confine.ResolveOptions{Follow: true, Browse: true, View: disk})
-	if err != nil {
+	if err := cmp.Or(err, pol.checkKnown(path.Root())); err != nil {
 		return explain(err)
 	}
 	if n, err := disk.find(path.String()); err != nil {

@@ -101,9 +101,6 @@ func (g *Governor) addDiffs(ctx context.Context, review *Review, req *sealed, op
 	}
 	// A file that has been protected since is not read, even for a reviewer.
 	pol, refusal := g.sealedPolicy(req, p)
-	if refusal == nil {
-		defer pol.close()
-	}
 	for i, f := range req.seal.Facts {
 		switch {
 		case f.Content == nil:

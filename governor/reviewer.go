@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -77,9 +78,14 @@ func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error
 	if len(opts.Statuses) == 0 {
 		opts.Statuses = allStatuses
 	}
+	for _, status := range opts.Statuses {
+		if !slices.Contains(allStatuses, status) {
+			return nil, newError(CodeInvalid, "the statuses are "+strings.Join(fsys.Retype[string](allStatuses), ", "), "%q is not a status", status)
+		}
+	}
 	var found []*stored
 	err := r.g.view(ctx, func(tx *pending.Tx) error {
-		for _, status := range opts.Statuses {
+		for _, status := range union(nil, opts.Statuses) {
 			first := len(found)
 			err := r.each(tx, status, func(rec pending.Record) (bool, error) {
 				req, err := load(tx, rec)

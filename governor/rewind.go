@@ -53,7 +53,7 @@ func (r *Reviewer) rewindWhole(ctx context.Context, requests []Request, opts Rew
 		return newError(CodeNotFound, hintList, "there is nothing to undo here")
 	}
 	for _, req := range requests {
-		if undo, err := r.undo(ctx, req.UndoToken, nil, opts.Force); err != nil || !done(undo) {
+		if undo, err := r.Undo(ctx, req.UndoToken, UndoOptions{Force: opts.Force}); err != nil || !done(undo) {
 			return err
 		}
 	}

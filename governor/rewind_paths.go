@@ -17,7 +17,6 @@ type rewindStep struct {
 
 // rewindPaths takes each of opts.Only back by one of requests, or with a run by all of them.
 func (r *Reviewer) rewindPaths(ctx context.Context, requests []Request, opts RewindOptions, done func(Undo) bool) error {
-	// Links are resolved once, since the steps may move them.
 	paths, err := entriesBefore(opts.Only, requests...)
 	if err != nil {
 		return err
@@ -38,7 +37,7 @@ func (r *Reviewer) rewindPaths(ctx context.Context, requests []Request, opts Rew
 		}
 		for batches := [][]string{step.only}; len(batches) > 0 && len(step.only) > 0; batches = batches[1:] {
 			batch := batches[0]
-			switch undo, err := r.undo(ctx, step.token, batch, opts.Force); {
+			switch undo, err := r.Undo(ctx, step.token, UndoOptions{Force: opts.Force, Only: batch}); {
 			case errors.Is(err, ErrMissing) && len(batch) > 1:
 				batches = slices.AppendSeq(batches, slices.Chunk(batch, 1))
 			case errors.Is(err, ErrMissing): // it changed a tree that did not hold the path then

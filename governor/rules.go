@@ -31,7 +31,7 @@ type Rule struct {
 	// Ops are kinds of operation. A move that replaces a file is also an overwrite of that file.
 	Ops []OpKind
 	// Paths are patterns. To allow, they must cover both ends of a move; to ask
-	// or deny, either end or anything inside a directory.
+	// or deny, either end, anything inside a directory, or where the plan found it.
 	Paths   []string
 	Agents  []string
 	MaxSize int64 // bytes, before and after
@@ -40,12 +40,27 @@ type Rule struct {
 }
 
 // A CommandRule decides the shell commands that start with the words of Match.
+// To ask or deny, options may stand between them, as in "kubectl -n prod delete".
 type CommandRule struct {
 	Name     string
 	Decision Decision
 	Match    []string
 
 	root string // it holds only in this directory, if set
+}
+
+func (r CommandRule) matches(argv []string) bool {
+	wanted := r.Match
+	for i := 0; i < len(argv) && len(wanted) > 0; i++ {
+		// Which options take a value is not known, so any word after one may be its value.
+		inOption := i > 0 && (strings.HasPrefix(argv[i], "-") || strings.HasPrefix(argv[i-1], "-") && !strings.Contains(argv[i-1], "="))
+		if argv[i] == wanted[0] {
+			wanted = wanted[1:]
+		} else if !inOption || r.Decision == Allow {
+			return false
+		}
+	}
+	return len(wanted) == 0
 }
 
 type rule struct {
@@ -75,11 +90,15 @@ type act struct {
 	agent  string
 	ends   []confine.Path
 	size   int64
-	inside map[*rule]bool // the rules whose paths match something in the directory
+	inside map[*rule]bool // the rules whose paths match something in the directory, or where an entry was before the plan
 }
 
 func (r *rule) matches(a act) bool {
-	if len(r.Ops) > 0 && !slices.Contains(r.Ops, a.kind) || len(r.Agents) > 0 && !slices.Contains(r.Agents, a.agent) || r.MaxSize > 0 && a.size > r.MaxSize {
+	if len(r.Ops) > 0 && !slices.Contains(r.Ops, a.kind) || len(r.Agents) > 0 && !slices.Contains(r.Agents, a.agent) {
+		return false
+	}
+	// The size of a directory says nothing of the entry in it that the rule names.
+	if r.MaxSize > 0 && a.size > r.MaxSize && (!a.inside[r] || len(r.Paths) == 0) {
 		return false
 	}
 	if r.Decision == Allow {
@@ -129,7 +148,7 @@ func (p *policy) rule(a act) (result ruling) {
 // ruleCommand returns the zero ruling if no rule names the command.
 func (p *policy) ruleCommand(dir string, argv []string) (result ruling) {
 	for _, r := range p.commands {
-		if len(r.Match) <= len(argv) && slices.Equal(r.Match, argv[:len(r.Match)]) && (r.root == "" || fsys.Within(r.root, dir)) {
+		if r.matches(argv) && (r.root == "" || fsys.Within(r.root, dir)) {
 			result = result.and(ruling{r.Decision, cmp.Or(r.Name, strings.Join(r.Match, " "))})
 		}
 	}

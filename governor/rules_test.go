@@ -64,6 +64,56 @@ func TestTheStrictestMatchingRuleDecides(t *testing.T) {
 	}
 }
 
+func TestAPlanShedsNoRule(t *testing.T) {
+	w := newWorld(t, tree{"orig/a": "a", "orig/deep/b": "b", "src/small": "s", "src/large": "well over ten bytes", "x": "x", "bin/": ""}, func(o *governor.Options) {
+		o.Rules = []governor.Rule{
+			{Decision: governor.Allow},
+			{Name: "kept", Decision: governor.Deny, Ops: []governor.OpKind{governor.OpDelete, governor.OpOverwrite}, Paths: []string{"orig/deep"}},
+			{Name: "kept", Decision: governor.Deny, Paths: []string{"src/small"}, MaxSize: 10},
+		}
+	})
+	for _, ops := range [][]governor.Op{
+		{removeTree("src")},
+		{move("orig", "new"), removeTree("new")},
+		{move("orig/deep/b", "b"), remove("b")},
+		{move("orig/deep/b", "bin/"), removeTree("bin")},
+		{move("orig", "new"), overwrite("new/deep/b", "")},
+		{move("orig/deep/b", "b"), replace("x", "b")},
+	} {
+		_, err := w.try(ops...)
+		w.failsWith(err, governor.ErrDenied, "kept")
+	}
+	if req, err := w.try(move("orig", "new"), remove("new/a")); err != nil || req.Status != governor.StatusExecuted {
+		t.Errorf("beside the rule: %s, %v", req.Status, err)
+	}
+}
+
+func TestABrokenProjectFileHoldsUpOnlyItsRootAndOnlyForNow(t *testing.T) {
+	other := filetest.TempDir(t, "")
+	filetest.Write(t, other, tree{"x": "x", "y": "y"})
+	w := newWorld(t, tree{"a": "a", "b": "b"})
+	w.reopen(func(o *governor.Options) { o.ProjectFiles, o.Roots = true, append(o.Roots, other) })
+	here, there := w.request(remove(w.path("a"))), w.request(remove(other+"/x"))
+
+	w.write(tree{".filegov.toml": "protec = ['b']\n"})
+	w.cannotApprove(here, governor.ErrInvalid, "line 1")
+	w.isNow(here.ID, governor.StatusPending)
+	w.refuses(remove(w.path("b")), governor.ErrInvalid, "line 1")
+	_, err := w.g.Reader().Open(w.path("b"))
+	w.failsWith(err, governor.ErrInvalid, "line 1")
+	hookJudge(w, governor.Call{Dir: other, Writes: []string{w.path("new")}}, governor.VerdictRefuse)
+	if findings := w.unsound(governor.DoctorOptions{}); !strings.Contains(findings, "protec") {
+		t.Errorf("the doctor found %q", findings)
+	}
+
+	w.approve(there)
+	w.request(remove(other + "/y"))
+	hookJudge(w, governor.Call{Dir: other}, governor.VerdictPass)
+
+	w.write(tree{".filegov.toml": "protect = ['b']\n"})
+	w.approve(here)
+}
+
 func TestNoRuleOutranksTheGateAndBadOnesAreErrors(t *testing.T) {
 	w := newWorld(t, tree{".env": "x"}, func(o *governor.Options) { o.Rules = []governor.Rule{{Decision: governor.Allow}} })
 	w.refuses(remove(".env"), governor.ErrProtected)

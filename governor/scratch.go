@@ -92,16 +92,17 @@ func (s *scratch) checkWrite(typed string) error {
 	switch {
 	case !ok:
 		return err
-	case outside.Protected == nil || s.coversOutside(outside):
+	case outside.Protected == nil || s.coversOutside(outside, true):
 		return nil
 	}
 	return outside.Protected
 }
 
-func (s *scratch) covers(typed string, follow bool) bool {
-	path, err := s.gate.Resolve(typed, confine.ResolveOptions{Follow: follow})
+// covers reports whether typed is scratch. A write follows a final link, and goes inside a directory.
+func (s *scratch) covers(typed string, written bool) bool {
+	path, err := s.gate.Resolve(typed, confine.ResolveOptions{Follow: written})
 	if outside, ok := errors.AsType[*confine.OutsideError](err); ok {
-		return s.coversOutside(outside)
+		return s.coversOutside(outside, written)
 	}
 	return err == nil && s.patterns.Covers(path.Root(), path.String()) && !s.holdsOurs(path.String())
 }
@@ -114,7 +115,7 @@ func (s *scratch) holdsOurs(path string) bool {
 	return slices.ContainsFunc(s.own(), func(dir string) bool { return fsys.Within(path, dir) })
 }
 
-func (s *scratch) coversOutside(outside *confine.OutsideError) bool {
+func (s *scratch) coversOutside(outside *confine.OutsideError, written bool) bool {
 	path := outside.Path
 	ours := slices.Concat(s.gate.Roots(), s.terms.Saved, s.own())
 	if outside.Protected != nil && !outside.Protected.Liftable || s.holdsOurs(path) || slices.ContainsFunc(ours, func(dir string) bool { return overlaps(dir, path) }) {
@@ -129,8 +130,7 @@ func (s *scratch) coversOutside(outside *confine.OutsideError) bool {
 		return true
 	}
 	inTemp := slices.ContainsFunc(realPaths([]string{"/tmp", os.TempDir()}), func(temp string) bool {
-		rel, _ := fsys.Rel(temp, path)
-		return rel != "" && temp != "/"
+		return fsys.Within(temp, path) && (written || path != temp) && temp != "/"
 	})
 	return inTemp && (err != nil || !fsys.Within(home, path))
 }

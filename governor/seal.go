@@ -30,6 +30,7 @@ type sealed struct {
 	encodedSeal []byte
 	seal        seal
 	content     *pending.Content
+	policy      *policy // once sealedPolicy has made it
 }
 
 func loadSealed(tx *pending.Tx, req *stored) (*sealed, error) {
@@ -53,8 +54,12 @@ func (s *sealed) unseal() (*preview, error) {
 }
 
 func (s *sealed) close() {
-	if s != nil {
-		_ = s.content.Close() // it was only read
+	if s == nil {
+		return
+	}
+	_ = s.content.Close() // it was only read
+	if s.policy != nil {
+		s.policy.close()
 	}
 }
 
@@ -91,7 +96,11 @@ func fingerprint(scope Scope, call string, effects []Effect, facts []fact) strin
 }
 
 // sealedPolicy returns the terms that admitted a request, tightened by today's.
-func (g *Governor) sealedPolicy(req *sealed, p *preview) (*policy, error) {
+// The policy is closed with the request.
+func (g *Governor) sealedPolicy(req *sealed, p *preview) (_ *policy, err error) {
+	if req.policy != nil {
+		return req.policy, req.policy.checkKnown(p.Roots...)
+	}
 	today := g.todays()
 	named := slices.Concat(today.Saved, g.Roots())
 	for _, root := range p.Roots {
@@ -100,7 +109,10 @@ func (g *Governor) sealedPolicy(req *sealed, p *preview) (*policy, error) {
 			return nil, newError(CodeOutsideRoot, "nothing was changed; `files init DIR` makes it one again, for a new request", "%q is no longer a root", root)
 		}
 	}
-	return g.policy(req.seal.Terms.and(today))
+	if req.policy, err = g.policy(req.seal.Terms.and(today)); err != nil {
+		return nil, err
+	}
+	return req.policy, req.policy.checkKnown(p.Roots...)
 }
 
 // recheck simulates a sealed request again, on the disk as it is now. It fails

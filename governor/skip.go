@@ -95,7 +95,6 @@ func (g *Governor) draftWithout(ctx context.Context, old *sealed, opts ApproveOp
 	if err != nil {
 		return nil, err
 	}
-	defer pol.close()
 	sim := g.simulation(ctx, pol, old.Scope)
 	sim.content = g.state.store.NewContent()
 	d, err := sim.draft(Plan{Reason: p.Reason, Ops: ops})

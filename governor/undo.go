@@ -42,46 +42,26 @@ type Undo struct {
 // not at all. Given the token of an undo, it redoes. If later work is in the
 // way it fails with ErrConflict, lists all of it, and the token stays good.
 func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Undo, error) {
-	only, err := r.entriesChangedBy(ctx, token, opts.Only)
-	if err != nil {
-		return Undo{}, err
-	}
-	return r.undo(ctx, token, only, opts.Force)
-}
-
-// entriesChangedBy resolves paths as they were before the request that token belongs to.
-func (r *Reviewer) entriesChangedBy(ctx context.Context, token Token, paths []string) ([]string, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	var owner *stored
-	err := r.g.view(ctx, func(tx *pending.Tx) error {
-		rec, err := ownerOf(tx, token)
-		if err == nil && rec.ID != "" { // else undo says so
-			owner, err = load(tx, rec)
-		}
-		return err
-	})
-	req, err := owner.result(err)
-	if err != nil {
-		return nil, err
-	}
-	return entriesBefore(paths, req)
-}
-
-func (r *Reviewer) undo(ctx context.Context, token Token, only []string, force bool) (Undo, error) {
 	unlock, err := r.g.lockWork(ctx)
 	if err != nil {
 		return Undo{}, err
 	}
 	defer unlock()
 
-	rec, damaged, err := r.findUndoable(ctx, token)
+	found, damaged, err := r.findUndoable(ctx, token)
+	req, err := found.result(err)
 	if err != nil {
-		return Undo{}, explain(r.refused(ctx, rec.ID, err))
+		return Undo{}, r.refused(ctx, req.ID, err)
+	} else if req.RunByHost && len(req.Ops) == 0 {
+		return Undo{}, newError(CodeConflict, "nothing was changed; `files show "+string(req.ID)+"` shows the command", "request %s saved no files: what its command did is beyond undo", req.ID)
 	}
-	plan, err := r.g.state.trash.PlanUndo(ctx, trash.Token(token), trash.UndoOptions{History: fsys.Retype[trash.Token](rec.Tokens), Only: only, Force: force})
-	if err == nil && !force {
+	only, err := entriesBefore(opts.Only, req)
+	if err != nil {
+		return Undo{}, err
+	}
+	rec := found.Record
+	plan, err := r.g.state.trash.PlanUndo(ctx, trash.Token(token), trash.UndoOptions{History: fsys.Retype[trash.Token](rec.Tokens), Only: only, Force: opts.Force})
+	if err == nil && !opts.Force {
 		err = r.g.checkSuspects(ctx, rec, plan.Suspects)
 	}
 	if err != nil {
@@ -106,12 +86,12 @@ func (r *Reviewer) undo(ctx context.Context, token Token, only []string, force b
 	if err != nil {
 		return Undo{}, explainUndo(token, only, err)
 	}
-	undo.Status, undo.Warnings = rec.Status, undoWarnings(plan)
+	undo.Status, undo.Warnings = rec.Status, undoWarnings(req, plan)
 	return undo, nil
 }
 
-func undoWarnings(plan *trash.Undo) []Warning {
-	var w warnings
+func undoWarnings(req Request, plan *trash.Undo) []Warning {
+	w := warnings{list: slices.DeleteFunc(req.Warnings, func(w Warning) bool { return w.Code != warnBeyondUndo })}
 	if plan.Snapshot {
 		w.add("snapshot", "these are copies from before a command ran; the versions that were there now are in the trash, and files that it created stay")
 	}
@@ -156,26 +136,30 @@ func (g *Governor) checkSuspects(ctx context.Context, undone pending.Record, sus
 	return err
 }
 
-func (r *Reviewer) findUndoable(ctx context.Context, token Token) (rec pending.Record, damaged []*stored, err error) {
-	err = r.g.transact(ctx, (*pending.Store).View, true, func(tx *pending.Tx) (err error) {
-		if rec, err = ownerOf(tx, token); err != nil {
+func (r *Reviewer) findUndoable(ctx context.Context, token Token) (req *stored, damaged []*stored, err error) {
+	err = r.g.transact(ctx, (*pending.Store).View, true, func(tx *pending.Tx) error {
+		rec, err := ownerOf(tx, token)
+		if err != nil {
 			return err
+		} else if rec.ID == "" {
+			return newError(CodeNotFound, hintList, "no request has the token %q", token)
 		}
-		damaged, err = loadDamaged(tx)
+		if req, err = load(tx, rec); err == nil {
+			damaged, err = loadDamaged(tx)
+		}
 		return err
 	})
 	switch {
 	case err != nil:
-	case rec.ID == "":
-		err = newError(CodeNotFound, hintList, "no request has the token %q", token)
-	case r.sees(rec) != nil:
-		err = r.sees(rec)
-	case rec.Purged:
+		return nil, nil, err
+	case r.sees(req.Record) != nil:
+		err = r.sees(req.Record)
+	case req.Purged:
 		err = fmt.Errorf("%s was %w", token, trash.ErrPurged)
-	case rec.Status == StatusDamaged:
-		err = errEnded(rec)
+	case req.Status == StatusDamaged:
+		err = errEnded(req.Record)
 	}
-	return rec, damaged, err
+	return req, damaged, err
 }
 
 func undoEvent(plan *trash.Undo, only []string) string {

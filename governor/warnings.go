@@ -11,7 +11,10 @@ import (
 	"github.com/filegov/filegov/internal/words"
 )
 
-const warnContainsProtected = "contains_protected"
+const (
+	warnContainsProtected = "contains_protected"
+	warnBeyondUndo        = "beyond_undo"
+)
 
 // warnings collects a request's warnings, and the open directories needed to find them.
 type warnings struct {

@@ -22,7 +22,7 @@ func settingFindings(file string, roots []string) []governor.Finding {
 	if err != nil {
 		return []governor.Finding{failedCheck("config", err)}
 	}
-	everywhere := slices.Concat(roots, user.Roots, reachable(user.Roots))
+	everywhere := slices.Concat(roots, user.Roots, fsys.RealPaths{}.OfAll(user.Roots))
 	findings := strayPatterns(file, user, everywhere)
 	for _, root := range roots {
 		if project, err := config.LoadProject(root); err == nil { // else the check of the roots says why

@@ -161,7 +161,7 @@ func (s *submission) requester(prompt *prompter) (requester, error) {
 	}
 	if remote, err := remoteAgent(); err != nil || remote != nil {
 		if err == nil && (flagged != "" || len(s.roots) > 0 || s.scope != governor.Scope{}) {
-			s.remark("the server at FILEGOV_URL sets the roots, scope and approval, so those flags are ignored")
+			s.remark("the server at FILEGOV_URL sets the roots and the scope, and parks what its rules do not allow, so those flags are ignored")
 		}
 		return remote, err
 	}

@@ -179,7 +179,7 @@ func (s *sitting) undoLast(ctx context.Context) error {
 		if req, err = r.Cancel(ctx, req.ID); err == nil {
 			s.out.Headline(req)
 		}
-	case req.UndoToken == "":
+	case req.UndoToken == "" || len(req.Ops) == 0:
 		s.out.Linef("request %s is %s, and left nothing to undo", req.ID, req.Status)
 	default:
 		var undo governor.Undo

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -75,13 +74,13 @@ func applyStrategy(opts *governor.Options, strategy config.Strategy, prompt *pro
 	}
 	opts.ApproverTimeout = promptTimeout
 	if strategy == "" {
-		byRoot, err := loadStrategies(*opts)
+		usual, byDir, err := loadStrategies(*opts)
 		if err != nil {
 			return err
 		}
-		if strategy = byRoot.common(); strategy == "" {
+		if strategy = usual; len(byDir) > 0 {
 			opts.Approver = func(ctx context.Context, review governor.Review) (governor.Answer, error) {
-				return approverFor(byRoot.strictest(review.Roots), prompt)(ctx, review)
+				return approverFor(strictest(review.Ops, usual, byDir), prompt)(ctx, review)
 			}
 			return nil
 		}
@@ -109,64 +108,34 @@ func approverFor(strategy config.Strategy, prompt *prompter) governor.Approver {
 	return governor.Park()
 }
 
-// rootStrategies holds the strategy of each root, by its real path.
-type rootStrategies map[string]config.Strategy
-
-// loadStrategies reads each root's own file and those of the roots around it,
-// so that naming a subdirectory as the root sheds nothing.
-func loadStrategies(opts governor.Options) (rootStrategies, error) {
+// loadStrategies returns the user's strategy, and by real path those that project
+// files set. Saved roots count too, so that --root sheds none.
+func loadStrategies(opts governor.Options) (usual config.Strategy, byDir map[string]config.Strategy, err error) {
 	file, err := configFile()
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	user, err := config.Load(file)
-	if err != nil {
-		return nil, err
-	}
-	byRoot, dirs := rootStrategies{}, reachable(slices.Concat(opts.Roots, opts.SavedRoots))
-	for _, root := range reachable(opts.Roots) {
-		var strategy config.Strategy
-		for _, dir := range dirs {
-			if !fsys.Within(dir, root) {
-				continue
-			}
-			project, err := config.LoadProject(dir)
-			if err != nil {
-				return nil, err
-			}
-			strategy = stricter(strategy, project.Approval)
-		}
-		byRoot[root] = cmp.Or(strategy, user.Approval, config.StrategyPark)
-	}
-	return byRoot, nil
-}
-
-// reachable returns the real paths of the directories that are there, each once.
-func reachable(dirs []string) (found []string) {
-	for _, dir := range dirs {
-		if dir, err := filepath.EvalSymlinks(dir); err == nil && !slices.Contains(found, dir) {
-			if info, err := os.Stat(dir); err == nil && info.IsDir() {
-				found = append(found, dir)
-			}
+	byDir = map[string]config.Strategy{}
+	for _, dir := range (fsys.RealPaths{}).OfAll(slices.Concat(opts.Roots, opts.SavedRoots)) {
+		// Where a file is broken, the governor refuses the request.
+		if project, _ := config.LoadProject(dir); project.Approval != "" {
+			byDir[dir] = project.Approval
 		}
 	}
-	return found
+	return cmp.Or(user.Approval, config.StrategyPark), byDir, err
 }
 
-// common returns the strategy that all roots share, or "" if it depends on where the request is.
-func (r rootStrategies) common() (strategy config.Strategy) {
-	for _, s := range r {
-		if strategy != "" && s != strategy {
-			return ""
+// strictest returns the strictest strategy that holds at either end of an effect.
+func strictest(effects []governor.Effect, usual config.Strategy, byDir map[string]config.Strategy) (strategy config.Strategy) {
+	for _, e := range effects {
+		for _, path := range []string{e.Path, cmp.Or(e.To, e.Path)} {
+			var local config.Strategy
+			for dir := range fsys.Ancestors(path) {
+				local = stricter(local, byDir[dir])
+			}
+			strategy = stricter(strategy, cmp.Or(local, usual))
 		}
-		strategy = s
-	}
-	return strategy
-}
-
-func (r rootStrategies) strictest(roots []string) (strategy config.Strategy) {
-	for _, root := range roots {
-		strategy = stricter(strategy, cmp.Or(r[root], config.StrategyPark))
 	}
 	return strategy
 }

@@ -95,12 +95,13 @@ func TestStrategyPrecedence(t *testing.T) {
 func TestStrategyIsThatOfTheRootsTheRequestIsIn(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, filetest.Tree{"a": "", "b": ""}, `approval = "approve"`)
-	filetest.Write(t, s.Dir, filetest.Tree{"careful/.filegov.toml": `approval = "park"`, "careful/c": ""})
+	filetest.Write(t, s.Dir, filetest.Tree{"careful/.filegov.toml": `approval = "park"`, "careful/c": "", "careful/d": ""})
 	s.output(nil, "init", "../careful")
 	s.output(nil, "request", "delete", "a")
 	s.output(nil, "request", "delete", "../careful/c")
 	s.output(nil, "request", "move", "b", "../careful/")
-	s.wantStatuses("executed pending pending")
+	s.output(nil, "request", "delete", "../careful/d", "--root", "..")
+	s.wantStatuses("executed pending pending pending")
 }
 
 func TestOnlyAParkedRequestNotifies(t *testing.T) {

@@ -133,6 +133,9 @@ func (c *Client) call(ctx context.Context, method, path, contentType string, bod
 	}
 	switch err := json.Unmarshal(text, &answer); {
 	case err == nil && answer.Error != nil && answer.Error.Code != "":
+		if resp.StatusCode == http.StatusUnauthorized {
+			answer.Error.Hint = "set " + TokenVar + " to a token that the server's operator made with `files token create --role agent`"
+		}
 		return governor.Request{}, answer.Error
 	case err != nil || resp.StatusCode >= http.StatusMultipleChoices || answer.ID == "":
 		return governor.Request{}, failure(err, "check that "+URLVar+" is the address that `files serve` printed",

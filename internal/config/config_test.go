@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -242,5 +243,13 @@ func TestProjectFileIsNotPointedAtKeysItCannotHave(t *testing.T) {
 	} {
 		_, err := LoadProject(filepath.Dir(write(t, ProjectFile, text)))
 		wantFault(t, err, 2, want)
+	}
+}
+
+func TestTheProgramToNotifyMayStartAtHome(t *testing.T) {
+	t.Setenv("HOME", "/home/user")
+	got, err := Load(write(t, "config.toml", `notify = ["~/bin/tell", "~/as typed"]`))
+	if want := []string{"/home/user/bin/tell", "~/as typed"}; err != nil || !slices.Equal(got.Notify, want) {
+		t.Errorf("got %q, %v", got.Notify, err)
 	}
 }

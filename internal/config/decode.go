@@ -76,7 +76,7 @@ func (d *decoder) file(top *node) File {
 			f.Keep = scalar(d, n, parseKeep)
 		case "notify":
 			if f.Notify = list(d, n, parseArgument); len(f.Notify) > 0 {
-				scalar(d, n.children[0], parseWord)
+				f.Notify[0] = scalar(d, n.children[0], parseProgram)
 			}
 		case "rules":
 			f.Rules = tables(d, n, d.rule)

@@ -203,6 +203,13 @@ func parseWord(s string) (string, error) {
 	return s, nil
 }
 
+func parseProgram(s string) (string, error) {
+	if _, err := parseWord(s); err != nil {
+		return "", err
+	}
+	return expandTilde(s)
+}
+
 func parseArgument(s string) (string, error) { return s, nil }
 
 func parseMatch(s string) ([]string, error) {

@@ -1,8 +1,10 @@
 package hook
 
 import (
+	"errors"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -104,4 +106,22 @@ func TestAChainIsOneRequest(t *testing.T) {
 	p.blocked(p.shell("git push"))
 	p.passes(p.shell(chain))
 	p.blocked(p.shell(chain))
+}
+
+func TestUndoSaysWhatIsBeyondIt(t *testing.T) {
+	p := newProject(t, tree{"a": "a"}, "")
+	undo := func(command string) (governor.Undo, error) {
+		id := p.blocked(p.shell(command))
+		p.approve(id)
+		p.passes(p.shell(command))
+		req, err := p.reviewer().Status(t.Context(), id)
+		filetest.Check(t, err)
+		return p.reviewer().Undo(t.Context(), req.UndoToken, governor.UndoOptions{})
+	}
+	if _, err := undo("git push -f"); !errors.Is(err, governor.ErrConflict) || !strings.Contains(err.Error(), "beyond undo") {
+		t.Errorf("with no file saved: %v", err)
+	}
+	if got, err := undo("rm a && git push -f"); err != nil || got.Warnings[0].Code != "beyond_undo" {
+		t.Errorf("with a file saved: %+v, %v", got, err)
+	}
 }

@@ -90,7 +90,7 @@ func (h Hook) judge(ctx context.Context, agent string, event host.Call) (string,
 	if ctx.Err() != nil && errors.Is(j.Refusal, governor.ErrFailed) {
 		return "", errLate()
 	}
-	return "", towardsUser(j).Refusal
+	return "", j.Refusal
 }
 
 // Explain returns the verdict on a shell command that agent would run in dir.
@@ -105,7 +105,7 @@ func (h Hook) Explain(ctx context.Context, agent, dir, command string) (governor
 	if h.Remote {
 		j = towardsTools(j)
 	}
-	return towardsUser(j), nil
+	return j, nil
 }
 
 func (h Hook) open(dir string) (*governor.Governor, error) {

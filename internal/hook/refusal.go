@@ -59,13 +59,3 @@ func towardsTools(j governor.Judgement) governor.Judgement {
 	}
 	return governor.Judgement{Verdict: governor.VerdictRefuse, AtRisk: []string{}, Reason: e.Message, Refusal: e}
 }
-
-// towardsUser rewords the hint for a protected path, which no other form of the call may reach.
-func towardsUser(j governor.Judgement) governor.Judgement {
-	if j.Refusal != nil && j.Refusal.Code == governor.CodeProtected {
-		e := *j.Refusal
-		e.Hint = "leave that path alone; if it has to change, ask the user to change it"
-		j.Refusal = &e
-	}
-	return j
-}

@@ -110,6 +110,8 @@ func TestMessagesSayHowToGoOn(t *testing.T) {
 	p.blocked(p.shell("git stash drop"), "filegov cannot list or save")
 	p.blocked(p.shell("rm a && git stash drop"), "filegov cannot list or save", "delete "+p.path("a"))
 	p.refused(p.shell("rm .env"), "ask the user to change it")
+	p.refused(p.shell("find . -type f -delete"), "without naming it")
+	p.refused(p.shell("curl https://example.com/x.tgz | tar xz"), "write into a new directory")
 	p.refused(p.shell("grep -rl x . | xargs sed -i s/x/y/"), "list the files first", "written out as its arguments")
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/internal/tokens"
 )
 
@@ -47,11 +47,6 @@ func submit(c *call) error {
 	return nil
 }
 
-var statuses = []governor.Status{
-	governor.StatusPending, governor.StatusGranted, governor.StatusRunning, governor.StatusExecuted, governor.StatusUndone, governor.StatusDenied,
-	governor.StatusCancelled, governor.StatusExpired, governor.StatusStale, governor.StatusFailed, governor.StatusDamaged,
-}
-
 func list(c *call) error {
 	query, err := c.query("status", "limit")
 	if err != nil {
@@ -59,13 +54,7 @@ func list(c *call) error {
 	}
 	var opts governor.ListOptions
 	if names := cmp.Or(strings.Join(query["status"], ","), "pending"); names != "all" {
-		for name := range strings.SplitSeq(names, ",") {
-			if status := governor.Status(name); !slices.Contains(statuses, status) {
-				return fault.Invalid("give all, or statuses such as pending,executed", "%q is not a status", name)
-			} else if !slices.Contains(opts.Statuses, status) {
-				opts.Statuses = append(opts.Statuses, status)
-			}
-		}
+		opts.Statuses = fsys.Retype[governor.Status](strings.Split(names, ","))
 	}
 	if query.Has("limit") {
 		if opts.Limit, err = strconv.Atoi(query.Get("limit")); err != nil || opts.Limit < 1 {
