@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"math"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,14 +26,10 @@ func (g *Gate) Absolute(path, dir string) (string, error) {
 	if len(path) > maxPathLength {
 		return "", invalid("a path is longer than %d bytes", maxPathLength)
 	}
-	if rest, ok := strings.CutPrefix(path, "file://"); ok {
-		decoded, err := url.PathUnescape(strings.TrimPrefix(rest, "localhost"))
-		if err != nil || !strings.HasPrefix(decoded, "/") {
-			return "", invalid("%q is not a local file URI", path)
-		}
-		path = decoded
-	}
+	path, err := fsys.DecodeURI(path)
 	switch {
+	case err != nil:
+		return "", invalid("%v", err)
 	case path == "":
 		return "", invalid("the path is empty")
 	case strings.Contains(path, "\x00"):

@@ -84,6 +84,13 @@ type Problem struct {
 	Rule    string `json:"rule,omitempty"`
 	// LookAlike is an existing path that reads like a missing one.
 	LookAlike string `json:"look_alike,omitempty"`
+	// PathBase64 repeats a Path that is not UTF-8.
+	PathBase64 []byte `json:"path_base64,omitempty"`
+}
+
+func (p Problem) withRawPath() Problem {
+	p.PathBase64 = rawIfNotUTF8(p.Path)
+	return p
 }
 
 // Error returns the message, and a line for each problem if there are several.

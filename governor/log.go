@@ -60,7 +60,7 @@ func (r *Reviewer) Log(ctx context.Context, opts LogOptions) ([]LogEntry, error)
 			}
 			summary, known := summaries[e.Request]
 			if !known {
-				if summary, names, err = summaryAt(tx, e.Request, names); err != nil {
+				if summary, names, err = summaryAt(tx, e.Request, opts.Path, names); err != nil {
 					return err
 				}
 				summaries[e.Request] = summary
@@ -84,7 +84,7 @@ func (r *Reviewer) Log(ctx context.Context, opts LogOptions) ([]LogEntry, error)
 
 // summaryAt says what a request does at any of a file's names (anywhere, if
 // there are none), or returns "" if nothing. It adds the names that the file had before.
-func summaryAt(tx *pending.Tx, id ID, names []string) (string, []string, error) {
+func summaryAt(tx *pending.Tx, id ID, typed string, names []string) (string, []string, error) {
 	found, err := get(tx, func(pending.Record) error { return nil }, id)
 	if errors.Is(err, ErrNotFound) {
 		return "", names, nil
@@ -92,6 +92,10 @@ func summaryAt(tx *pending.Tx, id ID, names []string) (string, []string, error) 
 	req, err := found.result(err)
 	if err != nil || names == nil {
 		return req.Summary(), names, err
+	}
+	if slices.ContainsFunc(req.Ops, func(e Effect) bool { return e.Type == "dir" || e.Via != "" }) {
+		then, _ := req.entries([]string{typed}) // Log has checked it
+		names = union(names, then)
 	}
 	var there []Effect
 	for _, e := range slices.Backward(req.Ops) {

@@ -12,17 +12,21 @@ func overlaps(a, b string) bool { return fsys.Within(a, b) || fsys.Within(b, a) 
 func realPaths(paths []string) []string { return fsys.RealPaths{}.OfAll(paths) }
 
 // realEntries resolves the paths that a reviewer names, to compare them with a request's.
-func realEntries(paths []string) ([]string, error) { return entriesBefore(paths) }
+func realEntries(paths []string) ([]string, error) { return Request{}.entries(paths) }
 
-// entriesBefore is realEntries for the time before requests ran: where they took
-// a directory away, a link that has its name now is not followed.
-func entriesBefore(paths []string, requests ...Request) (actual []string, err error) {
-	taken := pathSet{}
-	for _, req := range requests {
-		for _, e := range req.Ops {
-			if e.Type == "dir" {
-				taken[e.Path] = true
-			}
+// entries is realEntries for the time before req ran. Where it took a directory
+// away, a link that has that name now is not followed, and a link that it wrote through is.
+func (req Request) entries(paths []string) (actual []string, err error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	taken, through := pathSet{}, map[string]string{}
+	for _, e := range req.Ops {
+		if e.Type == "dir" {
+			taken[e.Path] = true
+		}
+		if e.Via != "" {
+			through[e.Via] = e.Path
 		}
 	}
 	known := fsys.RealPaths{}
@@ -41,7 +45,11 @@ func entriesBefore(paths []string, requests ...Request) (actual []string, err er
 		if !filepath.IsAbs(path) {
 			return nil, newError(CodeInvalid, "give the full path", "%q is not absolute", path)
 		}
-		actual = append(actual, entry(path))
+		path = entry(path)
+		if target := through[path]; target != "" && !req.touches(path) {
+			path = target
+		}
+		actual = append(actual, path)
 	}
 	return actual, nil
 }

@@ -223,10 +223,13 @@ func field[T any](f *fields, name, want string, v *T) bool {
 func (f *fields) path(name string) (path string) {
 	var data []byte
 	field(f, name, "a string", &path)
-	if field(f, name+"_base64", "a string in base64", &data) {
-		return string(data)
+	if !field(f, name+"_base64", "a string in base64", &data) {
+		return path
 	}
-	return path
+	if path != "" && utf8.Valid(data) && path != string(data) {
+		f.fail(`%q and %q name different paths; give one`, name, name+"_base64")
+	}
+	return string(data)
 }
 
 func (f *fields) finish() string {

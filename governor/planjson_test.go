@@ -49,6 +49,7 @@ var malformedPlans = map[string]string{
 	second(`{"op": "move", "path": "a"}`): `operation 2: a move needs "to"`,
 	second(`{"op": "move", "path": "a", "dest": "b"}`):                              `operation 2: unknown field "dest"`,
 	second(`{"op": "delete", "path": "a", "path": "b"}`):                            `"path" is given twice`,
+	second(`{"op": "delete", "path": "b", "path_base64": "YQ=="}`):                  "name different paths",
 	second(`{"op": "delete", "Path": "a"}`):                                         `unknown field "Path"`,
 	second(`{"op": "delete", "path": 7}`):                                           `operation 2: "path" must be a string`,
 	second(`{"op": "delete", "path": "a", "recursive": "yes"}`):                     `"recursive" must be true or false`,

@@ -2,6 +2,7 @@ package governor
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/filegov/filegov/pending"
@@ -101,6 +102,10 @@ func (e Effect) withRawPaths() Effect {
 // touches reports whether the effect is at, below or above a real path.
 func (e Effect) touches(path string) bool {
 	return overlaps(e.Path, path) || e.To != "" && overlaps(e.To, path)
+}
+
+func (req Request) touches(path string) bool {
+	return slices.ContainsFunc(req.Ops, func(e Effect) bool { return e.touches(path) })
 }
 
 // A Warning is something about a request that a reviewer should not miss. Its

@@ -19,7 +19,8 @@ type RewindOptions struct {
 	// InRootOf counts only those in the root that holds this absolute path, if one does.
 	InRootOf string
 	// Only takes each of these absolute paths back by the latest request that
-	// changed it, or with Run by all of them, following it where it was moved.
+	// changed it, once all of them have been checked. With Run it is by all that
+	// run's requests, following the path where it was moved.
 	Only []string
 	// Force is as in UndoOptions.
 	Force bool
@@ -27,12 +28,12 @@ type RewindOptions struct {
 
 // Rewind is Undo for a caller without a token. It undoes requests latest first,
 // and yields each result once that is durable. Each step relies on those before
-// it, so an error is the last thing yielded; the same call goes on from there.
-// If there is nothing to undo, the error is ErrNotFound.
+// it, so an error is the last thing yielded; with Run, the same call goes on from
+// there. If there is nothing to undo, the error is ErrNotFound.
 func (r *Reviewer) Rewind(ctx context.Context, opts RewindOptions) iter.Seq2[Undo, error] {
 	return func(yield func(Undo, error) bool) {
 		done := func(undo Undo) bool { return yield(undo, nil) }
-		requests, err := r.inEffect(ctx, opts)
+		requests, err := r.latest(ctx, StatusExecuted, opts)
 		switch {
 		case err != nil:
 		case len(opts.Only) > 0:
@@ -60,13 +61,13 @@ func (r *Reviewer) rewindWhole(ctx context.Context, requests []Request, opts Rew
 	return nil
 }
 
-// inEffect returns the requests that opts may take back, latest first.
-func (r *Reviewer) inEffect(ctx context.Context, opts RewindOptions) (requests []Request, err error) {
+// latest returns the requests in a status that opts selects, latest first.
+func (r *Reviewer) latest(ctx context.Context, status Status, opts RewindOptions) (requests []Request, err error) {
 	root := r.g.rootOf(opts.InRootOf)
 	inRoot := func(e Effect) bool { return root == "" || e.touches(root) }
 	onlyLatest := opts.Run == "" && len(opts.Only) == 0
 	err = r.g.view(ctx, func(tx *pending.Tx) error {
-		return r.each(tx, StatusExecuted, func(rec pending.Record) (bool, error) {
+		return r.each(tx, status, func(rec pending.Record) (bool, error) {
 			if rec.Purged || !isOf(rec.Scope, opts.Agent, opts.Run) {
 				return true, nil
 			}

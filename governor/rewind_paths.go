@@ -9,76 +9,121 @@ import (
 	"github.com/filegov/filegov/internal/fsys"
 )
 
-// A rewindStep is one request's token, and the paths to bring back with it.
+// A rewindStep is one request's token, and the names that a path has in it.
 type rewindStep struct {
 	token Token
-	only  []string
+	names []string
 }
 
 // rewindPaths takes each of opts.Only back by one of requests, or with a run by all of them.
 func (r *Reviewer) rewindPaths(ctx context.Context, requests []Request, opts RewindOptions, done func(Undo) bool) error {
-	paths, err := entriesBefore(opts.Only, requests...)
-	if err != nil {
-		return err
-	}
-	for _, path := range paths {
-		if !slices.ContainsFunc(requests, func(req Request) bool { return touches(req.Ops, path) }) {
-			return newError(CodeNotFound, "`files log PATH` shows its history", "no request that is still in effect changed %q", path)
+	names := map[Token][]string{}
+	var repeated *Undo
+	for _, path := range opts.Only {
+		steps, before, err := r.stepsLeft(ctx, requests, path, opts)
+		if err != nil {
+			return err
+		}
+		repeated = cmp.Or(repeated, before)
+		for _, step := range steps {
+			names[step.token] = union(names[step.token], step.names)
 		}
 	}
-
-	wholeRun := opts.Run != ""
-	undone := map[string]bool{}
-	var repeated *Undo // the first; its request stays in effect for other paths
-	var untouched error
-	for _, step := range stepsFor(requests, paths, wholeRun) {
-		if !wholeRun {
-			step.only = slices.DeleteFunc(step.only, func(path string) bool { return undone[path] })
+	if len(names) == 0 && repeated == nil {
+		return newError(CodeNotFound, hintHistory, "nothing that run %q did there is still in effect", opts.Run)
+	}
+	for _, req := range requests {
+		// What a tree held is known only once the steps after it have been undone.
+		only, _, err := r.stillChanged(ctx, rewindStep{req.UndoToken, names[req.UndoToken]}, true)
+		if err != nil && !errors.Is(err, ErrMissing) {
+			return err
+		} else if len(only) == 0 {
+			continue
 		}
-		for batches := [][]string{step.only}; len(batches) > 0 && len(step.only) > 0; batches = batches[1:] {
-			batch := batches[0]
-			switch undo, err := r.Undo(ctx, step.token, UndoOptions{Force: opts.Force, Only: batch}); {
-			case errors.Is(err, ErrMissing) && len(batch) > 1:
-				batches = slices.AppendSeq(batches, slices.Chunk(batch, 1))
-			case errors.Is(err, ErrMissing): // it changed a tree that did not hold the path then
-				untouched = cmp.Or(untouched, err)
-			case err != nil:
-				return err
-			case undo.Repeated:
-				repeated = cmp.Or(repeated, &undo)
-			case !done(undo):
-				return nil
-			default:
-				for _, path := range batch { // of several, some may have been undone before
-					undone[path] = undone[path] || len(batch) == 1 || touches(undo.Ops, path)
-				}
-			}
+		if undo, err := r.Undo(ctx, req.UndoToken, UndoOptions{Force: opts.Force, Only: only}); err != nil || !done(undo) {
+			return err
 		}
 	}
-	switch left := slices.ContainsFunc(paths, func(path string) bool { return !undone[path] }); {
-	case left && repeated == nil:
-		return untouched
-	case left:
+	if repeated != nil {
 		done(*repeated)
 	}
 	return nil
 }
 
-// stepsFor returns a step for each of requests that changed one of paths, latest
-// first as they are. With follow, a path that moved is also undone under its later names.
-func stepsFor(requests []Request, paths []string, follow bool) (steps []rewindStep) {
-	paths = slices.Clone(paths)
+const hintHistory = "`files log PATH` shows its history"
+
+// stepsLeft returns the steps that take path back, and changes nothing. If it
+// has been taken back already there are none, and before may say by which undo.
+func (r *Reviewer) stepsLeft(ctx context.Context, requests []Request, path string, opts RewindOptions) (left []rewindStep, before *Undo, err error) {
+	wholeRun := opts.Run != ""
+	steps, err := stepsFor(requests, path, wholeRun)
+	if err != nil {
+		return nil, nil, err
+	}
+	var untouched error
+	for i, step := range steps {
+		// In a run, what is in the way now may be gone after a step for another path.
+		switch names, repeated, err := r.stillChanged(ctx, step, opts.Force || wholeRun); {
+		case len(names) > 0 && wholeRun:
+			return steps[i:], nil, nil
+		case len(names) > 0:
+			return steps[i : i+1], nil, nil
+		case err != nil && !errors.Is(err, ErrMissing):
+			return nil, nil, err
+		default:
+			before, untouched = cmp.Or(before, repeated), cmp.Or(untouched, err)
+		}
+	}
+	if before != nil {
+		return nil, before, nil
+	}
+	if wholeRun { // an earlier call may have got this far
+		undone, err := r.latest(ctx, StatusUndone, opts)
+		if steps, _ := stepsFor(undone, path, false); err != nil || len(steps) > 0 {
+			return nil, nil, err
+		}
+	}
+	return nil, nil, cmp.Or[error](untouched, newError(CodeNotFound, hintHistory, "no request that is still in effect changed %q", path))
+}
+
+// stillChanged tries a step dry, and returns the names for which it would do
+// something. Of the others it returns an undo that has done so, and ErrMissing
+// if the request did not change one. After any other error there are no names.
+func (r *Reviewer) stillChanged(ctx context.Context, step rewindStep, force bool) (names []string, repeated *Undo, missing error) {
+	for _, name := range step.names {
+		switch undo, err := r.undo(ctx, step.token, UndoOptions{Force: force, Only: []string{name}}, true); {
+		case errors.Is(err, ErrMissing):
+			missing = err
+		case err != nil:
+			return nil, nil, err
+		case undo.Repeated:
+			repeated = &undo
+		default:
+			names = append(names, name)
+		}
+	}
+	return names, repeated, missing
+}
+
+// stepsFor returns a step for each of requests that changed path, latest first
+// as they are. With follow, a path that moved is also undone under its later names.
+func stepsFor(requests []Request, path string, follow bool) (steps []rewindStep, err error) {
+	var later []string
 	for _, req := range slices.Backward(requests) {
-		only := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !touches(req.Ops, path) })
-		if len(only) == 0 {
+		names, err := req.entries([]string{path})
+		if err != nil {
+			return nil, err
+		}
+		names = slices.DeleteFunc(union(names, later), func(name string) bool { return !req.touches(name) })
+		if len(names) == 0 {
 			continue
 		}
-		if steps = append(steps, rewindStep{req.UndoToken, only}); follow {
-			paths = withNewNames(paths, req.Ops)
+		if steps = append(steps, rewindStep{req.UndoToken, names}); follow {
+			later = union(later, withNewNames(slices.Clone(names), req.Ops))
 		}
 	}
 	slices.Reverse(steps)
-	return steps
+	return steps, nil
 }
 
 // withNewNames adds to paths the places that effects move them, or anything in them, to.
@@ -102,8 +147,4 @@ func withNewNames(paths []string, effects []Effect) []string {
 		}
 	}
 	return paths
-}
-
-func touches(effects []Effect, path string) bool {
-	return slices.ContainsFunc(effects, func(e Effect) bool { return e.touches(path) })
 }

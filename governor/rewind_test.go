@@ -2,6 +2,7 @@ package governor_test
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"testing"
 
@@ -96,4 +97,52 @@ func TestRewindFindsAPathWhoseDirectoryBecameALink(t *testing.T) {
 	token := w.do(removeTree("dir"), move("link", "dir"))
 	w.rewinds(governor.RewindOptions{Only: []string{w.path("dir/a")}}, token)
 	w.holds(tree{"dir/a": "a", "link": "-> elsewhere", "elsewhere/a": "another"})
+}
+
+func TestRewindTakesAPathAsEachRequestMeantIt(t *testing.T) {
+	w := newWorld(t, tree{"dir/a": "old", "guide": "-> new/a"})
+	moved := w.do(move("dir", "new"))
+	w.write(tree{"dir": "-> new"})
+	for _, typed := range []string{"dir/a", "guide"} {
+		edited := w.do(overwrite(typed, "edited"))
+		entries, err := w.reviewer.Log(ctx, governor.LogOptions{Path: w.path(typed)})
+		if w.check(err); !slices.ContainsFunc(entries, func(e governor.LogEntry) bool { return e.UndoToken == edited }) {
+			t.Errorf("the history of %s is %+v", typed, entries)
+		}
+		w.rewinds(governor.RewindOptions{Only: []string{w.path(typed)}}, edited)
+		w.holds(tree{"new/a": "old", "dir": "-> new", "guide": "-> new/a"})
+	}
+	w.check(os.Remove(w.path("dir")))
+	w.rewinds(governor.RewindOptions{Only: []string{w.path("new/a")}}, moved)
+	w.holds(tree{"dir/a": "old", "new/": "", "guide": "-> new/a"})
+}
+
+func TestRewindChecksEveryPathFirst(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b", "dir/c": "c"})
+	w.do(remove("a"))
+	w.do(overwrite("b", "edited"))
+	w.do(removeTree("dir"))
+	w.write(tree{"a": "later"})
+	start := w.snapshot()
+	for _, run := range []string{"", acme.Run} {
+		_, err := w.rewind(governor.RewindOptions{Run: run, Only: []string{w.path("dir/c"), w.path("dir/typo")}})
+		w.failsWith(err, governor.ErrMissing, "typo")
+	}
+	_, err := w.rewind(governor.RewindOptions{Only: []string{w.path("b"), w.path("a")}})
+	w.failsWith(err, governor.ErrConflict)
+	w.isAsIt(start)
+}
+
+func TestRewindingPathsOfARunGoesOnFromAConflict(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b"})
+	a, _ := w.do(remove("a")), w.do(remove("b"))
+	w.write(tree{"a": "later"})
+	opts := governor.RewindOptions{Run: acme.Run, Only: []string{w.path("a"), w.path("b")}}
+	_, err := w.rewind(opts)
+	w.failsWith(err, governor.ErrConflict)
+	w.check(os.Remove(w.path("a")))
+	w.rewinds(opts, a)
+	w.holds(tree{"a": "a", "b": "b"})
+	_, err = w.rewind(opts)
+	w.failsWith(err, governor.ErrNotFound)
 }

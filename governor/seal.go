@@ -159,7 +159,7 @@ func (s *simulation) departures(effects []Effect, facts []fact) (problems []Prob
 			what = fmt.Sprintf("%q has appeared", was.To)
 		}
 		if what != "" {
-			problems = append(problems, Problem{Op: i + 1, Path: was.Path, Code: CodeStale, Message: escape.Line(what)})
+			problems = append(problems, Problem{Op: i + 1, Path: was.Path, Code: CodeStale, Message: escape.Line(what)}.withRawPath())
 		}
 	}
 	return problems

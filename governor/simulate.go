@@ -116,6 +116,7 @@ func newRefusal(i int, path string, err error) refusal {
 	if protected, ok := errors.AsType[*confine.ProtectedError](err); ok {
 		r.Path, r.Rule = protected.Path, protected.Rule
 	}
+	r.Problem = r.withRawPath()
 	r.Op = i + 1
 	return r
 }

@@ -42,6 +42,11 @@ type Undo struct {
 // not at all. Given the token of an undo, it redoes. If later work is in the
 // way it fails with ErrConflict, lists all of it, and the token stays good.
 func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Undo, error) {
+	return r.undo(ctx, token, opts, false)
+}
+
+// undo with dryRun makes every check, and changes nothing.
+func (r *Reviewer) undo(ctx context.Context, token Token, opts UndoOptions, dryRun bool) (Undo, error) {
 	unlock, err := r.g.lockWork(ctx)
 	if err != nil {
 		return Undo{}, err
@@ -55,7 +60,7 @@ func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Und
 	} else if req.RunByHost && len(req.Ops) == 0 {
 		return Undo{}, newError(CodeConflict, "nothing was changed; `files show "+string(req.ID)+"` shows the command", "request %s saved no files: what its command did is beyond undo", req.ID)
 	}
-	only, err := entriesBefore(opts.Only, req)
+	only, err := req.entries(opts.Only)
 	if err != nil {
 		return Undo{}, err
 	}
@@ -68,7 +73,7 @@ func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Und
 		return Undo{}, explainUndo(token, only, err)
 	}
 	undo := Undo{Undone: token, UndoToken: Token(plan.Token), Ops: effectsOf(plan.Entries), ID: rec.ID, Status: rec.Status, Repeated: plan.Repeated}
-	if plan.Repeated {
+	if plan.Repeated || dryRun {
 		return undo, nil
 	}
 	if err := checkUndamaged(damaged, undo.Ops); err != nil {
@@ -187,7 +192,7 @@ func explainUndo(token Token, only []string, err error) error {
 	}
 	problems := make([]Problem, len(conflict.Conflicts))
 	for i, c := range conflict.Conflicts {
-		problems[i] = Problem{Path: c.Path, Code: CodeConflict, Message: escape.Line(fmt.Sprintf("%q %s", c.Path, c.Reason))}
+		problems[i] = Problem{Path: c.Path, Code: CodeConflict, Message: escape.Line(fmt.Sprintf("%q %s", c.Path, c.Reason))}.withRawPath()
 	}
 	return problemsError(CodeConflict, hint, "later work is in the way", problems)
 }

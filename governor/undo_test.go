@@ -262,3 +262,30 @@ func TestUndoOnlyFindsAPathWhoseDirectoryBecameALink(t *testing.T) {
 	w.undo(token, "dir/a")
 	w.holds(tree{"dir/a": "a", "link": "-> elsewhere", "elsewhere/": ""})
 }
+
+func TestAPartComesBackAsPrivateAsItsTreeKeptIt(t *testing.T) {
+	for _, op := range []governor.Op{removeTree("dir"), move("dir", "moved")} {
+		w := newWorld(t, tree{"dir/sub/a": "a", "dir/sub/b": "b"})
+		w.needs(modes)
+		want := map[string]os.FileMode{"dir": 0o700, "dir/sub": 0o750}
+		for dir, mode := range want {
+			w.check(os.Chmod(w.path(dir), mode))
+		}
+		w.undo(w.do(op), "dir/sub/a")
+		for dir, mode := range want {
+			if info, err := os.Stat(w.path(dir)); err != nil || info.Mode().Perm() != mode {
+				t.Errorf("after a %s, %s is %v (%v)", op.Kind, dir, info.Mode(), err)
+			}
+		}
+	}
+}
+
+func TestAStandInThatWasTakenBackGivesWayToTheRealDirectory(t *testing.T) {
+	start := tree{"top/dir/b": "b", "a/k": "k"}
+	w := newWorld(t, start)
+	token := w.do(move("top/dir", "a/dir"), move("a", "c"), removeTree("top"))
+	w.undo(w.undo(token, "top/dir/b").UndoToken)
+	w.undo(token, "a")
+	w.undo(token)
+	w.holds(start)
+}

@@ -91,6 +91,7 @@ func (c *cutter) warning(w governor.Warning) governor.Warning {
 
 func (c *cutter) problem(p governor.Problem) governor.Problem {
 	p.Path, p.Message, p.Rule, p.LookAlike = c.text(p.Path), c.text(p.Message), c.text(p.Rule), c.text(p.LookAlike)
+	p.PathBase64 = c.raw(p.PathBase64)
 	return p
 }
 

@@ -104,7 +104,11 @@ func (w *way) provide(dir string) error {
 	if occupant != "" {
 		err = w.evict(occupant, "exists, and is not the directory that was there")
 	}
-	w.add(newParent(dir))
+	parent := newParent(dir)
+	if like := w.standIns[dir]; like != "" {
+		parent.stage = stageDirLike(like)
+	}
+	w.add(parent)
 	return err
 }
 
@@ -173,7 +177,9 @@ func (w *way) adoptEntry(path, twin string) error {
 	case err != nil:
 		return err
 	case !clashes:
-		w.add(&change{From: fsys.Text(path), To: fsys.Text(path), Aside: true, likeness: likenessOf(fsys.StateOf(st))})
+		aside := &change{From: fsys.Text(path), To: fsys.Text(path), Aside: true, likeness: likenessOf(fsys.StateOf(st))}
+		w.claimed[aside.To] = aside
+		w.add(aside)
 		return nil
 	case st.Mode.IsDir() && twinStat.Mode.IsDir() && w.scaffolding[path]:
 		return w.adopt(path, twin)

@@ -28,6 +28,9 @@ func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
 			}
 		}
 		found, err := u.planPart(all, chosen, path)
+		if was := nameBeforeMove(all, path); err == nil && !found && !matched && was != "" {
+			found, err = u.planPart(all, chosen, was)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -92,6 +95,31 @@ func (u *undoPlan) addDependents(all []ref, chosen map[ref]bool) (added bool) {
 	return added
 }
 
+// nameBeforeMove returns the path that an entry inside a moved tree had before, or "".
+func nameBeforeMove(all []ref, path string) (was string) {
+	innermost := 0
+	for _, r := range all {
+		c, to := r.change(), string(r.movedTo())
+		if rel, inside := fsys.Rel(to, path); inside && c.From != "" && c.isDir() && !c.incidental() && len(to) > innermost {
+			was, innermost = fsys.Join(string(c.From), rel), len(to)
+		}
+	}
+	return was
+}
+
+// movedTo returns where a change's entry went, also if that was as a copy to another mount.
+func (r ref) movedTo() fsys.Text {
+	if c := r.change(); c.To != "" || !c.isDir() {
+		return c.To
+	}
+	for _, c := range r.job.Changes {
+		if c.CopyOf != nil && *c.CopyOf == r.index {
+			return c.To
+		}
+	}
+	return ""
+}
+
 // A treePart brings back one path from inside a tree that a job deleted or moved.
 type treePart struct {
 	*change
@@ -118,8 +146,8 @@ func (u *undoPlan) planPart(all []ref, chosen map[ref]bool, path string) (found 
 	c := tree.change()
 	rel, _ := fsys.Rel(string(c.From), path)
 	part := &change{To: fsys.Text(path)}
-	if c.To != "" {
-		part.From = c.To + "/" + fsys.Text(rel)
+	if to := tree.movedTo(); to != "" {
+		part.From = to + "/" + fsys.Text(rel)
 	} else {
 		part.Restores = c.Item + "/" + fsys.Text(rel)
 	}
@@ -131,5 +159,8 @@ func (u *undoPlan) planPart(all []ref, chosen map[ref]bool, path string) (found 
 		return false, err
 	}
 	u.parts = append(u.parts, treePart{part, tree})
+	for dir, like := fsys.Parent(path), fsys.Parent(source); fsys.Within(string(c.From), dir); dir, like = fsys.Parent(dir), fsys.Parent(like) {
+		u.standIns[dir] = like
+	}
 	return true, nil
 }

@@ -1,6 +1,7 @@
 package trash
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -67,6 +68,27 @@ func stageDir(p *preparation, c *change, slot *fsys.Dir, name string) error {
 		return err
 	}
 	return slot.Mkdir(name, 0o777)
+}
+
+// stageDirLike makes an empty directory that is as private as the one at like, and has its owner.
+func stageDirLike(like string) stager {
+	return func(p *preparation, _ *change, slot *fsys.Dir, name string) error {
+		model, err := p.dirs.Open(like)
+		if err != nil {
+			return err
+		}
+		st, err := model.Stat("")
+		if err := cmp.Or(err, slot.SetHeritage(fsys.Heritage{}), slot.Mkdir(name, 0o700)); err != nil {
+			return err
+		}
+		dir, err := slot.OpenDir(name)
+		if err != nil {
+			return err
+		}
+		defer dir.Close()
+		st.Mode |= 0o700 // something is about to be put in it
+		return cmp.Or(dir.TakeMeta(model, st), dir.Sync())
+	}
 }
 
 func stageCopy(source string, skip map[string]bool) stager {

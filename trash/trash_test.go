@@ -323,6 +323,33 @@ func TestAnotherFilesystemGetsACopyAndItsOwnSlot(t *testing.T) {
 	}
 }
 
+func TestAPartOfATreeMovesBackFromAnotherFilesystem(t *testing.T) {
+	if memory() == "" {
+		t.Skip("there is no second filesystem")
+	}
+	for _, name := range []string{"dir/sub/b", "far/sub/b"} {
+		far := filetest.TempDir(t, "")
+		b := newBench(t, tree{"dir/a": "a", "dir/sub/b": "b", "dir/sub/c": "c"}, far)
+		token := b.apply(b.move("dir", far+"/far"))
+		filetest.Write(t, far, tree{"far/a": "edited", "far/sub/b": "edited"})
+		only := b.root + "/" + name
+		if strings.HasPrefix(name, "far") {
+			only = far + "/" + name
+		}
+		plan, err := b.trash.PlanUndo(ctx, token, trash.UndoOptions{History: b.history, Only: []string{only}})
+		filetest.Check(t, err)
+		filetest.Check(t, b.trash.Undo(ctx, b.job(), plan))
+		b.holds(tree{"dir/sub/b": "edited"})
+		if _, err := os.Lstat(far + "/far/sub/b"); err == nil {
+			t.Error("it is in both places")
+		}
+		rest := b.undo(token, false)
+		b.holds(tree{"dir/a": "edited", "dir/sub/b": "edited", "dir/sub/c": "c"})
+		b.undo(rest, false)
+		b.holds(tree{"dir/sub/b": "edited"})
+	}
+}
+
 func TestPurgeMarksBeforeItUnlinks(t *testing.T) {
 	for n, died := int64(1), true; died; n++ {
 		b := newBench(t, before)

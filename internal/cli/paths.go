@@ -25,7 +25,10 @@ func workingDir() (string, error) {
 // is not the link's directory. It expands a leading ~ itself, which a shell
 // leaves alone in --flag=~/x.
 func typedPath(path string) (string, error) {
+	path, err := fsys.DecodeURI(path)
 	switch {
+	case err != nil:
+		return "", fault.Invalid("give a plain path", "%v", err)
 	case path == "":
 		return "", fault.Invalid("name a file or directory", "a path is empty")
 	case filepath.IsAbs(path):

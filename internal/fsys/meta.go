@@ -32,12 +32,13 @@ func (f *File) Meta() (Meta, error) { return readMeta(f.f, f.path) }
 // SetMeta gives the file exactly the owner, mode and attributes in m, or fails.
 func (f *File) SetMeta(m Meta) error { return writeMeta(f.f, f.path, m, false) }
 
-// TakeMeta gives the directory the metadata and times that like had when st was read.
+// TakeMeta gives the directory the owner and attributes of like, and the mode and times in st.
 func (d *Dir) TakeMeta(like *Dir, st Stat) error {
 	m, err := readMeta(like.f, like.path)
 	if err != nil {
 		return err
 	}
+	m.Mode = st.Mode
 	if err := writeMeta(d.f, d.path, m, true); err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package fsys
 import (
 	"bytes"
 	"encoding/base64"
+	"fmt"
+	"net/url"
 	"strings"
 	"unicode/utf8"
 )
@@ -40,4 +42,17 @@ func Retype[To, From ~string](from []From) []To {
 		to[i] = To(s)
 	}
 	return to
+}
+
+// DecodeURI returns the path that a file:// URI stands for, and anything else as it is.
+func DecodeURI(path string) (string, error) {
+	rest, ok := strings.CutPrefix(path, "file://")
+	if !ok {
+		return path, nil
+	}
+	decoded, err := url.PathUnescape(strings.TrimPrefix(rest, "localhost"))
+	if err != nil || !strings.HasPrefix(decoded, "/") {
+		return "", fmt.Errorf("%q is not a local file URI", path)
+	}
+	return decoded, nil
 }
