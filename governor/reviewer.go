@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/pending"
@@ -84,12 +85,23 @@ func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error
 		}
 	}
 	var found []*stored
+	// Reading keeps to one core, so a long list is decoded meanwhile on another.
+	const batch = 256
+	var decoders sync.WaitGroup
+	decode := func(requests []*stored) {
+		for _, req := range requests {
+			_, _ = req.preview() // an error comes again below
+		}
+	}
 	err := r.g.view(ctx, func(tx *pending.Tx) error {
 		for _, status := range union(nil, opts.Statuses) {
 			first := len(found)
 			err := r.each(tx, status, func(rec pending.Record) (bool, error) {
 				req, err := load(tx, rec)
-				found = append(found, req)
+				if found = append(found, req); len(found)%batch == 0 && opts.Limit == 0 {
+					latest := found[len(found)-batch:]
+					decoders.Go(func() { decode(latest) })
+				}
 				return len(found)-first != opts.Limit, err
 			})
 			if err != nil {
@@ -98,7 +110,7 @@ func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error
 		}
 		return nil
 	})
-	if err != nil {
+	if decoders.Wait(); err != nil {
 		return nil, explain(err)
 	}
 	if opts.Limit > 0 && len(found) > opts.Limit {

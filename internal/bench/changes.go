@@ -123,6 +123,7 @@ func (w *workspace) moveAll(name string, n int) outcome {
 
 // shrink resets this process's peak memory, from which Linux starts a child's.
 func (w *workspace) shrink() {
+	w.stdout = bytes.Buffer{}
 	debug.FreeOSMemory()
 	w.check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 }

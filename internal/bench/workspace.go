@@ -27,6 +27,8 @@ type workspace struct {
 	store     string // FILEGOV_HOME
 	round     int
 	err       error
+	// stdout is used again, so that no program waits on its pipe while this process grows a buffer.
+	stdout bytes.Buffer
 }
 
 func newWorkspace(ctx context.Context, b *bench, name string) *workspace {
@@ -92,18 +94,19 @@ func (w *workspace) run(cmd *exec.Cmd, stdin []byte) outcome {
 	if w.err != nil {
 		return outcome{}
 	}
-	var stdout, stderr bytes.Buffer
-	if cmd.Stdout, cmd.Stderr = &stdout, &stderr; stdin != nil {
+	var stderr bytes.Buffer
+	w.stdout.Reset()
+	if cmd.Stdout, cmd.Stderr = &w.stdout, &stderr; stdin != nil {
 		cmd.Stdin = bytes.NewReader(stdin)
 	}
 	start := time.Now()
 	err := cmd.Run()
 	took := time.Since(start)
 	if err != nil {
-		w.check(fmt.Errorf("%.200s: %w\n%.500s%.500s", cmd, err, &stdout, &stderr))
+		w.check(fmt.Errorf("%.200s: %w\n%.500s%.500s", cmd, err, &w.stdout, &stderr))
 		return outcome{}
 	}
-	return outcome{stdout.Bytes(), took, kibibytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)}
+	return outcome{bytes.Clone(w.stdout.Bytes()), took, kibibytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)}
 }
 
 func (w *workspace) peer(p peer, args ...string) outcome {
