@@ -33,7 +33,7 @@ func TestOnlyTheWholeEncodingReadsBack(t *testing.T) {
 	if !Decode(data, got.fields) || !reflect.DeepEqual(got, want) {
 		t.Errorf("read %+v, want %+v", got, want)
 	}
-	for n := range len(data) {
+	for n := range data {
 		if Decode(data[:n], new(sample).fields) {
 			t.Errorf("%d of %d bytes were enough", n, len(data))
 		}
