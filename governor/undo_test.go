@@ -2,11 +2,13 @@ package governor_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/filetest"
 )
 
 func TestUndoNeverDestroysLaterWork(t *testing.T) {
@@ -288,4 +290,52 @@ func TestAStandInThatWasTakenBackGivesWayToTheRealDirectory(t *testing.T) {
 	w.undo(token, "a")
 	w.undo(token)
 	w.holds(start)
+}
+
+func TestAStandInForALaterRequestsDirectoryIsAsPrivateAndGivesWay(t *testing.T) {
+	for name, later := range map[string][]governor.Op{
+		"deleted":           {removeTree("dir")},
+		"moved":             {move("dir", "new")},
+		"moved and deleted": {move("dir", "new"), move("new/sub", "out"), removeTree("out")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tree{"dir/sub/a": "a", "dir/sub/b": "b"})
+			w.needs(modes)
+			w.check(os.Chmod(w.path("dir/sub"), 0o700))
+			first := w.do(remove("dir/sub/a"))
+			var tokens []governor.Token
+			for _, op := range later {
+				tokens = append(tokens, w.do(op))
+			}
+			w.undo(first)
+			if info, err := os.Stat(w.path("dir/sub")); err != nil || info.Mode().Perm() != 0o700 {
+				t.Fatalf("the stand-in is %v, %v", info, err)
+			}
+			for _, token := range slices.Backward(tokens) {
+				w.undo(token)
+			}
+			w.holds(tree{"dir/sub/a": "a", "dir/sub/b": "b"})
+		})
+	}
+}
+
+func TestADirectoryThatALaterRequestMadeIsNoStandIn(t *testing.T) {
+	w := newWorld(t, tree{"dir/a": "a", "b": "b"})
+	token := w.do(removeTree("dir"))
+	w.do(move("b", "dir/b"))
+	_, err := w.reviewer.Undo(ctx, token, governor.UndoOptions{})
+	w.failsWith(err, governor.ErrConflict, "exists")
+}
+
+func TestUndoOnlyTakesOneEntryUnderBothItsNames(t *testing.T) {
+	for _, only := range [][]string{{"old/sub/f", "new/sub/f"}, {"old/sub", "new/sub/f"}, {"new/sub", "old/sub/f"}, {"new", "old/sub/f"}, {"old", "new/sub/f"}} {
+		w := newWorld(t, tree{"old/sub/f": "f"})
+		token := w.do(move("old", "new"))
+		w.undo(token, only...)
+		if got := filetest.Read(t, w.root); got["old/sub/f"] != "f" {
+			t.Fatalf("after %q the root holds %v", only, got)
+		}
+		w.undo(token)
+		w.holds(tree{"old/sub/f": "f"})
+	}
 }

@@ -13,7 +13,7 @@ func (u *undoPlan) clearTheWay() error {
 	puts := slices.DeleteFunc(slices.Clone(u.m.Changes), func(c *change) bool { return c.To == "" })
 	// Outermost first, since what lies below a directory depends on how it arrives.
 	slices.SortStableFunc(puts, func(a, b *change) int { return len(a.To) - len(b.To) })
-	w := &way{undoPlan: u, scaffolding: u.family.scaffolding(), ready: map[string]bool{}, claimed: map[fsys.Text]*change{}, dropped: map[*change]bool{}}
+	w := &way{undoPlan: u, ready: map[string]bool{}, claimed: map[fsys.Text]*change{}, dropped: map[*change]bool{}}
 	for _, c := range puts {
 		if !c.Parent {
 			if w.claimed[c.To] != nil {
@@ -35,10 +35,9 @@ func (u *undoPlan) clearTheWay() error {
 
 type way struct {
 	*undoPlan
-	scaffolding map[string]bool
-	ready       map[string]bool // directories known to be there when they are needed
-	claimed     map[fsys.Text]*change
-	dropped     map[*change]bool
+	ready   map[string]bool // directories known to be there when they are needed
+	claimed map[fsys.Text]*change
+	dropped map[*change]bool
 }
 
 func (w *way) clear(c *change) error {
@@ -58,8 +57,8 @@ func (w *way) clear(c *change) error {
 		w.dropped[c] = true
 		delete(w.layout.put, to)
 		return nil
-	case c.isDir() && st.Mode.IsDir() && w.scaffolding[occupant]:
-		return w.adopt(occupant, w.abs(c.source()))
+	case c.isDir() && st.Mode.IsDir():
+		return w.giveWay(occupant, w.abs(c.source()))
 	}
 	return w.evict(occupant, "exists, and would be replaced")
 }
@@ -102,13 +101,14 @@ func (w *way) provide(dir string) error {
 		return err
 	}
 	if occupant != "" {
-		err = w.evict(occupant, "exists, and is not the directory that was there")
+		if err := w.evict(occupant, "exists, and is not the directory that was there"); err != nil {
+			return err
+		}
 	}
-	parent := newParent(dir)
-	if like := w.standIns[dir]; like != "" {
-		parent.stage = stageDirLike(like)
+	standIn, err := w.newStandIn(dir)
+	if err == nil {
+		w.add(standIn)
 	}
-	w.add(parent)
 	return err
 }
 
@@ -140,10 +140,15 @@ func (w *way) takenOutOf(dir string) map[string]bool {
 	return skip
 }
 
-// adopt lets a tree return to where a partial undo made a stand-in for it: the
-// stand-in goes, and its entries move into the tree.
-func (w *way) adopt(standIn, tree string) error {
-	d, err := w.dirs.Open(standIn)
+// giveWay clears the directory at dir for a tree that returns there. If it is a
+// stand-in, its entries move into the tree.
+func (w *way) giveWay(dir, tree string) error {
+	if standsIn, err := w.isStandIn(dir); err != nil {
+		return err
+	} else if !standsIn {
+		return w.evict(dir, "exists, and would be replaced")
+	}
+	d, err := w.dirs.Open(dir)
 	if err != nil {
 		return err
 	}
@@ -152,11 +157,11 @@ func (w *way) adopt(standIn, tree string) error {
 		return err
 	}
 	for _, name := range names {
-		if err := w.adoptEntry(fsys.Join(standIn, name), fsys.Join(tree, name)); err != nil {
+		if err := w.adoptEntry(fsys.Join(dir, name), fsys.Join(tree, name)); err != nil {
 			return err
 		}
 	}
-	return w.removeParent(standIn, names)
+	return w.removeParent(dir, names)
 }
 
 func (w *way) adoptEntry(path, twin string) error {
@@ -181,8 +186,8 @@ func (w *way) adoptEntry(path, twin string) error {
 		w.claimed[aside.To] = aside
 		w.add(aside)
 		return nil
-	case st.Mode.IsDir() && twinStat.Mode.IsDir() && w.scaffolding[path]:
-		return w.adopt(path, twin)
+	case st.Mode.IsDir() && twinStat.Mode.IsDir():
+		return w.giveWay(path, twin)
 	}
 	return w.evict(path, "exists, and would be replaced")
 }

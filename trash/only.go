@@ -1,6 +1,7 @@
 package trash
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,9 +28,9 @@ func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
 				chosen[r], matched = true, matched || !c.incidental()
 			}
 		}
-		found, err := u.planPart(all, chosen, path)
+		found, err := u.planPart(all, path)
 		if was := nameBeforeMove(all, path); err == nil && !found && !matched && was != "" {
-			found, err = u.planPart(all, chosen, was)
+			found, err = u.planPart(all, was)
 		}
 		if err != nil {
 			return nil, err
@@ -41,8 +42,12 @@ func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
 	for more := true; more; {
 		more = u.addDependents(all, chosen)
 	}
+	planned := map[string]ref{}
+	slices.SortFunc(u.parts, func(a, b treePart) int { return cmp.Compare(a.To, b.To) })
 	for _, part := range u.parts {
-		if !chosen[part.tree] { // else it comes back with the whole
+		// One entry can be named twice: as it was before a move, and as it is now.
+		if !chosen[part.tree] && !part.liesIn(planned) { // else it comes back with the whole
+			planned[string(part.To)] = part.tree
 			u.reverses(part.tree.job)
 			u.replaces[string(part.To)] = part.tree.change().Saved
 			u.add(part.change)
@@ -126,8 +131,17 @@ type treePart struct {
 	tree ref
 }
 
+// liesIn reports whether one of parts, given as paths to their trees, brings p along.
+func (p treePart) liesIn(parts map[string]ref) bool {
+	inside := parts[string(p.To)] == p.tree
+	for dir := range fsys.Ancestors(string(p.To)) {
+		inside = inside || parts[dir] == p.tree
+	}
+	return inside
+}
+
 // planPart plans the return of path from inside the innermost tree that held it.
-func (u *undoPlan) planPart(all []ref, chosen map[ref]bool, path string) (found bool, err error) {
+func (u *undoPlan) planPart(all []ref, path string) (found bool, err error) {
 	var tree ref
 	for _, r := range all {
 		c := r.change()
@@ -140,7 +154,7 @@ func (u *undoPlan) planPart(all []ref, chosen map[ref]bool, path string) (found 
 			tree = r
 		}
 	}
-	if tree.job == nil || chosen[tree] {
+	if tree.job == nil {
 		return false, nil
 	}
 	c := tree.change()
@@ -159,8 +173,5 @@ func (u *undoPlan) planPart(all []ref, chosen map[ref]bool, path string) (found 
 		return false, err
 	}
 	u.parts = append(u.parts, treePart{part, tree})
-	for dir, like := fsys.Parent(path), fsys.Parent(source); fsys.Within(string(c.From), dir); dir, like = fsys.Parent(dir), fsys.Parent(like) {
-		u.standIns[dir] = like
-	}
 	return true, nil
 }

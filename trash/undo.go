@@ -69,7 +69,7 @@ func (t *Trash) PlanUndo(ctx context.Context, token Token, opts UndoOptions) (*U
 		return nil, fmt.Errorf("%s was %w", token, ErrPurged)
 	}
 	u := &undoPlan{
-		session: s, ctx: ctx, family: jobs, force: opts.Force, layout: s.layoutOf(nil), replaces: map[string]bool{}, standIns: map[string]string{},
+		session: s, ctx: ctx, family: jobs, force: opts.Force, layout: s.layoutOf(nil), replaces: map[string]bool{},
 		m: &manifest{Origin: jobs[0].Origin, Undoes: token, Roots: jobs[0].Roots, Local: jobs[0].Local, Reverses: map[Token][]int{}},
 	}
 	return u.plan(opts.Only)
@@ -93,8 +93,9 @@ type undoPlan struct {
 	layout         layout
 	replaces       map[string]bool // paths whose current entry gives way without Force
 	parts          []treePart
-	standIns       map[string]string // directories that a part may need, to those of its tree that they stand in for
-	spare          []ref             // parents to remove if they become empty, and else to leave standing
+	since          []*manifest     // see jobsSince
+	standIns       map[string]bool // see isStandIn
+	spare          []ref           // parents to remove if they become empty, and else to leave standing
 	conflicts      []Conflict
 	suspects, gone []string
 }
