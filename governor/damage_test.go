@@ -13,6 +13,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/pending"
 )
 
 func (w *world) home(rel string) string { return filepath.Join(w.opts.Home, rel) }
@@ -199,4 +200,22 @@ func TestDoctorFindsOpenPermissionsAndUnreachableRoots(t *testing.T) {
 	}
 	_, err := w.try(overwrite(w.outside+"/unplugged/new", "x"))
 	w.failsWith(err, governor.ErrFailed, "out of reach")
+}
+
+func TestDoctorFindsARequestThatCannotBeDecoded(t *testing.T) {
+	w := newWorld(t, tree{"a": "a"})
+	token := w.do(remove("a"))
+	store, err := pending.Open(pending.Options{Dir: w.opts.Home, KeyFile: w.home("key")})
+	w.check(err)
+	w.check(store.Update(ctx, func(tx *pending.Tx) error {
+		rec := pending.Record{ID: pending.NewID(), Scope: acme, Status: governor.StatusDenied, Fingerprint: "f"}
+		return tx.Add(rec, pending.Parts{Preview: []byte("{}")}, pending.Event{Type: "denied"})
+	}))
+	if findings := w.unsound(governor.DoctorOptions{}); !strings.Contains(findings, "malformed") {
+		t.Fatalf("doctor says %q", findings)
+	}
+	w.unsound(governor.DoctorOptions{Repair: true})
+	w.isSound()
+	w.undo(token)
+	w.holds(tree{"a": "a"})
 }

@@ -128,6 +128,9 @@ func (e *examination) key() bool {
 func (e *examination) store() bool {
 	store := e.g.state.store
 	err := store.Check(e.ctx)
+	if err == nil {
+		err = store.View(e.ctx, checkPreviews)
+	}
 	if e.repair && errors.Is(err, pending.ErrDamaged) {
 		damage := asError(err).Message
 		var keptAs string
@@ -150,6 +153,20 @@ func (e *examination) store() bool {
 	e.pass("store", "%s", e.g.home.StoreFile())
 	e.pass("audit", "the chain of %s is intact", words.Count(records, "record"))
 	return true
+}
+
+// checkPreviews decodes what the store itself can only authenticate.
+func checkPreviews(tx *pending.Tx) error {
+	for rec, err := range tx.Match("") {
+		if err != nil {
+			return err
+		}
+		found, err := load(tx, rec)
+		if _, err := found.result(err); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (e *examination) requests() {
