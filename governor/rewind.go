@@ -2,9 +2,11 @@ package governor
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 
+	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fsys"
 	"github.com/filegov/filegov/pending"
 )
@@ -20,10 +22,22 @@ type RewindOptions struct {
 	InRootOf string
 	// Only takes each of these absolute paths back by the latest request that
 	// changed it, once all of them have been checked. With Run it is by all that
-	// run's requests, following the path where it was moved.
+	// run's requests, following the path where it was moved, and later work is
+	// found only when its request's turn comes.
 	Only []string
 	// Force is as in UndoOptions.
 	Force bool
+}
+
+// flags selects the same requests on the command line.
+func (opts RewindOptions) flags() (flags []string) {
+	if opts.Agent != "" {
+		flags = append(flags, "--agent", escape.Shell(opts.Agent))
+	}
+	if opts.Run != "" {
+		flags = append(flags, "--run", escape.Shell(opts.Run))
+	}
+	return flags
 }
 
 // Rewind is Undo for a caller without a token. It undoes requests latest first,
@@ -32,7 +46,11 @@ type RewindOptions struct {
 // there. If there is nothing to undo, the error is ErrNotFound.
 func (r *Reviewer) Rewind(ctx context.Context, opts RewindOptions) iter.Seq2[Undo, error] {
 	return func(yield func(Undo, error) bool) {
-		done := func(undo Undo) bool { return yield(undo, nil) }
+		state := "nothing was changed"
+		done := func(undo Undo) bool {
+			state = "what has been undone so far stays undone"
+			return yield(undo, nil)
+		}
 		requests, err := r.latest(ctx, StatusExecuted, opts)
 		switch {
 		case err != nil:
@@ -40,6 +58,9 @@ func (r *Reviewer) Rewind(ctx context.Context, opts RewindOptions) iter.Seq2[Und
 			err = r.rewindPaths(ctx, requests, opts, done)
 		default:
 			err = r.rewindWhole(ctx, requests, opts, done)
+		}
+		if errors.Is(err, errLaterWork) && (opts.Run != "" || len(opts.Only) > 0) { // forcing one step is not enough
+			asError(err).Hint = hintForce(state, opts.flags(), opts.Only)
 		}
 		if err != nil {
 			yield(Undo{}, err)

@@ -19,15 +19,22 @@ type rewindStep struct {
 func (r *Reviewer) rewindPaths(ctx context.Context, requests []Request, opts RewindOptions, done func(Undo) bool) error {
 	names := map[Token][]string{}
 	var repeated *Undo
+	var inTheWay []Problem
 	for _, path := range opts.Only {
 		steps, before, err := r.stepsLeft(ctx, requests, path, opts)
-		if err != nil {
+		if errors.Is(err, errLaterWork) {
+			inTheWay = append(inTheWay, asError(err).Problems...)
+		} else if err != nil {
 			return err
 		}
 		repeated = cmp.Or(repeated, before)
 		for _, step := range steps {
 			names[step.token] = union(names[step.token], step.names)
 		}
+	}
+	if len(inTheWay) > 0 {
+		slices.SortFunc(inTheWay, func(a, b Problem) int { return cmp.Compare(a.Message, b.Message) })
+		return laterWork(slices.CompactFunc(inTheWay, func(a, b Problem) bool { return a.Message == b.Message }))
 	}
 	if len(names) == 0 && repeated == nil {
 		return newError(CodeNotFound, hintHistory, "nothing that run %q did there is still in effect", opts.Run)

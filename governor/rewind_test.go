@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/filegov/filegov/governor"
@@ -145,4 +146,31 @@ func TestRewindingPathsOfARunGoesOnFromAConflict(t *testing.T) {
 	w.holds(tree{"a": "a", "b": "b"})
 	_, err = w.rewind(opts)
 	w.failsWith(err, governor.ErrNotFound)
+}
+
+func TestRewindListsTheConflictsOfEveryPath(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b", "c": "c"})
+	w.do(remove("a"), remove("c"))
+	w.do(remove("b"))
+	w.write(tree{"a": "later", "b": "later"})
+	a, b, c := w.path("a"), w.path("b"), w.path("c")
+	_, err := w.rewind(governor.RewindOptions{Only: []string{c, a, b, a}})
+	failure := w.failsWith(err, governor.ErrConflict)
+	if len(failure.Problems) != 2 || failure.Problems[0].Path != a || failure.Problems[1].Path != b || strings.Count(failure.Hint, "--only") != 4 {
+		t.Fatalf("it fails with %+v", failure)
+	}
+	w.holds(tree{"a": "later", "b": "later"})
+}
+
+func TestRewindSaysWhetherAConflictCameBeforeAnyChange(t *testing.T) {
+	w := newWorld(t, tree{"a": "a", "b": "b"})
+	w.do(remove("a"))
+	w.do(remove("b"))
+	w.write(tree{"a": "later"})
+	for _, want := range []string{"stays undone", "nothing was changed"} {
+		_, err := w.rewind(governor.RewindOptions{Run: acme.Run})
+		if hint := w.failsWith(err, governor.ErrConflict).Hint; !strings.Contains(hint, want) || !strings.Contains(hint, "--force --run "+acme.Run) {
+			t.Fatalf("the hint is %q, want %q", hint, want)
+		}
+	}
 }

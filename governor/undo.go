@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fsys"
@@ -178,11 +179,6 @@ func undoEvent(plan *trash.Undo, only []string) string {
 }
 
 func explainUndo(token Token, only []string, err error) error {
-	forced := "files undo --force " + string(token)
-	for _, path := range only {
-		forced += " --only " + escape.Shell(path)
-	}
-	hint := "nothing was changed; put that right and try again, or run `" + forced + "`, which sends what is in the way to the trash"
 	if errors.Is(err, trash.ErrChanged) {
 		return newError(CodeConflict, "nothing was changed; try again", "%v", err)
 	}
@@ -194,7 +190,27 @@ func explainUndo(token Token, only []string, err error) error {
 	for i, c := range conflict.Conflicts {
 		problems[i] = Problem{Path: c.Path, Code: CodeConflict, Message: escape.Line(fmt.Sprintf("%q %s", c.Path, c.Reason))}.withRawPath()
 	}
-	return problemsError(CodeConflict, hint, "later work is in the way", problems)
+	blocked := laterWork(problems)
+	blocked.Hint = hintForce("nothing was changed", []string{string(token)}, only)
+	return blocked
+}
+
+var errLaterWork = errors.New("later work is in the way")
+
+// laterWork is the error of an undo that is blocked, as yet without a hint.
+func laterWork(problems []Problem) *Error {
+	e := problemsError(CodeConflict, "", errLaterWork.Error(), problems)
+	e.cause = errLaterWork
+	return e
+}
+
+// hintForce offers to repeat the undo that args and only select.
+func hintForce(state string, args, only []string) string {
+	forced := append([]string{"files undo --force"}, args...)
+	for _, path := range only {
+		forced = append(forced, "--only", escape.Shell(path))
+	}
+	return state + "; put that right (`files log PATH` shows whether a request did it) and try again, or run `" + strings.Join(forced, " ") + "`, which sends what is in the way to the trash"
 }
 
 // effectsOf describes an undo. What returns to a path and what it displaces there are one effect.
