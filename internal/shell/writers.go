@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -47,29 +48,39 @@ func curl(c *call) {
 	c.chdir(o.value("output-dir"))
 	c.output(o.values("o")...)
 	if o.has("O") {
-		c.download(slices.Concat(o.operands, o.values("url"))...)
+		for _, address := range slices.Concat(o.operands, o.values("url")) {
+			c.download(strings.TrimRight(urlPath(address), "/"), "curl_response")
+		}
 	}
 }
 
 func wget(c *call) {
-	o := c.getopt("O|output-document= o|output-file= a|append-output= N|timestamping P|directory-prefix= U= T= t= e= i= n=")
+	o := c.getopt("O|output-document= o|output-file= a|append-output= N|timestamping P|directory-prefix= default-page= U= T= t= e= i= n=")
 	c.output(o.values("O", "o")...)
 	c.append(o.values("a")...)
 	// Without -N it numbers the new file instead.
 	if o.has("N") && !o.has("O") {
 		c.chdir(o.value("P"))
-		c.download(o.operands...)
+		for _, address := range o.operands {
+			c.download(urlPath(address), cmp.Or(o.value("default-page"), "index.html"))
+		}
 	}
 }
 
-// download writes the files that addresses end in.
-func (c *call) download(addresses ...string) {
-	for _, address := range addresses {
-		if parsed, err := url.Parse(address); err == nil && known(address) {
-			address = parsed.EscapedPath()
-		}
-		c.write(path.Base(address))
+// download writes the file that remote ends in, or unnamed if it ends in none.
+func (c *call) download(remote, unnamed string) {
+	_, name := path.Split(remote)
+	c.write(cmp.Or(name, unnamed))
+}
+
+func urlPath(address string) string {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
 	}
+	if parsed, err := url.Parse(address); err == nil && known(address) {
+		return parsed.EscapedPath()
+	}
+	return address
 }
 
 func dd(c *call) {
