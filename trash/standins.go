@@ -37,8 +37,11 @@ func (u *undoPlan) newStandIn(dir string) (*change, error) {
 func (u *undoPlan) follow(m *manifest, dir string) string {
 	after, innermost := dir, 0
 	for _, c := range m.Changes {
+		if !c.isDir() {
+			continue
+		}
 		from := u.abs(c.source())
-		if !c.isDir() || len(from) <= innermost || !fsys.Within(from, dir) {
+		if len(from) <= innermost || !fsys.Within(from, dir) {
 			continue
 		}
 		to := string(c.To)
