@@ -29,8 +29,10 @@ func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
 			}
 		}
 		found, err := u.planPart(all, path)
-		if was := nameBeforeMove(all, path); err == nil && !found && !matched && was != "" {
-			found, err = u.planPart(all, was)
+		if err == nil && !found && !matched {
+			if was := nameBeforeMove(all, path); was != "" {
+				found, err = u.planPart(all, was)
+			}
 		}
 		if err != nil {
 			return nil, err
