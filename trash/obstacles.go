@@ -33,6 +33,8 @@ func (u *undoPlan) clearTheWay() error {
 	return nil
 }
 
+const wouldBeReplaced = "exists, and would be replaced"
+
 type way struct {
 	*undoPlan
 	ready   map[string]bool // directories known to be there when they are needed
@@ -60,7 +62,7 @@ func (w *way) clear(c *change) error {
 	case c.isDir() && st.Mode.IsDir():
 		return w.giveWay(occupant, w.abs(c.source()))
 	}
-	return w.evict(occupant, "exists, and would be replaced")
+	return w.evict(occupant, wouldBeReplaced)
 }
 
 // occupantOf returns where the entry that would be in the way at path is now, or "".
@@ -146,7 +148,7 @@ func (w *way) giveWay(dir, tree string) error {
 	if standsIn, err := w.isStandIn(dir); err != nil {
 		return err
 	} else if !standsIn {
-		return w.evict(dir, "exists, and would be replaced")
+		return w.evict(dir, wouldBeReplaced)
 	}
 	d, err := w.dirs.Open(dir)
 	if err != nil {
@@ -189,5 +191,5 @@ func (w *way) adoptEntry(path, twin string) error {
 	case st.Mode.IsDir() && twinStat.Mode.IsDir():
 		return w.giveWay(path, twin)
 	}
-	return w.evict(path, "exists, and would be replaced")
+	return w.evict(path, wouldBeReplaced)
 }

@@ -41,14 +41,15 @@ func (u *undoPlan) follow(m *manifest, dir string) string {
 			continue
 		}
 		from := u.abs(c.source())
-		if len(from) <= innermost || !fsys.Within(from, dir) {
+		rel, inside := fsys.Rel(from, dir)
+		if !inside || len(from) <= innermost {
 			continue
 		}
 		to := string(c.To)
 		if to == "" {
 			to = u.abs(c.Item)
 		}
-		after, innermost = to+dir[len(from):], len(from)
+		after, innermost = fsys.Join(to, rel), len(from)
 	}
 	return after
 }
