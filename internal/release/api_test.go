@@ -29,6 +29,13 @@ const (
 
 var public = []string{module + "/confine", module + "/governor", module + "/pending", module + "/skills", module + "/trash"}
 
+func publicDirs() (dirs []string) {
+	for _, path := range public {
+		dirs = append(dirs, "../.."+strings.TrimPrefix(path, module))
+	}
+	return dirs
+}
+
 func TestAPI(t *testing.T) {
 	var l listing
 	for _, pkg := range load(t) {
@@ -93,9 +100,9 @@ func load(t *testing.T) (packages []*types.Package) {
 	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
 		return os.Open(exports[slices.Index(public, path)])
 	})
-	for _, path := range public {
+	for i, path := range public {
 		// go test reuses a result until something that the test opened changes.
-		_, err := os.ReadDir("../.." + strings.TrimPrefix(path, module))
+		_, err := os.ReadDir(publicDirs()[i])
 		filetest.Check(t, err)
 		pkg, err := compiled.Import(path)
 		filetest.Check(t, err)
