@@ -4,7 +4,7 @@ project_name: filegov
 
 before:
   hooks:
-    - go run -trimpath ./internal/release/manual
+    - go run -trimpath ./internal/dev/release/manual
 
 env:
   - CGO_ENABLED=0

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/pattern"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/pattern"
 )
 
 // Larger *.key files are slide decks.
@@ -39,7 +40,7 @@ type denylist struct {
 	protectIn          map[string]*pattern.Set // by folded directory
 	reserved           map[string]string       // folded path to rule
 	aboveReserved      map[string]bool
-	paths              fsys.RealPaths
+	paths              paths.Resolver
 	needsPaths         bool
 	dirs               map[string]verdict
 }
@@ -56,18 +57,18 @@ type verdict struct {
 	local                     []*pattern.Set
 }
 
-func newDenylist(policy Policy, roots []string, paths fsys.RealPaths) (*denylist, error) {
+func newDenylist(policy Policy, roots []string, resolver paths.Resolver) (*denylist, error) {
 	d := &denylist{
-		paths:     paths,
+		paths:     resolver,
 		protectIn: map[string]*pattern.Set{},
 		reserved:  map[string]string{}, aboveReserved: map[string]bool{},
 		dirs: map[string]verdict{"/": {holdsReserved: true}},
 	}
-	anchors := paths.OfAll(policy.Anchors)
+	anchors := resolver.OfAll(policy.Anchors)
 	// A root inside an anchor lifts by the anchor's paths, not by its own.
 	lifting := slices.Clone(anchors)
 	for _, root := range roots {
-		if !slices.ContainsFunc(anchors, func(anchor string) bool { return fsys.Within(anchor, root) }) {
+		if !slices.ContainsFunc(anchors, func(anchor string) bool { return paths.Within(anchor, root) }) {
 			lifting = append(lifting, root)
 		}
 	}
@@ -79,7 +80,7 @@ func newDenylist(policy Policy, roots []string, paths fsys.RealPaths) (*denylist
 	}
 	d.needsPaths = d.protect.HasPaths() || d.unprotect.HasPaths()
 	for dir, patterns := range policy.ProtectIn {
-		dir, set := paths.Of(dir), &pattern.Set{}
+		dir, set := resolver.Of(dir), &pattern.Set{}
 		if err := set.Add(patterns, []string{dir}); err != nil {
 			return nil, err
 		}
@@ -101,10 +102,10 @@ func (d *denylist) reserve(path, rule string) {
 	path, _ = filepath.Abs(path)
 	actual := d.paths.Of(path)
 	d.reserved[pattern.Fold(actual)] = rule
-	above := slices.Collect(fsys.Ancestors(actual))
+	above := slices.Collect(paths.Ancestors(actual))
 	if actual != path {
 		d.reserved[pattern.Fold(d.paths.OfEntry(path))] = rule
-		for dir := range fsys.Ancestors(path) {
+		for dir := range paths.Ancestors(path) {
 			above = append(above, d.paths.OfEntry(dir))
 		}
 	}
@@ -146,7 +147,7 @@ func (d *denylist) judge(path string, entry Entry) verdict {
 	if path == "/" {
 		return d.dirs[path]
 	}
-	dir, name := fsys.Split(path)
+	dir, name := paths.Split(path)
 	parent := d.at(dir)
 	return d.step(&parent, name, entry.Mode, entry.Size)
 }

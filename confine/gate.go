@@ -15,7 +15,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // Policy says what a Gate admits.
@@ -64,14 +65,14 @@ func (p Path) Via() string { return p.via }
 // New returns a Gate for policy. A root that does not exist right now, such as
 // an unplugged disk, is no error and admits nothing.
 func New(policy Policy) (*Gate, error) {
-	g, paths := &Gate{}, fsys.RealPaths{}
+	g, resolver := &Gate{}, paths.Resolver{}
 	for _, root := range policy.Roots {
-		if actual := paths.Of(root); !slices.Contains(g.roots, actual) {
+		if actual := resolver.Of(root); !slices.Contains(g.roots, actual) {
 			g.roots = append(g.roots, actual)
 		}
 	}
 	var err error
-	if g.denylist, err = newDenylist(policy, g.roots, paths); err != nil {
+	if g.denylist, err = newDenylist(policy, g.roots, resolver); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	for _, root := range g.roots {
@@ -105,7 +106,7 @@ func (g *Gate) Admit(path string, entry Entry) (Path, error) {
 		return Path{}, &OutsideError{Path: path, Roots: g.Roots(), Protected: refusal}
 	}
 	for _, r := range g.roots {
-		if fsys.Within(path, r) {
+		if paths.Within(path, r) {
 			return Path{}, &ProtectedError{Path: r, Rule: ruleRoot}
 		}
 	}
@@ -123,7 +124,7 @@ func (g *Gate) Admit(path string, entry Entry) (Path, error) {
 
 func (g *Gate) rootOf(path string) (outermost string) {
 	for _, root := range g.roots {
-		if fsys.Within(root, path) && (outermost == "" || len(root) < len(outermost)) {
+		if paths.Within(root, path) && (outermost == "" || len(root) < len(outermost)) {
 			outermost = root
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // open returns a gate on a new root that holds tree.

@@ -10,7 +10,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // maxTreeEntries is a variable so that a test need not create that many.
@@ -117,7 +118,7 @@ func (s *treeSearch) start(places []string) fsys.Visitor {
 func (s *treeSearch) visitor(dir string, positions []position) fsys.Visitor {
 	return func(name string, mode fs.FileMode, size int64) fsys.Visitor {
 		if s.each != nil {
-			s.each(fsys.Join(dir, name))
+			s.each(paths.Join(dir, name))
 		}
 		var below []position
 		reported := false // at an earlier place
@@ -126,7 +127,7 @@ func (s *treeSearch) visitor(dir string, positions []position) fsys.Visitor {
 			next := position{top: at.top, verdict: s.denylist.step(&at.verdict, name, mode, size), reported: at.reported}
 			if hit := next.verdict.protects(""); hit != nil && at.verdict.reserved == "" {
 				if !hit.Liftable || !at.reported && !reported {
-					hit.Path = fsys.Join(at.top, fsys.Join(dir, name))
+					hit.Path = paths.Join(at.top, paths.Join(dir, name))
 					s.report(hit)
 				}
 				next.reported, reported = true, true
@@ -138,7 +139,7 @@ func (s *treeSearch) visitor(dir string, positions []position) fsys.Visitor {
 		if !mode.IsDir() {
 			return nil
 		}
-		return s.visitor(fsys.Join(dir, name), below)
+		return s.visitor(paths.Join(dir, name), below)
 	}
 }
 

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/pattern"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/pattern"
 )
 
 const (
@@ -26,7 +27,7 @@ func (g *Gate) Absolute(path, dir string) (string, error) {
 	if len(path) > maxPathLength {
 		return "", invalid("a path is longer than %d bytes", maxPathLength)
 	}
-	path, err := fsys.DecodeURI(path)
+	path, err := paths.DecodeURI(path)
 	switch {
 	case err != nil:
 		return "", invalid("%v", err)
@@ -46,13 +47,13 @@ func (g *Gate) Absolute(path, dir string) (string, error) {
 		if !filepath.IsAbs(dir) {
 			return "", invalid("the working directory %q is not absolute", dir)
 		}
-		return fsys.Join(dir, path), nil
+		return paths.Join(dir, path), nil
 	case len(g.roots) == 0:
 		return "", &OutsideError{Path: path}
 	case len(g.roots) > 1:
 		return "", invalid("%q is relative and there are several roots (%s); give the full path", path, strings.Join(g.roots, ", "))
 	}
-	return fsys.Join(g.roots[0], path), nil
+	return paths.Join(g.roots[0], path), nil
 }
 
 // ResolveOptions adjust Resolve.
@@ -78,7 +79,7 @@ func (g *Gate) Resolve(path string, opts ResolveOptions) (Path, error) {
 	r := resolution{opts: opts, at: "/", entry: Entry{Mode: fs.ModeDir}}
 	if err := r.follow(path); err != nil {
 		// Say nothing of what lies outside, unless it is the way to a root that failed.
-		onTheWay := slices.ContainsFunc(g.roots, func(root string) bool { return fsys.Within(r.at, root) && fsys.Within(root, filepath.Clean(path)) })
+		onTheWay := slices.ContainsFunc(g.roots, func(root string) bool { return paths.Within(r.at, root) && paths.Within(root, filepath.Clean(path)) })
 		if g.rootOf(r.at) == "" && !onTheWay {
 			return Path{}, &OutsideError{Path: filepath.Clean(path), Roots: g.Roots()}
 		}
@@ -137,7 +138,7 @@ func (r *resolution) follow(path string) error {
 		if final && r.via == "" {
 			r.via = r.at
 		}
-		rest, r.at = r.entry.Link+"/"+rest, fsys.Parent(r.at)
+		rest, r.at = r.entry.Link+"/"+rest, paths.Parent(r.at)
 		if strings.HasPrefix(r.entry.Link, "/") {
 			r.at = "/"
 		}
@@ -152,7 +153,7 @@ func (r *resolution) enter(name string) error {
 	case name == ".." && r.missing:
 		return invalid(`%q does not exist, so ".." leads nowhere`, r.at)
 	case name == "..":
-		r.at = fsys.Parent(r.at)
+		r.at = paths.Parent(r.at)
 		return nil
 	case r.missing && len(name) > maxNameLength:
 		return invalid("a name in %q is too long", r.at)
@@ -160,7 +161,7 @@ func (r *resolution) enter(name string) error {
 	if !r.missing {
 		entry, err := r.opts.View.Lookup(r.at, name)
 		if err == nil {
-			r.at, r.entry = fsys.Join(r.at, entry.Name), entry
+			r.at, r.entry = paths.Join(r.at, entry.Name), entry
 			return nil
 		}
 		if fsys.IsNameTooLong(err) {
@@ -170,7 +171,7 @@ func (r *resolution) enter(name string) error {
 		}
 	}
 	// The size of what may come here is not known yet, so no rule judges by it.
-	r.at, r.entry, r.missing = fsys.Join(r.at, name), Entry{Size: math.MaxInt64}, true
+	r.at, r.entry, r.missing = paths.Join(r.at, name), Entry{Size: math.MaxInt64}, true
 	return nil
 }
 

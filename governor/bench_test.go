@@ -8,7 +8,7 @@ import (
 	"github.com/filegov/filegov/governor"
 )
 
-// These are for profiling. The figures in the docs come from internal/bench, which times whole processes.
+// These are for profiling. The figures in the docs come from internal/dev/bench, which times whole processes.
 
 func BenchmarkRequestOverwrite(b *testing.B) {
 	w := newWorld(b, tree{"a": strings.Repeat("a line of text\n", 70)})

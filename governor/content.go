@@ -8,9 +8,9 @@ import (
 	"io"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/diff"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/text/diff"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // Edits are made in memory.

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -75,8 +75,8 @@ func (e *examination) mended(check, format string, args ...any) {
 }
 
 func (e *examination) fail(check string, err error) {
-	failure := asError(err)
-	e.note(Finding{Check: check, Hint: failure.Hint}, "%s", failure.Message)
+	found := asError(err)
+	e.note(Finding{Check: check, Hint: found.Hint}, "%s", found.Message)
 }
 
 func (e *examination) roots() {

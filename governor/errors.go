@@ -9,7 +9,7 @@ import (
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/pending"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // Each directory in testdata/formats is a home that a release wrote, with what

@@ -22,7 +22,8 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -98,13 +99,13 @@ func checkRoots(roots, saved []string) ([]string, error) {
 		case !info.IsDir():
 			return nil, newError(CodeInvalid, "name the directory that holds it", "root %q is not a directory", root)
 		}
-		roots[i] = fsys.RealPath(root)
+		roots[i] = paths.Real(root)
 	}
 	return roots, nil
 }
 
 // Roots returns the real paths of the directories that requests can reach.
-func (g *Governor) Roots() []string { return realPaths(g.opts.Roots) }
+func (g *Governor) Roots() []string { return paths.RealAll(g.opts.Roots) }
 
 func (g *Governor) open() (*state, error) {
 	g.mu.Lock()

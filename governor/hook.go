@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A Hook judges the calls that an agent's host is about to run itself. Like an
@@ -131,7 +131,7 @@ func (h *Hook) assess(ctx context.Context, pol *policy, call Call) (Judgement, *
 		return Judgement{}, nil, call.Refusal
 	}
 	if len(pol.broken) > 0 { // resolving costs what every call would pay
-		if err := pol.checkKnown(realPaths(call.places())...); err != nil {
+		if err := pol.checkKnown(paths.RealAll(call.places())...); err != nil {
 			return Judgement{}, nil, err
 		}
 	}
@@ -158,7 +158,7 @@ func (h *Hook) assess(ctx context.Context, pol *policy, call Call) (Judgement, *
 		return Judgement{}, nil, adviseHost(asError(err), call, ops)
 	}
 	d.preview.Exact = call.Content
-	d.seal.Call = digest(fmt.Sprintf("%q %q %q", call.Tool, fsys.RealPath(call.Dir), cmp.Or(call.Canonical, call.Content)))
+	d.seal.Call = digest(fmt.Sprintf("%q %q %q", call.Tool, paths.Real(call.Dir), cmp.Or(call.Canonical, call.Content)))
 	for _, command := range asked {
 		d.preview.Warnings = append(d.preview.Warnings, newWarning(warnBeyondUndo, "what %.200q does is beyond undo", command))
 	}
@@ -201,7 +201,7 @@ func adviseHost(e *Error, call Call, ops []Op) *Error {
 
 // ruleCall returns the commands that ask, and the ruling of a call all of whose commands are allowed.
 func (p *policy) ruleCall(call Call) (asked []string, allowed ruling, err error) {
-	dir, all := fsys.RealPath(call.Dir), true
+	dir, all := paths.Real(call.Dir), true
 	for _, argv := range slices.Concat(call.Commands, call.BeyondUndo) {
 		r, command := p.ruleCommand(dir, argv), strings.Join(argv, " ")
 		beyondUndo := slices.ContainsFunc(call.BeyondUndo, func(other []string) bool { return slices.Equal(argv, other) })

@@ -47,7 +47,7 @@ func (g *Governor) runJob(ctx context.Context, rec *pending.Record, task Task, i
 	about, err := json.Marshal(note{rec.ID, rec.Scope, rec.Fingerprint, rec.Created.UTC(), rec.Decider})
 	if err == nil {
 		err = run(trash.Job{
-			Token: trash.Token(rec.Working), Note: about, Progress: progress.add,
+			Token: rec.Working, Note: about, Progress: progress.add,
 			Commit: func() error { return g.commit(ctx, rec, inEffect, event) },
 		})
 	}

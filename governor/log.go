@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -66,7 +66,7 @@ func (r *Reviewer) Log(ctx context.Context, opts LogOptions) ([]LogEntry, error)
 				summaries[e.Request] = summary
 			}
 			named := slices.ContainsFunc(e.Paths, func(path string) bool {
-				return slices.ContainsFunc(names, func(name string) bool { return overlaps(path, name) })
+				return slices.ContainsFunc(names, func(name string) bool { return paths.Overlap(path, name) })
 			})
 			if opts.Path != "" && !named && (summary == "" || len(e.Paths) > 0) {
 				continue
@@ -103,8 +103,8 @@ func summaryAt(tx *pending.Tx, id ID, typed string, names []string) (string, []s
 			there = append(there, e)
 		}
 		for _, name := range names {
-			if rel, moved := fsys.Rel(e.To, name); moved && e.To != "" && req.Status == StatusExecuted {
-				names = union(names, []string{fsys.Join(e.Path, rel)})
+			if rel, moved := paths.Rel(e.To, name); moved && e.To != "" && req.Status == StatusExecuted {
+				names = union(names, []string{paths.Join(e.Path, rel)})
 			}
 		}
 	}

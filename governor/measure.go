@@ -8,8 +8,9 @@ import (
 	"sync"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // A measurement describes a node of the simulated tree and all below it.
@@ -88,7 +89,7 @@ func (w *measuring) add(n *node, places []string) error {
 		w.see(places, a.rel)
 		below := make([]string, len(places))
 		for i, place := range places {
-			below[i] = fsys.Join(place, a.rel)
+			below[i] = paths.Join(place, a.rel)
 			if _, err := w.gate.Admit(below[i], a.node.Entry); err != nil {
 				return err
 			}
@@ -126,7 +127,7 @@ func (w *measuring) addFromDisk(n *node, places []string, gone map[string]bool) 
 	n.state, w.found = state, append(w.found, found...)
 	w.files, w.bytes = w.files+state.Files, w.bytes+state.Bytes
 	if w.newest == "" && state.Newest != "" {
-		w.newest = fsys.Join(places[0], state.Newest)
+		w.newest = paths.Join(places[0], state.Newest)
 	}
 	return nil
 }
@@ -137,7 +138,7 @@ func (w *measuring) see(places []string, rel string) {
 	defer w.mu.Unlock()
 	w.occupied = true
 	for i := 0; i < len(places) && len(w.watched) > 0; i++ {
-		w.watch(fsys.Join(places[i], rel))
+		w.watch(paths.Join(places[i], rel))
 	}
 }
 

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 func (s *simulation) delete(i int, op Op) error {
@@ -96,7 +97,7 @@ func (s *simulation) destination(op Op, from confine.Path, n *node) (to confine.
 		if typed, err = s.gate.Absolute(typed, s.dir); err != nil {
 			return to, nil, err
 		}
-		actual, occupant = fsys.Join(fsys.Parent(actual), path.Base(typed)), nil
+		actual, occupant = paths.Join(paths.Parent(actual), path.Base(typed)), nil
 	}
 	if to, err = s.gate.Admit(actual, n.Entry); err != nil {
 		return to, nil, err
@@ -108,7 +109,7 @@ func (s *simulation) destination(op Op, from confine.Path, n *node) (to confine.
 		}
 	case actual == from.String():
 		err = newError(CodeInvalid, "give a new name or another directory", "%q would be moved onto itself", from)
-	case fsys.Within(from.String(), actual):
+	case paths.Within(from.String(), actual):
 		err = newError(CodeInvalid, "give a destination outside it", "%q cannot be moved into itself", from)
 	case occupant != nil && occupant.Mode.IsDir():
 		err = newError(CodeExists, "to move into it, end the destination with a slash; replace never takes a directory", "%q exists, and is a directory", to)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // KeepForever is the Options.Keep of a trash that is never purged by age.
@@ -100,7 +100,7 @@ func rulesFrom(rules []config.Rule, file string) (out []Rule) {
 	for _, r := range rules {
 		out = append(out, Rule{
 			Name: fmt.Sprintf("%s:%d", file, r.Line), Decision: Decision(r.Decision),
-			Ops: fsys.Retype[OpKind](r.Ops), Paths: r.Paths, Agents: r.Agents, MaxSize: r.MaxSize,
+			Ops: paths.Retype[OpKind](r.Ops), Paths: r.Paths, Agents: r.Agents, MaxSize: r.MaxSize,
 		})
 	}
 	return out

@@ -4,20 +4,16 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
-
-func overlaps(a, b string) bool { return fsys.Within(a, b) || fsys.Within(b, a) }
-
-func realPaths(paths []string) []string { return fsys.RealPaths{}.OfAll(paths) }
 
 // realEntries resolves the paths that a reviewer names, to compare them with a request's.
 func realEntries(paths []string) ([]string, error) { return Request{}.entries(paths) }
 
 // entries is realEntries for the time before req ran. Where it took a directory
 // away, a link that has that name now is not followed, and a link that it wrote through is.
-func (req Request) entries(paths []string) (actual []string, err error) {
-	if len(paths) == 0 {
+func (req Request) entries(named []string) (actual []string, err error) {
+	if len(named) == 0 {
 		return nil, nil
 	}
 	taken, through := pathSet{}, map[string]string{}
@@ -29,10 +25,10 @@ func (req Request) entries(paths []string) (actual []string, err error) {
 			through[e.Via] = e.Path
 		}
 	}
-	known := fsys.RealPaths{}
+	known := paths.Resolver{}
 	var entry func(path string) string
 	entry = func(path string) string {
-		dir, name := fsys.Split(strings.TrimRight(path, "/"))
+		dir, name := paths.Split(strings.TrimRight(path, "/"))
 		if name == "" {
 			return "/"
 		}
@@ -41,7 +37,7 @@ func (req Request) entries(paths []string) (actual []string, err error) {
 		}
 		return filepath.Join(dir, name)
 	}
-	for _, path := range paths {
+	for _, path := range named {
 		if !filepath.IsAbs(path) {
 			return nil, newError(CodeInvalid, "give the full path", "%q is not absolute", path)
 		}
@@ -61,7 +57,7 @@ func newPathSet(effects []Effect) pathSet {
 	set := pathSet{}
 	for _, e := range effects {
 		for _, path := range []string{e.Path, e.To} {
-			for dir := range fsys.Ancestors(path) {
+			for dir := range paths.Ancestors(path) {
 				if _, ok := set[dir]; !ok {
 					set[dir] = false
 				}
@@ -80,7 +76,7 @@ func (set pathSet) overlaps(path string) bool {
 // covers reports whether path is in the set or below a member.
 func (set pathSet) covers(path string) bool {
 	found := set[path] && path != ""
-	for dir := range fsys.Ancestors(path) {
+	for dir := range paths.Ancestors(path) {
 		found = found || set[dir]
 	}
 	return found

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"unicode/utf8"
 
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // A Plan is a list of operations that gets one decision and runs whole or not

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // A plan in JSON is held in memory, unlike the content of an Overwrite.

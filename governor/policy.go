@@ -6,7 +6,7 @@ import (
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // terms are the roots and denylist that admit a request. They are sealed with it.
@@ -27,7 +27,7 @@ type localPatterns struct {
 
 func (g *Governor) todays() terms {
 	return terms{
-		Roots: g.opts.Roots, Saved: realPaths(g.opts.SavedRoots),
+		Roots: g.opts.Roots, Saved: paths.RealAll(g.opts.SavedRoots),
 		Protect: g.opts.Protect, Unprotect: g.opts.Unprotect, Ask: g.opts.AskContainsProtected,
 	}
 }
@@ -71,9 +71,9 @@ type brokenProject struct {
 func (p *policy) close() { p.gate.Close() }
 
 // checkKnown fails if the rules for one of the real paths could not be read.
-func (p *policy) checkKnown(paths ...string) error {
+func (p *policy) checkKnown(named ...string) error {
 	for _, b := range p.broken {
-		if slices.ContainsFunc(paths, func(path string) bool { return overlaps(b.dir, path) }) {
+		if slices.ContainsFunc(named, func(path string) bool { return paths.Overlap(b.dir, path) }) {
 			return explain(b.err)
 		}
 	}
@@ -87,9 +87,9 @@ func (g *Governor) policy(t terms) (*policy, error) {
 		return g.compile(t, rules, commands)
 	}
 	var broken []brokenProject
-	roots := realPaths(t.Roots)
+	roots := paths.RealAll(t.Roots)
 	for _, dir := range union(roots, t.Saved) {
-		if !slices.ContainsFunc(roots, func(root string) bool { return overlaps(root, dir) }) {
+		if !slices.ContainsFunc(roots, func(root string) bool { return paths.Overlap(root, dir) }) {
 			continue
 		}
 		project, err := config.LoadProject(dir)
@@ -149,10 +149,10 @@ func (g *Governor) compile(t terms, rules []Rule, commands []CommandRule) (*poli
 func (g *Governor) reserved(roots []string) []string {
 	// These may be links to somewhere else.
 	own := []string{g.home.ConfigFile(), g.home.KeyFile(), g.home.TrashDir(), g.home.StoreFile()}
-	paths := fsys.RealPaths{}
+	resolver := paths.Resolver{}
 	for _, dir := range union([]string{g.home.ConfigDir}, []string{g.home.StateDir}) {
-		actual := paths.Of(dir)
-		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := fsys.Rel(actual, paths.Of(root)); return rel != "" }) {
+		actual := resolver.Of(dir)
+		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := paths.Rel(actual, resolver.Of(root)); return rel != "" }) {
 			for _, name := range []string{"content", "state.lock", "work.lock", "tokens.json", "tokens.lock"} {
 				own = append(own, filepath.Join(dir, name))
 			}

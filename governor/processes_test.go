@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
 const childEnv = "FILEGOV_TEST_CHILD"

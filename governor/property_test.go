@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // seeded runs a property with a fixed seed, unless -rapid.seed names another.

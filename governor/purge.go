@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -61,7 +61,7 @@ func (r *Reviewer) choosePurge(ctx context.Context, opts PurgeOptions) ([]Trashe
 	}
 	named := map[Token]bool{}
 	for _, token := range opts.Tokens {
-		i := slices.IndexFunc(all, func(t Trashed) bool { return slices.Contains(t.tokens(), trash.Token(token)) })
+		i := slices.IndexFunc(all, func(t Trashed) bool { return slices.Contains(t.tokens(), token) })
 		switch {
 		case i < 0:
 			return nil, newError(CodeNotFound, "`files trash` lists what is kept", "the trash keeps nothing for %q", token)

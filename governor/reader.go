@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A Reader lists and reads files behind the same gate as requests, for an agent
@@ -86,7 +87,7 @@ func describeEntry(ctx context.Context, gate *confine.Gate, d *fsys.Dir, name st
 		return DirEntry{}, err
 	}
 	entry := DirEntry{Name: name, NameBase64: rawIfNotUTF8(name), Type: fsys.TypeName(st.Mode)}
-	path, refusal := gate.Admit(fsys.Join(d.Path(), name), confine.Entry{Mode: st.Mode, Size: st.Size})
+	path, refusal := gate.Admit(paths.Join(d.Path(), name), confine.Entry{Mode: st.Mode, Size: st.Size})
 	if entry.Protected = refusal != nil; entry.Protected {
 		return entry, nil
 	}

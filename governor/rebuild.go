@@ -6,8 +6,7 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/internal/codec"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -53,7 +52,7 @@ func (e *examination) rollBackStrays(all []Trashed) error {
 	}
 	for _, t := range all {
 		for _, slot := range t.slots {
-			if !errors.Is(slot.Err, trash.ErrUnfinished) || slices.ContainsFunc(claimed, func(rec pending.Record) bool { return rec.Working == Token(slot.Token) }) {
+			if !errors.Is(slot.Err, trash.ErrUnfinished) || slices.ContainsFunc(claimed, func(rec pending.Record) bool { return rec.Working == slot.Token }) {
 				continue
 			}
 			if _, err := e.g.state.trash.Recover(slot.Token, trash.RecoverOptions{Force: true}); err != nil {
@@ -68,7 +67,7 @@ func (e *examination) rollBackStrays(all []Trashed) error {
 
 func adopt(tx *pending.Tx, t Trashed) error {
 	first, last := t.slots[0], t.slots[len(t.slots)-1]
-	tokens := fsys.Retype[Token](t.tokens())
+	tokens := t.tokens()
 	event := pending.Event{Type: "repaired", Actor: ActorRecovery, Detail: "rebuilt from " + first.Dir}
 	rec, err := ownerOf(tx, t.UndoToken)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -101,7 +102,7 @@ func (e Effect) withRawPaths() Effect {
 
 // touches reports whether the effect is at, below or above a real path.
 func (e Effect) touches(path string) bool {
-	return overlaps(e.Path, path) || e.To != "" && overlaps(e.To, path)
+	return paths.Overlap(e.Path, path) || e.To != "" && paths.Overlap(e.To, path)
 }
 
 func (req Request) touches(path string) bool {

@@ -5,9 +5,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/filegov/filegov/internal/diff"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/text/diff"
+	"github.com/filegov/filegov/internal/text/secrets"
+	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -60,7 +62,7 @@ func (r *Reviewer) Review(ctx context.Context, id ID, opts ReviewOptions) (Revie
 	}
 	masked := 0
 	if !opts.Reveal {
-		review.ExactContent, masked = diff.Mask(review.ExactContent)
+		review.ExactContent, masked = secrets.Mask(review.ExactContent)
 	}
 	if open != nil {
 		n, err := r.g.addDiffs(ctx, &review, open, opts)
@@ -82,7 +84,7 @@ func (g *Governor) warnOfUnsavedRoots(review *Review) {
 	if !g.opts.ProjectFiles { // an embedder has no config to save roots in
 		known = union(known, g.opts.Roots)
 	}
-	known = realPaths(known)
+	known = paths.RealAll(known)
 	for _, root := range review.Roots {
 		if !slices.Contains(known, root) {
 			review.warn(newWarning("unsaved_root", "%q is not a saved root; whoever made the request named it", root))

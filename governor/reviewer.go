@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -81,7 +81,7 @@ func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error
 	}
 	for _, status := range opts.Statuses {
 		if !slices.Contains(allStatuses, status) {
-			return nil, newError(CodeInvalid, "the statuses are "+strings.Join(fsys.Retype[string](allStatuses), ", "), "%q is not a status", status)
+			return nil, newError(CodeInvalid, "the statuses are "+strings.Join(paths.Retype[string](allStatuses), ", "), "%q is not a status", status)
 		}
 	}
 	var found []*stored

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -114,9 +114,9 @@ func (g *Governor) rootOf(dir string) (innermost string) {
 	if dir == "" {
 		return ""
 	}
-	dir = fsys.RealPath(dir)
-	for _, root := range realPaths(union(g.opts.Roots, g.opts.SavedRoots)) {
-		if fsys.Within(root, dir) && len(root) > len(innermost) {
+	dir = paths.Real(dir)
+	for _, root := range paths.RealAll(union(g.opts.Roots, g.opts.SavedRoots)) {
+		if paths.Within(root, dir) && len(root) > len(innermost) {
 			innermost = root
 		}
 	}

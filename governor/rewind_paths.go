@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A rewindStep is one request's token, and the names that a path has in it.
@@ -133,25 +133,25 @@ func stepsFor(requests []Request, path string, follow bool) (steps []rewindStep,
 	return steps, nil
 }
 
-// withNewNames adds to paths the places that effects move them, or anything in them, to.
-func withNewNames(paths []string, effects []Effect) []string {
+// withNewNames adds to names the places that effects move them, or anything in them, to.
+func withNewNames(names []string, effects []Effect) []string {
 	for _, e := range effects {
 		if e.To == "" {
 			continue
 		}
-		for _, path := range paths {
-			rel, inside := fsys.Rel(e.Path, path)
-			if !inside && !fsys.Within(path, e.Path) {
+		for _, path := range names {
+			rel, inside := paths.Rel(e.Path, path)
+			if !inside && !paths.Within(path, e.Path) {
 				continue
 			}
 			name := e.To
 			if inside {
-				name = fsys.Join(e.To, rel)
+				name = paths.Join(e.To, rel)
 			}
-			if !slices.ContainsFunc(paths, func(known string) bool { return fsys.Within(known, name) }) {
-				paths = append(paths, name)
+			if !slices.ContainsFunc(names, func(known string) bool { return paths.Within(known, name) }) {
+				names = append(names, name)
 			}
 		}
 	}
-	return paths
+	return names
 }

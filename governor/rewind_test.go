@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // rewind returns the tokens that were undone.

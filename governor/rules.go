@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/pattern"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/pattern"
 )
 
 // A Decision is what a rule or an approver says.
@@ -74,7 +74,7 @@ func compileRule(r Rule, anchors []string) (*rule, error) {
 	if r.Decision.strictness() < 0 {
 		return nil, newError(CodeInvalid, "give it Allow, Ask or Deny", "rule %s has the decision %q", r.Name, r.Decision)
 	}
-	if r.Roots = realPaths(r.Roots); r.Roots != nil {
+	if r.Roots = paths.RealAll(r.Roots); r.Roots != nil {
 		anchors = r.Roots
 	}
 	compiled := &rule{Rule: r, anchors: anchors}
@@ -115,7 +115,7 @@ func (r *rule) matches(a act) bool {
 // anchor down, so a root inside a saved one sheds none of its rules.
 func (r *rule) covers(path string) bool {
 	return slices.ContainsFunc(r.anchors, func(anchor string) bool {
-		return fsys.Within(anchor, path) && (len(r.Paths) == 0 || r.paths.Covers(anchor, path))
+		return paths.Within(anchor, path) && (len(r.Paths) == 0 || r.paths.Covers(anchor, path))
 	})
 }
 
@@ -148,7 +148,7 @@ func (p *policy) rule(a act) (result ruling) {
 // ruleCommand returns the zero ruling if no rule names the command.
 func (p *policy) ruleCommand(dir string, argv []string) (result ruling) {
 	for _, r := range p.commands {
-		if r.matches(argv) && (r.root == "" || fsys.Within(r.root, dir)) {
+		if r.matches(argv) && (r.root == "" || paths.Within(r.root, dir)) {
 			result = result.and(ruling{r.Decision, cmp.Or(r.Name, strings.Join(r.Match, " "))})
 		}
 	}

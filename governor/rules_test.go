@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 func TestTheStrictestMatchingRuleDecides(t *testing.T) {

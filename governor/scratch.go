@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/pattern"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/pattern"
 )
 
 // scratch knows the places that a Hook leaves alone.
@@ -21,7 +21,7 @@ type scratch struct {
 
 func (g *Governor) scratch(pol *policy) (*scratch, error) {
 	s := &scratch{policy: pol}
-	s.own = sync.OnceValue(func() []string { return realPaths([]string{g.home.ConfigDir, g.home.StateDir}) })
+	s.own = sync.OnceValue(func() []string { return paths.RealAll([]string{g.home.ConfigDir, g.home.StateDir}) })
 	if err := s.patterns.Add(g.opts.Scratch, pol.gate.Roots()); err != nil {
 		return nil, newError(CodeInvalid, "correct the pattern", "scratch: %v", err)
 	}
@@ -81,7 +81,7 @@ func (s *scratch) checkWrite(typed string) error {
 	switch {
 	case errors.Is(err, confine.ErrInvalid): // an earlier step of the call may make sense of it
 		_, err = s.gate.Admit(filepath.Clean(typed), confine.Entry{})
-	case err != nil && slices.Contains(s.gate.Roots(), fsys.RealPath(typed)): // a root inside another
+	case err != nil && slices.Contains(s.gate.Roots(), paths.Real(typed)): // a root inside another
 		return nil
 	case err == nil && path.String() != path.Root():
 		if _, missing := os.Lstat(path.String()); missing != nil {
@@ -112,25 +112,25 @@ func (s *scratch) holdsOurs(path string) bool {
 	if _, err := os.Lstat(filepath.Join(path, ".filegov-trash")); err == nil {
 		return true
 	}
-	return slices.ContainsFunc(s.own(), func(dir string) bool { return fsys.Within(path, dir) })
+	return slices.ContainsFunc(s.own(), func(dir string) bool { return paths.Within(path, dir) })
 }
 
 func (s *scratch) coversOutside(outside *confine.OutsideError, written bool) bool {
 	path := outside.Path
 	ours := slices.Concat(s.gate.Roots(), s.terms.Saved, s.own())
-	if outside.Protected != nil && !outside.Protected.Liftable || s.holdsOurs(path) || slices.ContainsFunc(ours, func(dir string) bool { return overlaps(dir, path) }) {
+	if outside.Protected != nil && !outside.Protected.Liftable || s.holdsOurs(path) || slices.ContainsFunc(ours, func(dir string) bool { return paths.Overlap(dir, path) }) {
 		return false
 	}
 	home, err := os.UserHomeDir()
-	if home = fsys.RealPath(home); err == nil && fsys.Within(path, home) {
+	if home = paths.Real(home); err == nil && paths.Within(path, home) {
 		return false
 	}
 	// Only patterns that spell out a place count here, not bare names.
 	if outside.Protected == nil && s.patterns.Covers(path, path) {
 		return true
 	}
-	inTemp := slices.ContainsFunc(realPaths([]string{"/tmp", os.TempDir()}), func(temp string) bool {
-		return fsys.Within(temp, path) && (written || path != temp) && temp != "/"
+	inTemp := slices.ContainsFunc(paths.RealAll([]string{"/tmp", os.TempDir()}), func(temp string) bool {
+		return paths.Within(temp, path) && (written || path != temp) && temp != "/"
 	})
-	return inTemp && (err != nil || !fsys.Within(home, path))
+	return inTemp && (err != nil || !paths.Within(home, path))
 }

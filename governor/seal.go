@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -104,7 +104,7 @@ func (g *Governor) sealedPolicy(req *sealed, p *preview) (_ *policy, err error) 
 	today := g.todays()
 	named := slices.Concat(today.Saved, g.Roots())
 	for _, root := range p.Roots {
-		stillNamed := slices.ContainsFunc(named, func(dir string) bool { return fsys.Within(dir, root) })
+		stillNamed := slices.ContainsFunc(named, func(dir string) bool { return paths.Within(dir, root) })
 		if !stillNamed && slices.Contains(req.seal.Terms.Saved, root) {
 			return nil, newError(CodeOutsideRoot, "nothing was changed; `files init DIR` makes it one again, for a new request", "%q is no longer a root", root)
 		}

@@ -112,7 +112,7 @@ func (g *Governor) recoverAll(ctx context.Context) error {
 
 func (g *Governor) recover(ctx context.Context, rec *pending.Record, opts trash.RecoverOptions) error {
 	const actor = ActorRecovery
-	slot, err := g.state.trash.Recover(trash.Token(rec.Working), opts)
+	slot, err := g.state.trash.Recover(rec.Working, opts)
 	switch {
 	case err != nil:
 		return g.abandon(ctx, rec, actor, err)
@@ -120,7 +120,7 @@ func (g *Governor) recover(ctx context.Context, rec *pending.Record, opts trash.
 		return g.complete(ctx, rec, slot.InEffect, pending.Event{Actor: actor})
 	}
 	if rec.Status == StatusDamaged && len(rec.Tokens) > 0 { // an undo: back to what the last job left
-		last, err := g.state.trash.Recover(trash.Token(rec.Tokens[len(rec.Tokens)-1]), trash.RecoverOptions{})
+		last, err := g.state.trash.Recover(rec.Tokens[len(rec.Tokens)-1], trash.RecoverOptions{})
 		if err != nil {
 			return err
 		}

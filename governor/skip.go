@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -138,7 +138,7 @@ func keptOps(p *preview, opts ApproveOptions) (kept []int, err error) {
 	for i, e := range p.Ops {
 		skipped := byIndex[i]
 		for _, end := range []string{e.Path, e.To, e.Via} {
-			for _, path := range append(slices.Collect(fsys.Ancestors(end)), end) {
+			for _, path := range append(slices.Collect(paths.Ancestors(end)), end) {
 				if _, ok := used[path]; ok {
 					used[path], skipped = true, true
 				}

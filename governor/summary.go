@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/filegov/filegov/internal/diff"
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/secrets"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // A Group is the operations of one kind that happen in, or move into, one directory.
@@ -31,9 +31,9 @@ func GroupEffects(effects []Effect) []Group {
 	var groups []Group
 	index := map[key]int{}
 	for _, e := range effects {
-		k := key{e.Op, fsys.Parent(e.Path)}
+		k := key{e.Op, paths.Parent(e.Path)}
 		if e.To != "" {
-			k.dir = fsys.Parent(e.To)
+			k.dir = paths.Parent(e.To)
 		}
 		i, ok := index[k]
 		if !ok {
@@ -62,7 +62,7 @@ func GroupEffects(effects []Effect) []Group {
 // such as "delete build (30 files, 1.2 KiB)" or "delete 2, move 40 (42 files, 9 MiB)".
 func (req Request) Summary() string {
 	if req.RunByHost {
-		command, _ := diff.Mask(req.ExactContent)
+		command, _ := secrets.Mask(req.ExactContent)
 		if runes := []rune(command); len(runes) > 80 {
 			command = string(runes[:79]) + "…"
 		}
@@ -120,7 +120,7 @@ func (req Request) describe(e Effect) string {
 // shorten spells a path from the request's root, if it has only one.
 func (req Request) shorten(path string) string {
 	if len(req.Roots) == 1 {
-		if rel, _ := fsys.Rel(req.Roots[0], path); rel != "" {
+		if rel, _ := paths.Rel(req.Roots[0], path); rel != "" {
 			path = rel
 		}
 	}

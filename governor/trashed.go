@@ -8,8 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -77,14 +76,14 @@ func (r *Reviewer) trashed(ctx context.Context) ([]Trashed, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
-	all, index := []Trashed{}, map[trash.Token]int{}
+	all, index := []Trashed{}, map[Token]int{}
 	for _, slot := range slots {
 		if slot.Origin == "" {
 			slot.Origin = slot.Token
 		}
 		if _, ok := index[slot.Origin]; !ok {
 			n := noteOf(slot)
-			index[slot.Origin], all = len(all), append(all, Trashed{UndoToken: Token(slot.Origin), ID: n.ID, Scope: n.Scope, Slot: slot.Dir, Items: []TrashedItem{}})
+			index[slot.Origin], all = len(all), append(all, Trashed{UndoToken: slot.Origin, ID: n.ID, Scope: n.Scope, Slot: slot.Dir, Items: []TrashedItem{}})
 		}
 		all[index[slot.Origin]].add(slot)
 	}
@@ -122,7 +121,7 @@ func (t *Trashed) add(slot trash.Slot) {
 	}
 }
 
-func (t *Trashed) tokens() (tokens []trash.Token) {
+func (t *Trashed) tokens() (tokens []Token) {
 	for _, slot := range t.slots {
 		tokens = append(tokens, slot.Token)
 	}
@@ -141,11 +140,11 @@ func (g *Governor) checkAgainstStore(ctx context.Context, all []Trashed) error {
 			if err != nil {
 				return err
 			}
-			known := fsys.Retype[trash.Token](rec.Tokens)
+			known := rec.Tokens
 			switch {
 			case rec.Working != "":
 				t.note(faultUnfinished, problemUnfinished)
-			case slices.ContainsFunc(t.tokens(), func(token trash.Token) bool { return !slices.Contains(known, token) }):
+			case slices.ContainsFunc(t.tokens(), func(token Token) bool { return !slices.Contains(known, token) }):
 				t.note(faultUnknown, "the store does not know it")
 			}
 		}

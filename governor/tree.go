@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/pattern"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/pattern"
 )
 
 // A tree is the disk as it would be after the operations simulated so far. It
@@ -91,7 +91,7 @@ func (t *tree) child(dir *node, name string) (n *node, err error) {
 	}
 	// Some disks find a name in another Unicode form, which has another key.
 	if n, known = dir.children[dir.key(entry.Name)]; !known {
-		n = &node{Entry: entry, parent: dir, home: dir, origin: fsys.Join(dir.origin, entry.Name)}
+		n = &node{Entry: entry, parent: dir, home: dir, origin: paths.Join(dir.origin, entry.Name)}
 		dir.children[dir.key(entry.Name)] = n
 	}
 	return n, nil
@@ -106,7 +106,7 @@ func (n *node) key(name string) string {
 
 // atHome reports whether the node is in the directory, and under the name, that it has on the disk.
 func (n *node) atHome() bool {
-	_, name := fsys.Split(n.origin)
+	_, name := paths.Split(n.origin)
 	return n.home != nil && n.parent == n.home && n.Name == name
 }
 
@@ -119,7 +119,7 @@ func (t *tree) path(n *node) string {
 		return ""
 	}
 	if dir := t.path(n.parent); dir != "" {
-		return fsys.Join(dir, n.Name)
+		return paths.Join(dir, n.Name)
 	}
 	return ""
 }
@@ -140,7 +140,7 @@ func (t *tree) detach(n *node) {
 
 // attach puts n at a free path that has been resolved, making the directories on the way.
 func (t *tree) attach(n *node, path string) error {
-	dir, name := fsys.Split(path)
+	dir, name := paths.Split(path)
 	parent, err := t.find(dir)
 	if err != nil {
 		return err
@@ -173,17 +173,17 @@ func (n *node) differences() (gone map[string]bool, arrivals []arrival) {
 	var visit func(dir *node, rel string)
 	visit = func(dir *node, rel string) {
 		for _, left := range dir.departed {
-			if _, name := fsys.Split(left.origin); !left.atHome() {
-				gone[fsys.Join(rel, name)] = true
+			if _, name := paths.Split(left.origin); !left.atHome() {
+				gone[paths.Join(rel, name)] = true
 			}
 		}
 		for _, child := range dir.children {
 			switch {
 			case child == nil:
 			case child.atHome():
-				visit(child, fsys.Join(rel, child.Name))
+				visit(child, paths.Join(rel, child.Name))
 			default:
-				arrivals = append(arrivals, arrival{fsys.Join(rel, child.Name), child})
+				arrivals = append(arrivals, arrival{paths.Join(rel, child.Name), child})
 			}
 		}
 	}

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -66,14 +65,14 @@ func (r *Reviewer) undo(ctx context.Context, token Token, opts UndoOptions, dryR
 		return Undo{}, err
 	}
 	rec := found.Record
-	plan, err := r.g.state.trash.PlanUndo(ctx, trash.Token(token), trash.UndoOptions{History: fsys.Retype[trash.Token](rec.Tokens), Only: only, Force: opts.Force})
+	plan, err := r.g.state.trash.PlanUndo(ctx, token, trash.UndoOptions{History: rec.Tokens, Only: only, Force: opts.Force})
 	if err == nil && !opts.Force {
 		err = r.g.checkSuspects(ctx, rec, plan.Suspects)
 	}
 	if err != nil {
 		return Undo{}, explainUndo(token, only, err)
 	}
-	undo := Undo{Undone: token, UndoToken: Token(plan.Token), Ops: effectsOf(plan.Entries), ID: rec.ID, Status: rec.Status, Repeated: plan.Repeated}
+	undo := Undo{Undone: token, UndoToken: plan.Token, Ops: effectsOf(plan.Entries), ID: rec.ID, Status: rec.Status, Repeated: plan.Repeated}
 	if plan.Repeated || dryRun {
 		return undo, nil
 	}

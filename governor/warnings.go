@@ -5,10 +5,10 @@ import (
 	"os"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/diff"
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/text/diff"
+	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 const (

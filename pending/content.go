@@ -12,8 +12,8 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/filegov/filegov/internal/durable"
-	"github.com/filegov/filegov/internal/flock"
+	"github.com/filegov/filegov/internal/disk/durable"
+	"github.com/filegov/filegov/internal/disk/flock"
 )
 
 const maxInline = 1 << 20

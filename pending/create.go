@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/filegov/filegov/internal/durable"
-	"github.com/filegov/filegov/internal/flock"
+	"github.com/filegov/filegov/internal/disk/durable"
+	"github.com/filegov/filegov/internal/disk/flock"
 )
 
 // create makes whatever is missing of a new store. The key comes first, so that

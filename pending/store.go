@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/filegov/filegov/internal/flock"
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/flock"
+	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/filegov/filegov/internal/durable"
-	"github.com/filegov/filegov/internal/flock"
+	"github.com/filegov/filegov/internal/disk/durable"
+	"github.com/filegov/filegov/internal/disk/flock"
 )
 
 // createContentFile returns a new file whose lock tells Sweep that its writer

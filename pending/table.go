@@ -14,7 +14,7 @@ import (
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
-	"github.com/filegov/filegov/internal/flock"
+	"github.com/filegov/filegov/internal/disk/flock"
 )
 
 var (

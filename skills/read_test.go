@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 	"github.com/filegov/filegov/skills"
 )
 

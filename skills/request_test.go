@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 	"github.com/filegov/filegov/skills"
 )
 

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 // maxReport is 4,000 tokens at a pessimistic 2.5 bytes each.

@@ -9,7 +9,8 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A Change is one difference between the tree before a job and after it. From
@@ -36,7 +37,7 @@ type Change struct {
 func (t *Trash) Apply(ctx context.Context, job Job, changes []Change) error {
 	m := &manifest{Origin: job.Token, InEffect: true}
 	for _, c := range changes {
-		next := &change{From: fsys.Text(c.From.String()), To: fsys.Text(c.To.String()), likeness: likenessOf(fsys.State(c.State))}
+		next := &change{From: paths.Text(c.From.String()), To: paths.Text(c.To.String()), likeness: likenessOf(fsys.State(c.State))}
 		switch {
 		case next.From != "":
 		case next.To == "":
@@ -54,39 +55,39 @@ func (t *Trash) Apply(ctx context.Context, job Job, changes []Change) error {
 // Save keeps durable copies of the entries at paths, which stay where they are,
 // before another program changes them. Undoing it sends whatever is at those
 // paths by then to the trash and restores the copies.
-func (t *Trash) Save(ctx context.Context, job Job, paths []confine.Path) error {
+func (t *Trash) Save(ctx context.Context, job Job, named []confine.Path) error {
 	m := &manifest{Origin: job.Token, InEffect: true}
 	wanted := map[string]bool{}
-	for _, p := range paths {
+	for _, p := range named {
 		wanted[p.String()] = true
 	}
 	saved := map[string]bool{}
-	for _, p := range paths {
+	for _, p := range named {
 		if path := p.String(); !saved[path] && depthAmong(wanted, path) == 0 {
 			saved[path] = true
-			m.add(&change{From: fsys.Text(path), Saved: true, stage: stageCopy(path, nil)}, p)
+			m.add(&change{From: paths.Text(path), Saved: true, stage: stageCopy(path, nil)}, p)
 		}
 	}
 	return t.run(ctx, job, m, nil)
 }
 
-func (m *manifest) add(c *change, paths ...confine.Path) {
+func (m *manifest) add(c *change, named ...confine.Path) {
 	m.Changes = append(m.Changes, c)
-	for _, p := range paths {
-		if root := fsys.Text(p.Root()); root != "" && !slices.Contains(m.Roots, root) {
+	for _, p := range named {
+		if root := paths.Text(p.Root()); root != "" && !slices.Contains(m.Roots, root) {
 			m.Roots = append(m.Roots, root)
 		}
 	}
 }
 
 func newParent(path string) *change {
-	return &change{To: fsys.Text(path), Parent: true, likeness: likeness{Type: fsys.TypeName(fs.ModeDir)}, stage: stageDir}
+	return &change{To: paths.Text(path), Parent: true, likeness: likeness{Type: fsys.TypeName(fs.ModeDir)}, stage: stageDir}
 }
 
 // run carries out the job that m describes. If it is an undo, earlier holds the
 // mtimes that directories go back to.
 func (t *Trash) run(ctx context.Context, job Job, m *manifest, earlier *manifest) error {
-	if !job.Token.valid() {
+	if !wellFormed(job.Token) {
 		return fmt.Errorf("%q is not a token", job.Token)
 	}
 	s := t.begin()
@@ -220,7 +221,7 @@ func (mv *mover) put(m *manifest, c *change) error {
 		return nil
 	}
 	// A disk may also say "no such file" of a name that it does not allow.
-	_, dirErr := mv.dirs.Open(fsys.Parent(to))
+	_, dirErr := mv.dirs.Open(paths.Parent(to))
 	if fsys.IsAbsent(dirErr) || errors.Is(err, fs.ErrExist) || c.Replaces != nil && fsys.IsAbsent(err) {
 		return changedError(to)
 	}

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A rename sets the mtime of both directories. Rollback and undo put it back.
@@ -14,10 +15,10 @@ func (p *preparation) noteDirTimes() error {
 	for _, c := range p.m.Changes {
 		var dirs [2]string
 		if c.From != "" && !c.Saved {
-			dirs[0] = fsys.Parent(string(c.From))
+			dirs[0] = paths.Parent(string(c.From))
 		}
 		if c.To != "" {
-			dirs[1] = p.layout.before(fsys.Parent(string(c.To)))
+			dirs[1] = p.layout.before(paths.Parent(string(c.To)))
 		}
 		for _, dir := range dirs {
 			if noted[dir] {
@@ -31,7 +32,7 @@ func (p *preparation) noteDirTimes() error {
 			} else if !found {
 				return changedError(dir)
 			}
-			p.m.Dirs = append(p.m.Dirs, dirTime{fsys.Text(dir), st.Inode, st.Mtime})
+			p.m.Dirs = append(p.m.Dirs, dirTime{paths.Text(dir), st.Inode, st.Mtime})
 		}
 	}
 	return nil

@@ -3,7 +3,7 @@ package trash
 import (
 	"slices"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A family is a job and all its undos and redos, oldest first.
@@ -90,7 +90,7 @@ func (f family) scaffolding() map[string]bool {
 				dirs[string(c.To)] = true
 			}
 			if m.Partial {
-				for dir := range fsys.Ancestors(string(c.To)) {
+				for dir := range paths.Ancestors(string(c.To)) {
 					dirs[dir] = true
 				}
 			}
@@ -100,7 +100,7 @@ func (f family) scaffolding() map[string]bool {
 }
 
 func (c *change) overlaps(path string) bool {
-	return slices.ContainsFunc([]fsys.Text{c.From, c.To}, func(end fsys.Text) bool {
-		return end != "" && (fsys.Within(path, string(end)) || c.isDir() && fsys.Within(string(end), path))
+	return slices.ContainsFunc([]paths.Text{c.From, c.To}, func(end paths.Text) bool {
+		return end != "" && (paths.Within(path, string(end)) || c.isDir() && paths.Within(string(end), path))
 	})
 }

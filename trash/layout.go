@@ -3,7 +3,7 @@ package trash
 import (
 	"slices"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A layout relates the tree after a job to the one before it.
@@ -43,13 +43,13 @@ func (l layout) occupant(path string) string {
 	if path == "/" {
 		return path
 	}
-	dir, name := fsys.Split(path)
+	dir, name := paths.Split(path)
 	switch was := l.before(dir); was {
 	case "":
 		return ""
 	case dir:
 	default:
-		path = fsys.Join(was, name)
+		path = paths.Join(was, name)
 	}
 	if l.taken[path] {
 		return ""
@@ -61,12 +61,12 @@ func (l layout) occupant(path string) string {
 func (l layout) takenBelow() map[string]map[string]bool {
 	below := map[string]map[string]bool{}
 	for path := range l.taken {
-		for dir := range fsys.Ancestors(path) {
+		for dir := range paths.Ancestors(path) {
 			if l.taken[dir] {
 				if below[dir] == nil {
 					below[dir] = map[string]bool{}
 				}
-				rel, _ := fsys.Rel(dir, path)
+				rel, _ := paths.Rel(dir, path)
 				below[dir][rel] = true
 			}
 		}
@@ -128,7 +128,7 @@ func depthAmong[V any](set map[string]V, path string) (depth int) {
 	if len(set) == 0 {
 		return 0
 	}
-	for dir := range fsys.Ancestors(path) {
+	for dir := range paths.Ancestors(path) {
 		if _, ok := set[dir]; ok {
 			depth++
 		}

@@ -10,7 +10,8 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 const formatVersion = 1
@@ -41,8 +42,8 @@ type manifest struct {
 	// InEffect says whether any of the origin's changes stands after this job.
 	InEffect bool            `json:"in_effect"`
 	Note     json.RawMessage `json:"note,omitempty"`
-	Roots    []fsys.Text     `json:"roots"`
-	Slots    []fsys.Text     `json:"slots,omitempty"` // on other mounts
+	Roots    []paths.Text    `json:"roots"`
+	Slots    []paths.Text    `json:"slots,omitempty"` // on other mounts
 	// Local says that no item is in the home trash, even on its mount.
 	Local bool `json:"local,omitempty"`
 	// Reverses lists, by job, the changes that this one takes back.
@@ -57,10 +58,10 @@ type manifest struct {
 // A change moves one entry through the slot: from From, Restores or nowhere (it
 // is staged), by way of Item, to To or nowhere (it stays in the trash).
 type change struct {
-	From     fsys.Text `json:"from,omitempty"`
-	Restores fsys.Text `json:"restores,omitempty"` // an item of an earlier slot
-	Item     fsys.Text `json:"item"`
-	To       fsys.Text `json:"to,omitempty"`
+	From     paths.Text `json:"from,omitempty"`
+	Restores paths.Text `json:"restores,omitempty"` // an item of an earlier slot
+	Item     paths.Text `json:"item"`
+	To       paths.Text `json:"to,omitempty"`
 	likeness
 	// Parent marks a directory that was made only to hold something.
 	Parent bool `json:"parent,omitempty"`
@@ -93,9 +94,9 @@ type likeness struct {
 
 // A dirTime is the mtime that a directory had before the job changed its entries.
 type dirTime struct {
-	Path    fsys.Text `json:"path"`
-	Inode   uint64    `json:"inode"`
-	ModTime int64     `json:"mtime_ns"`
+	Path    paths.Text `json:"path"`
+	Inode   uint64     `json:"inode"`
+	ModTime int64      `json:"mtime_ns"`
 }
 
 func likenessOf(s fsys.State) likeness {
@@ -124,7 +125,7 @@ func (l likeness) equals(now likeness) bool {
 }
 
 // source is where the change takes its item from; empty if the item is staged.
-func (c *change) source() fsys.Text {
+func (c *change) source() paths.Text {
 	if c.Saved {
 		return ""
 	}

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 // volumeAbove returns the volume that an entry at path is or would be on. No
 // tree that moves holds a mount, so the disk as it is now has the answer.
 func (p *preparation) volumeAbove(path string) (fsys.Volume, error) {
-	parent := fsys.Parent(path)
+	parent := paths.Parent(path)
 	if volume, ok := p.volumes[parent]; ok {
 		return volume, nil
 	}
@@ -35,14 +36,14 @@ func (p *preparation) volumeAbove(path string) (fsys.Volume, error) {
 }
 
 // slotFor returns the slot that a rename can reach from path.
-func (p *preparation) slotFor(path string) (fsys.Text, error) {
+func (p *preparation) slotFor(path string) (paths.Text, error) {
 	volume, err := p.volumeAbove(path)
 	if slot, ok := p.slots[volume]; ok || err != nil {
 		return slot, err
 	}
 	top := ""
-	for dir := range fsys.Ancestors(path) {
-		if !slices.ContainsFunc(p.m.Roots, func(root fsys.Text) bool { return fsys.Within(string(root), dir) }) {
+	for dir := range paths.Ancestors(path) {
+		if !slices.ContainsFunc(p.m.Roots, func(root paths.Text) bool { return paths.Within(string(root), dir) }) {
 			break
 		}
 		st, found, err := p.exists(dir)
@@ -56,7 +57,7 @@ func (p *preparation) slotFor(path string) (fsys.Text, error) {
 	if top == "" {
 		return "", fmt.Errorf("there is no place for a trash above %q", path)
 	}
-	slot := fsys.Text(fsys.Join(fsys.Join(top, localTrash), string(p.m.Token)))
+	slot := paths.Text(paths.Join(paths.Join(top, localTrash), string(p.m.Token)))
 	p.slots[volume], p.m.Slots = slot, append(p.m.Slots, slot)
 	return slot, nil
 }
@@ -77,7 +78,7 @@ func (p *preparation) makeSlots() error {
 		return err
 	}
 	for _, slot := range p.m.Slots {
-		local, err := p.ensureDir(fsys.Parent(string(slot)))
+		local, err := p.ensureDir(paths.Parent(string(slot)))
 		if err != nil {
 			return err
 		}
@@ -116,10 +117,10 @@ func (s *session) tidyLocalTrash(local *fsys.Dir) {
 }
 
 // removeSlots unlinks a job's slots on other mounts.
-func (s *session) removeSlots(ctx context.Context, token Token, slots []fsys.Text, meter fsys.Meter) error {
+func (s *session) removeSlots(ctx context.Context, token Token, slots []paths.Text, meter fsys.Meter) error {
 	for _, slot := range slots {
-		dir, name := fsys.Split(string(slot))
-		if _, dirName := fsys.Split(dir); dirName != localTrash || name != string(token) {
+		dir, name := paths.Split(string(slot))
+		if _, dirName := paths.Split(dir); dirName != localTrash || name != string(token) {
 			return fmt.Errorf("%w: %q is not a slot of %s", ErrUnreadable, slot, token)
 		}
 		local, err := s.dirs.Open(dir)

@@ -3,7 +3,7 @@ package trash
 import (
 	"context"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
 // A mover renames entries and syncs the directories that it changed, once a round.

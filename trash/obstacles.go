@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // clearTheWay checks that each entry an undo puts back has a free place in a
@@ -13,7 +14,7 @@ func (u *undoPlan) clearTheWay() error {
 	puts := slices.DeleteFunc(slices.Clone(u.m.Changes), func(c *change) bool { return c.To == "" })
 	// Outermost first, since what lies below a directory depends on how it arrives.
 	slices.SortStableFunc(puts, func(a, b *change) int { return len(a.To) - len(b.To) })
-	w := &way{undoPlan: u, ready: map[string]bool{}, claimed: map[fsys.Text]*change{}, dropped: map[*change]bool{}}
+	w := &way{undoPlan: u, ready: map[string]bool{}, claimed: map[paths.Text]*change{}, dropped: map[*change]bool{}}
 	for _, c := range puts {
 		if !c.Parent {
 			if w.claimed[c.To] != nil {
@@ -38,7 +39,7 @@ const wouldBeReplaced = "exists, and would be replaced"
 type way struct {
 	*undoPlan
 	ready   map[string]bool // directories known to be there when they are needed
-	claimed map[fsys.Text]*change
+	claimed map[paths.Text]*change
 	dropped map[*change]bool
 }
 
@@ -48,7 +49,7 @@ func (w *way) clear(c *change) error {
 		w.dropped[c] = true
 		return nil
 	}
-	if err := w.provide(fsys.Parent(to)); err != nil {
+	if err := w.provide(paths.Parent(to)); err != nil {
 		return err
 	}
 	occupant, st, err := w.occupantOf(to)
@@ -76,11 +77,11 @@ func (w *way) occupantOf(path string) (string, fsys.Stat, error) {
 		return "", st, err
 	}
 	// Where case is ignored, it may be an entry that leaves under another spelling.
-	dir, name := fsys.Split(occupant)
-	if name, err = w.dirs.Spelling(dir, name); err != nil || w.layout.taken[fsys.Join(dir, name)] {
+	dir, name := paths.Split(occupant)
+	if name, err = w.dirs.Spelling(dir, name); err != nil || w.layout.taken[paths.Join(dir, name)] {
 		return "", st, err
 	}
-	return fsys.Join(dir, name), st, nil
+	return paths.Join(dir, name), st, nil
 }
 
 // provide makes sure that there will be a directory at dir.
@@ -89,13 +90,13 @@ func (w *way) provide(dir string) error {
 		return nil
 	}
 	w.ready[dir] = true
-	if slices.Contains(w.m.Roots, fsys.Text(dir)) {
+	if slices.Contains(w.m.Roots, paths.Text(dir)) {
 		if _, err := w.dirs.Open(dir); err != nil {
 			return fmt.Errorf("root %q is out of reach: %w", dir, err)
 		}
 		return nil
 	}
-	if err := w.provide(fsys.Parent(dir)); err != nil {
+	if err := w.provide(paths.Parent(dir)); err != nil {
 		return err
 	}
 	occupant, st, err := w.occupantOf(dir)
@@ -116,7 +117,7 @@ func (w *way) provide(dir string) error {
 
 // evict sends an entry that is in the way to the trash.
 func (w *way) evict(path, reason string) error {
-	if fsys.Within(w.home, path) || slices.ContainsFunc(w.m.Changes, func(c *change) bool { return c.Restores != "" && fsys.Within(w.abs(c.Restores), path) }) {
+	if paths.Within(w.home, path) || slices.ContainsFunc(w.m.Changes, func(c *change) bool { return c.Restores != "" && paths.Within(w.abs(c.Restores), path) }) {
 		w.conflicts = append(w.conflicts, Conflict{path, "clashes with another change; undo the later one first, by its own token"})
 		return nil
 	}
@@ -125,7 +126,7 @@ func (w *way) evict(path, reason string) error {
 		return nil
 	}
 	now, err := w.inspect(w.ctx, path, w.takenOutOf(path))
-	w.add(&change{From: fsys.Text(path), likeness: now})
+	w.add(&change{From: paths.Text(path), likeness: now})
 	return err
 }
 
@@ -135,7 +136,7 @@ func (w *way) takenOutOf(dir string) map[string]bool {
 	}
 	skip := map[string]bool{}
 	for path := range w.layout.taken {
-		if rel, ok := fsys.Rel(dir, path); ok {
+		if rel, ok := paths.Rel(dir, path); ok {
 			skip[rel] = true
 		}
 	}
@@ -159,7 +160,7 @@ func (w *way) giveWay(dir, tree string) error {
 		return err
 	}
 	for _, name := range names {
-		if err := w.adoptEntry(fsys.Join(dir, name), fsys.Join(tree, name)); err != nil {
+		if err := w.adoptEntry(paths.Join(dir, name), paths.Join(tree, name)); err != nil {
 			return err
 		}
 	}
@@ -176,7 +177,7 @@ func (w *way) adoptEntry(path, twin string) error {
 	}
 	twinStat, clashes, err := w.exists(twin)
 	clashes = clashes && !w.layout.taken[twin]
-	if c := w.claimed[fsys.Text(path)]; c != nil { // another change puts something there
+	if c := w.claimed[paths.Text(path)]; c != nil { // another change puts something there
 		twin = w.abs(c.source())
 		twinStat, clashes, err = w.exists(twin)
 	}
@@ -184,7 +185,7 @@ func (w *way) adoptEntry(path, twin string) error {
 	case err != nil:
 		return err
 	case !clashes:
-		aside := &change{From: fsys.Text(path), To: fsys.Text(path), Aside: true, likeness: likenessOf(fsys.StateOf(st))}
+		aside := &change{From: paths.Text(path), To: paths.Text(path), Aside: true, likeness: likenessOf(fsys.StateOf(st))}
 		w.claimed[aside.To] = aside
 		w.add(aside)
 		return nil

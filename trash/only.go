@@ -6,16 +6,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // narrow returns the refs that undoing paths takes. A path inside a deleted or
 // moved tree matches no ref; the part of the tree is planned here.
-func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
+func (u *undoPlan) narrow(all []ref, wanted []string) ([]ref, error) {
 	all = slices.DeleteFunc(slices.Clone(all), func(r ref) bool { return r.index == wholeJob })
 	chosen := map[ref]bool{}
 	named := map[string]bool{}
-	for _, path := range paths {
+	for _, path := range wanted {
 		named[path] = true
 	}
 	for _, path := range slices.Sorted(maps.Keys(named)) {
@@ -56,23 +56,23 @@ func (u *undoPlan) narrow(all []ref, paths []string) ([]ref, error) {
 		}
 	}
 	for _, r := range all { // parents go too, if that empties them
-		if c := r.change(); c.Parent && slices.ContainsFunc(paths, func(path string) bool { return c.To != "" && fsys.Within(string(c.To), path) }) {
+		if c := r.change(); c.Parent && slices.ContainsFunc(wanted, func(path string) bool { return c.To != "" && paths.Within(string(c.To), path) }) {
 			u.spare = append(u.spare, r)
 		}
 	}
 	return slices.DeleteFunc(all, func(r ref) bool { return !chosen[r] }), nil
 }
 
-func within(dir string, path fsys.Text) bool { return path != "" && fsys.Within(dir, string(path)) }
+func within(dir string, path paths.Text) bool { return path != "" && paths.Within(dir, string(path)) }
 
 // addDependents chooses the changes without which the chosen ones and the
 // planned parts cannot be undone, and reports whether there were any.
 func (u *undoPlan) addDependents(all []ref, chosen map[ref]bool) (added bool) {
 	// Entries go back from the paths in leaving to those in wanted.
 	leaving, wanted, above := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	goesBack := func(from, to fsys.Text) {
+	goesBack := func(from, to paths.Text) {
 		leaving[string(from)], wanted[string(to)] = true, true
-		for dir := range fsys.Ancestors(string(to)) {
+		for dir := range paths.Ancestors(string(to)) {
 			above[dir] = true
 		}
 	}
@@ -107,15 +107,15 @@ func nameBeforeMove(all []ref, path string) (was string) {
 	innermost := 0
 	for _, r := range all {
 		c, to := r.change(), string(r.movedTo())
-		if rel, inside := fsys.Rel(to, path); inside && c.From != "" && c.isDir() && !c.incidental() && len(to) > innermost {
-			was, innermost = fsys.Join(string(c.From), rel), len(to)
+		if rel, inside := paths.Rel(to, path); inside && c.From != "" && c.isDir() && !c.incidental() && len(to) > innermost {
+			was, innermost = paths.Join(string(c.From), rel), len(to)
 		}
 	}
 	return was
 }
 
 // movedTo returns where a change's entry went, also if that was as a copy to another mount.
-func (r ref) movedTo() fsys.Text {
+func (r ref) movedTo() paths.Text {
 	if c := r.change(); c.To != "" || !c.isDir() {
 		return c.To
 	}
@@ -136,7 +136,7 @@ type treePart struct {
 // liesIn reports whether one of parts, given as paths to their trees, brings p along.
 func (p treePart) liesIn(parts map[string]ref) bool {
 	inside := parts[string(p.To)] == p.tree
-	for dir := range fsys.Ancestors(string(p.To)) {
+	for dir := range paths.Ancestors(string(p.To)) {
 		inside = inside || parts[dir] == p.tree
 	}
 	return inside
@@ -152,7 +152,7 @@ func (u *undoPlan) planPart(all []ref, path string) (found bool, err error) {
 		} else if string(c.From) == path {
 			return false, nil
 		}
-		if c.isDir() && c.From != "" && fsys.Within(string(c.From), path) && (tree.job == nil || len(c.From) > len(tree.change().From)) {
+		if c.isDir() && c.From != "" && paths.Within(string(c.From), path) && (tree.job == nil || len(c.From) > len(tree.change().From)) {
 			tree = r
 		}
 	}
@@ -160,12 +160,12 @@ func (u *undoPlan) planPart(all []ref, path string) (found bool, err error) {
 		return false, nil
 	}
 	c := tree.change()
-	rel, _ := fsys.Rel(string(c.From), path)
-	part := &change{To: fsys.Text(path)}
+	rel, _ := paths.Rel(string(c.From), path)
+	part := &change{To: paths.Text(path)}
 	if to := tree.movedTo(); to != "" {
-		part.From = to + "/" + fsys.Text(rel)
+		part.From = to + "/" + paths.Text(rel)
 	} else {
-		part.Restores = c.Item + "/" + fsys.Text(rel)
+		part.Restores = c.Item + "/" + paths.Text(rel)
 	}
 	source := u.abs(part.source())
 	if _, found, err = u.exists(source); !found || slices.ContainsFunc(all, func(r ref) bool { return string(r.change().To) == source }) {

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 var errTokenUsed = errors.New("the token has been used before")
@@ -34,7 +35,7 @@ type preparation struct {
 	layout layout
 
 	scrapSlot string
-	slots     map[fsys.Volume]fsys.Text
+	slots     map[fsys.Volume]paths.Text
 	volumes   map[string]fsys.Volume // by directory
 }
 
@@ -52,9 +53,9 @@ func (p *preparation) openScrap() error {
 	if err != nil {
 		return err
 	}
-	p.slots, p.volumes = map[fsys.Volume]fsys.Text{}, map[string]fsys.Volume{}
+	p.slots, p.volumes = map[fsys.Volume]paths.Text{}, map[string]fsys.Volume{}
 	if !p.m.Local {
-		p.slots[st.Volume] = fsys.Text(p.m.Token)
+		p.slots[st.Volume] = paths.Text(p.m.Token)
 	}
 	p.scrapSlot = p.slotOf(p.m.Token) + scrapSuffix
 	return home.Mkdir(string(p.m.Token)+scrapSuffix, 0o700)
@@ -89,7 +90,7 @@ func (p *preparation) assignItems() error {
 		if err != nil {
 			return err
 		}
-		c.Item = slot + "/" + fsys.Text(itemName(i, path))
+		c.Item = slot + "/" + paths.Text(itemName(i, path))
 	}
 	return nil
 }
@@ -100,7 +101,7 @@ func (p *preparation) crosses(from, to string) (bool, error) {
 		return false, err
 	}
 	b, err := p.volumeAbove(to)
-	return a != b || p.m.Local && fsys.Within(p.home, from), err
+	return a != b || p.m.Local && paths.Within(p.home, from), err
 }
 
 func (p *preparation) split(i int, skip map[string]bool) (err error) {
@@ -120,7 +121,7 @@ func (p *preparation) split(i int, skip map[string]bool) (err error) {
 
 // itemName is unique in its slot, legal on any disk, and recognisable to a person.
 func itemName(i int, path string) string {
-	_, name := fsys.Split(path)
+	_, name := paths.Split(path)
 	plain := strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '.' || r == '-' {
 			return r
@@ -133,7 +134,7 @@ func itemName(i int, path string) string {
 // pairExchanges lets one file take another's place in one step, where the disk
 // can, so that the path is never missing.
 func (p *preparation) pairExchanges() error {
-	replaced := map[fsys.Text]int{}
+	replaced := map[paths.Text]int{}
 	for i, c := range p.m.Changes {
 		if c.From != "" && c.To == "" && !c.Saved && !c.copied && !c.isDir() {
 			replaced[c.From] = i
@@ -146,7 +147,7 @@ func (p *preparation) pairExchanges() error {
 		if !ok || c.isDir() || c.Inode == p.m.Changes[old].Inode || depthAmong(p.layout.taken, string(c.To))+depthAmong(p.layout.put, string(c.To)) > 0 {
 			continue
 		}
-		slot := fsys.Parent(p.staging(c.Item))
+		slot := paths.Parent(p.staging(c.Item))
 		if _, asked := able[slot]; !asked {
 			var err error
 			if able[slot], err = p.canExchange(slot); err != nil {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
 // Purge unlinks slots for good. Give it all the jobs of one origin together.
@@ -47,7 +47,7 @@ func (t *Trash) Purge(ctx context.Context, job Job, tokens []Token) error {
 func (s *session) loadAll(tokens []Token) ([]*manifest, error) {
 	var all []*manifest
 	for _, token := range tokens {
-		if !token.valid() {
+		if !wellFormed(token) {
 			return nil, fmt.Errorf("%q is not a token", token)
 		}
 		s.dirs.Trim()
@@ -92,7 +92,7 @@ func (t *Trash) Sweep() error {
 	defer s.end()
 	names, err := s.names()
 	for _, name := range names {
-		if token, ok := strings.CutSuffix(name, scrapSuffix); ok && Token(token).valid() {
+		if token, ok := strings.CutSuffix(name, scrapSuffix); ok && wellFormed(Token(token)) {
 			err = errors.Join(err, s.removeScrap(Token(token)))
 		}
 	}

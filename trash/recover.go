@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // RecoverOptions adjust Recover.
@@ -21,7 +22,7 @@ type RecoverOptions struct {
 // job had finished; otherwise it rolls the job back and returns nil. It can
 // itself be interrupted and run again.
 func (t *Trash) Recover(token Token, opts RecoverOptions) (*Slot, error) {
-	if !token.valid() {
+	if !wellFormed(token) {
 		return nil, fmt.Errorf("%q is not a token", token)
 	}
 	s := t.begin()
@@ -197,8 +198,8 @@ func (r *rollback) setAside(path string) error {
 	if !r.force {
 		return fmt.Errorf("later work is in the way at %q", path)
 	}
-	dir, name := fsys.Split(path)
-	aside := fsys.Join(dir, fmt.Sprintf("%s.conflict-%.8s", name[:min(len(name), 200)], r.m.Token[2:]))
+	dir, name := paths.Split(path)
+	aside := paths.Join(dir, fmt.Sprintf("%s.conflict-%.8s", name[:min(len(name), 200)], r.m.Token[2:]))
 	for {
 		if err := r.rename(path, aside); !errors.Is(err, fs.ErrExist) {
 			return err
@@ -208,7 +209,7 @@ func (r *rollback) setAside(path string) error {
 }
 
 func (r *rollback) makeParents(path string) error {
-	dir := fsys.Parent(path)
+	dir := paths.Parent(path)
 	st, found, err := r.exists(dir)
 	switch {
 	case err != nil || found && st.Mode.IsDir():
@@ -236,7 +237,7 @@ func (s *session) scrap(m *manifest) error {
 
 func (s *session) removeScrap(token Token) error {
 	ctx, name := context.Background(), string(token)+scrapSuffix
-	scrap, err := s.dirs.Open(fsys.Join(s.home, name))
+	scrap, err := s.dirs.Open(paths.Join(s.home, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -246,7 +247,7 @@ func (s *session) removeScrap(token Token) error {
 	if err := s.syncDir(s.home); err != nil {
 		return err
 	}
-	var slots []fsys.Text
+	var slots []paths.Text
 	if list, err := scrap.ReadFile(slotList); err == nil {
 		_ = json.Unmarshal(list, &slots) // if it is torn, the slots were never made
 	} else if !errors.Is(err, fs.ErrNotExist) {

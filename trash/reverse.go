@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // reverseAll plans the opposite of each change.
@@ -58,7 +59,7 @@ func (u *undoPlan) reverseAll(refs []ref) error {
 }
 
 // moveBack returns whatever is now at c.To, edited or not, to where it came from.
-func (u *undoPlan) moveBack(c *change, origin fsys.Text) error {
+func (u *undoPlan) moveBack(c *change, origin paths.Text) error {
 	path := string(c.To)
 	st, found, err := u.exists(path)
 	switch {
@@ -123,7 +124,7 @@ func (u *undoPlan) removeParents(parents []ref) error {
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(names, func(name string) bool { return !u.layout.taken[fsys.Join(path, name)] }) {
+		if slices.ContainsFunc(names, func(name string) bool { return !u.layout.taken[paths.Join(path, name)] }) {
 			continue
 		}
 		if err := u.removeParent(path, names); err != nil {
@@ -143,7 +144,7 @@ func (u *undoPlan) removeParent(path string, entries []string) error {
 		skip[name] = true
 	}
 	empty, err := u.inspect(u.ctx, path, skip)
-	u.add(&change{From: fsys.Text(path), Parent: true, likeness: empty})
+	u.add(&change{From: paths.Text(path), Parent: true, likeness: empty})
 	return err
 }
 
@@ -155,7 +156,7 @@ func (u *undoPlan) restore(c *change) error {
 	if err != nil || !found && c.Parent {
 		return err
 	} else if !found {
-		return fmt.Errorf("%w: the copy of %q is missing from %s", ErrUnreadable, c.From, fsys.Parent(item))
+		return fmt.Errorf("%w: the copy of %q is missing from %s", ErrUnreadable, c.From, paths.Parent(item))
 	}
 	// What was recorded saves a walk, unless the item may have changed in the trash.
 	now := c.likeness

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A Slot describes one job in the trash.
@@ -85,7 +85,7 @@ func (t *Trash) List(ctx context.Context) ([]Slot, error) {
 		token := Token(name)
 		if err := ctx.Err(); err != nil {
 			return nil, err
-		} else if !token.valid() {
+		} else if !wellFormed(token) {
 			continue
 		}
 		s.dirs.Trim()
@@ -143,8 +143,8 @@ func (s *session) contents(m *manifest, reversed []int) Slot {
 			slot.Entries[i].Item = item
 		} else if !restored[c] && m.phase == done {
 			slot.Entries[i].Missing = true
-			if _, err := s.dirs.Open(fsys.Parent(item)); err != nil {
-				slot.Err = fmt.Errorf("%s is %w", fsys.Parent(item), ErrUnreachable)
+			if _, err := s.dirs.Open(paths.Parent(item)); err != nil {
+				slot.Err = fmt.Errorf("%s is %w", paths.Parent(item), ErrUnreachable)
 			}
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A stager makes a change's item under name in slot, with durable content. The
@@ -15,9 +16,9 @@ import (
 type stager func(p *preparation, c *change, slot *fsys.Dir, name string) error
 
 // staging returns where an item is while its slot is being prepared.
-func (p *preparation) staging(item fsys.Text) string {
-	if rel, ok := fsys.Rel(string(p.m.Token), string(item)); ok {
-		return fsys.Join(p.scrapSlot, rel)
+func (p *preparation) staging(item paths.Text) string {
+	if rel, ok := paths.Rel(string(p.m.Token), string(item)); ok {
+		return paths.Join(p.scrapSlot, rel)
 	}
 	return string(item)
 }
@@ -45,7 +46,7 @@ func (p *preparation) stageAll() error {
 
 // inherit makes slot hand down what the directory that c ends up in would.
 func (p *preparation) inherit(c *change, slot *fsys.Dir) error {
-	for dir := range fsys.Ancestors(string(c.To)) {
+	for dir := range paths.Ancestors(string(c.To)) {
 		if was := p.layout.before(dir); was != "" {
 			parent, err := p.dirs.Open(was)
 			if fsys.IsAbsent(err) {

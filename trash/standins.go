@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A stand-in is a directory that an undo makes because the real one has been
@@ -41,7 +42,7 @@ func (u *undoPlan) follow(m *manifest, dir string) string {
 			continue
 		}
 		from := u.abs(c.source())
-		rel, inside := fsys.Rel(from, dir)
+		rel, inside := paths.Rel(from, dir)
 		if !inside || len(from) <= innermost {
 			continue
 		}
@@ -49,7 +50,7 @@ func (u *undoPlan) follow(m *manifest, dir string) string {
 		if to == "" {
 			to = u.abs(c.Item)
 		}
-		after, innermost = fsys.Join(to, rel), len(from)
+		after, innermost = paths.Join(to, rel), len(from)
 	}
 	return after
 }
@@ -71,7 +72,7 @@ func (u *undoPlan) isStandIn(path string) (bool, error) {
 			continue
 		}
 		for _, c := range m.Changes {
-			for dir := range fsys.Ancestors(string(c.To)) {
+			for dir := range paths.Ancestors(string(c.To)) {
 				u.standIns[dir] = true
 			}
 		}
@@ -97,7 +98,7 @@ func (u *undoPlan) jobsSince() ([]*manifest, error) {
 			return nil, err
 		}
 		token := Token(name)
-		if st, _, _ := u.exists(u.slotOf(token)); !token.valid() || st.Mtime < first.Created.Add(-coarsestMtime).UnixNano() {
+		if st, _, _ := u.exists(u.slotOf(token)); !wellFormed(token) || st.Mtime < first.Created.Add(-coarsestMtime).UnixNano() {
 			continue
 		}
 		u.dirs.Trim()

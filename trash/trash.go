@@ -21,7 +21,9 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/pending"
 )
 
 // Errors to branch on with errors.Is. Any other error from a job means that it
@@ -43,9 +45,9 @@ var (
 )
 
 // A Token names a job and its slot: "U-" and 32 hex digits.
-type Token string
+type Token = pending.Token
 
-func (t Token) valid() bool {
+func wellFormed(t Token) bool {
 	digits, ok := strings.CutPrefix(string(t), "U-")
 	return ok && len(digits) == 32 && strings.Trim(digits, "0123456789abcdef") == ""
 }
@@ -87,20 +89,20 @@ type session struct {
 	dirs fsys.Dirs
 }
 
-func (t *Trash) begin() *session { return &session{home: fsys.RealPath(t.dir), key: t.key} }
+func (t *Trash) begin() *session { return &session{home: paths.Real(t.dir), key: t.key} }
 
 func (s *session) end() { s.dirs.Close() }
 
 // abs spells out a location in the trash. Those in the home trash are stored
 // relative to it, so that the state directory can be moved.
-func (s *session) abs(location fsys.Text) string {
+func (s *session) abs(location paths.Text) string {
 	if location == "" || location[0] == '/' {
 		return string(location)
 	}
-	return fsys.Join(s.home, string(location))
+	return paths.Join(s.home, string(location))
 }
 
-func (s *session) slotOf(token Token) string { return fsys.Join(s.home, string(token)) }
+func (s *session) slotOf(token Token) string { return paths.Join(s.home, string(token)) }
 
 // ensureDir durably creates the private directory at path if it is missing.
 func (s *session) ensureDir(path string) (*fsys.Dir, error) {

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/internal/filetest"
-	"github.com/filegov/filegov/internal/fsys"
+	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/trash"
 )
 

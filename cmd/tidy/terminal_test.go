@@ -11,7 +11,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // answer runs tidy on a terminal, types keys at its question, and returns what

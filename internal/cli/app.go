@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/render"
 )
 
 // An app is the streams and the shared flags of one run of the command.

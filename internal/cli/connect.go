@@ -12,10 +12,10 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/connect"
-	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/host"
+	"github.com/filegov/filegov/internal/hook/connect"
+	"github.com/filegov/filegov/internal/hook/host"
+	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/skills"
 )
 

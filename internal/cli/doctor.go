@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/cli/render"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 func newDoctorCommand(a *app) *cobra.Command {

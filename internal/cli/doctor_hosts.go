@@ -5,9 +5,9 @@ import (
 	"os"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/connect"
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/host"
+	"github.com/filegov/filegov/internal/hook/connect"
+	"github.com/filegov/filegov/internal/hook/host"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 // hostFindings are doctor's checks of the hosts' settings.

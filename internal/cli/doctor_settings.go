@@ -11,9 +11,9 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/pattern"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/pattern"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 // settingFindings reports the settings that are valid but have no effect.
@@ -22,7 +22,7 @@ func settingFindings(file string, roots []string) []governor.Finding {
 	if err != nil {
 		return []governor.Finding{failedCheck("config", err)}
 	}
-	everywhere := slices.Concat(roots, user.Roots, fsys.RealPaths{}.OfAll(user.Roots))
+	everywhere := slices.Concat(roots, user.Roots, paths.Resolver{}.OfAll(user.Roots))
 	findings := strayPatterns(file, user, everywhere)
 	for _, root := range roots {
 		if project, err := config.LoadProject(root); err == nil { // else the check of the roots says why
@@ -63,7 +63,7 @@ func strayPatterns(name string, file config.File, roots []string) (findings []go
 
 func reachesRoot(glob string, roots []string) bool {
 	glob, err := typedPath(glob)
-	return err != nil || slices.ContainsFunc(roots, func(root string) bool { return mayOverlap(glob, root) || mayOverlap(fsys.RealPath(glob), root) })
+	return err != nil || slices.ContainsFunc(roots, func(root string) bool { return mayOverlap(glob, root) || mayOverlap(paths.Real(glob), root) })
 }
 
 // mayOverlap reports whether an absolute glob can match dir, or something above or below it.

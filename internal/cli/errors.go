@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 // An exitStatus, returned as an error, ends a command that has said all there is to say.

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/client"
 	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/hook"
-	"github.com/filegov/filegov/internal/host"
+	"github.com/filegov/filegov/internal/hook/host"
+	"github.com/filegov/filegov/internal/server/client"
 )
 
 func newHookCommand(a *app) *cobra.Command {

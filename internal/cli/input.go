@@ -8,8 +8,8 @@ import (
 	"os"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/render"
 )
 
 const stdinName = "-"

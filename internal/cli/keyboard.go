@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/cli/render"
 )
 
 const (

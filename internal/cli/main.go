@@ -13,8 +13,8 @@ import (
 	"syscall"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/fsys"
 )
 
 // Main runs the command that the process was started with, and returns its exit status.

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/fsys"
 )
 
 // workingDir has its links resolved, so that ".." means what it does to any other program.
@@ -25,7 +25,7 @@ func workingDir() (string, error) {
 // is not the link's directory. It expands a leading ~ itself, which a shell
 // leaves alone in --flag=~/x.
 func typedPath(path string) (string, error) {
-	path, err := fsys.DecodeURI(path)
+	path, err := paths.DecodeURI(path)
 	switch {
 	case err != nil:
 		return "", fault.Invalid("give a plain path", "%v", err)
@@ -45,7 +45,7 @@ func typedPath(path string) (string, error) {
 func absolutePath(path string) (string, error) {
 	path, err := typedPath(path)
 	if i := strings.LastIndex(path+"/", "/../"); i >= 0 {
-		path = fsys.RealPath(path[:i]) + path[i:]
+		path = paths.Real(path[:i]) + path[i:]
 	}
 	return filepath.Clean(path), err
 }

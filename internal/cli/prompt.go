@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/render"
 )
 
 // A prompter is the interactive approver. It asks on stderr.

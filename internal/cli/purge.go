@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/render"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 func newPurgeCommand(a *app) *cobra.Command {

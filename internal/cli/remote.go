@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/client"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/sandbox"
+	"github.com/filegov/filegov/internal/server/client"
+	"github.com/filegov/filegov/internal/server/sandbox"
 )
 
 // remoteAgent returns the server that FILEGOV_URL names, or nil if that is unset.

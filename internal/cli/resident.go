@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 // governors serves a command that keeps running. The function that it returns

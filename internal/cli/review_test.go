@@ -13,8 +13,8 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
-	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/cli/render"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // manyMoves returns count files, and a plan that moves them into two directories.

@@ -4,10 +4,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 func newRootsCommand(a *app) *cobra.Command {

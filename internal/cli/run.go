@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/client"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/sandbox"
 	"github.com/filegov/filegov/internal/server"
-	"github.com/filegov/filegov/internal/tokens"
+	"github.com/filegov/filegov/internal/server/client"
+	"github.com/filegov/filegov/internal/server/sandbox"
+	"github.com/filegov/filegov/internal/server/tokens"
 )
 
 const enterCommand = "enter-sandbox"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/cli/render"
 )
 
 // The keys of the review screen.

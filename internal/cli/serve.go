@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/escape"
 	"github.com/filegov/filegov/internal/fault"
 	"github.com/filegov/filegov/internal/server"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 type serveFlags struct{ listen, cert, key string }

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // listening starts a command that prints an address and goes on running. It must end cleanly when interrupted.

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/render"
+	"github.com/filegov/filegov/internal/cli/render"
 )
 
 func newShowCommand(a *app) *cobra.Command {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/fsys"
 )
 
 // promptTimeout outlasts a lunch break, which the library's default does not.
@@ -31,7 +31,7 @@ func (f *strategyFlags) declare(cmd *cobra.Command) {
 	flags.StringVar(&f.approval, "approval", "", "decide by `MODE`: park, interactive, approve, deny or auto")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "approve it at once (--approval approve)")
 	flags.BoolVar(&f.noInput, "no-input", false, "deny it unless a rule allows it (--approval deny)")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("approval", cobra.FixedCompletions(fsys.Retype[string](strategies), cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("approval", cobra.FixedCompletions(paths.Retype[string](strategies), cobra.ShellCompDirectiveNoFileComp)))
 }
 
 // chosen returns the strategy that the flags name, or "" if they name none.
@@ -117,7 +117,7 @@ func loadStrategies(opts governor.Options) (usual config.Strategy, byDir map[str
 	}
 	user, err := config.Load(file)
 	byDir = map[string]config.Strategy{}
-	for _, dir := range (fsys.RealPaths{}).OfAll(slices.Concat(opts.Roots, opts.SavedRoots)) {
+	for _, dir := range (paths.Resolver{}).OfAll(slices.Concat(opts.Roots, opts.SavedRoots)) {
 		// Where a file is broken, the governor refuses the request.
 		if project, _ := config.LoadProject(dir); project.Approval != "" {
 			byDir[dir] = project.Approval
@@ -131,7 +131,7 @@ func strictest(effects []governor.Effect, usual config.Strategy, byDir map[strin
 	for _, e := range effects {
 		for _, path := range []string{e.Path, cmp.Or(e.To, e.Path)} {
 			var local config.Strategy
-			for dir := range fsys.Ancestors(path) {
+			for dir := range paths.Ancestors(path) {
 				local = stricter(local, byDir[dir])
 			}
 			strategy = stricter(strategy, cmp.Or(local, usual))

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // The outcomes of `files request`. A request that is "asked" shows a prompt, and runs once that is answered.

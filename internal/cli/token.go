@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/render"
-	"github.com/filegov/filegov/internal/tokens"
+	"github.com/filegov/filegov/internal/server/tokens"
 )
 
 const exampleTokenCreate = "files token create --role reviewer --org acme --name ops"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 func newUndoCommand(a *app) *cobra.Command {

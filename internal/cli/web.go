@@ -7,7 +7,7 @@ import (
 	"runtime"
 
 	"github.com/filegov/filegov/internal/server"
-	"github.com/filegov/filegov/internal/web"
+	"github.com/filegov/filegov/internal/server/web"
 )
 
 // runWebReview serves the review page until ctx ends.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 // An Error is a fault in a config file, or a failure to read or save one.

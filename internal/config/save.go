@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/filegov/filegov/internal/durable"
-	"github.com/filegov/filegov/internal/flock"
+	"github.com/filegov/filegov/internal/disk/durable"
+	"github.com/filegov/filegov/internal/disk/flock"
 )
 
 const lockTimeout = 10 * time.Second

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/escape"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 // New returns an error with a code, a next step and a message that is safe to print.

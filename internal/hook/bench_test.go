@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // BenchmarkProcess measures what a host waits for: the whole of `files hook`.

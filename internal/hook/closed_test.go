@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
-	"github.com/filegov/filegov/internal/flock"
+	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/disk/flock"
 )
 
 const allowEdits = "[[rules]]\ndecision = 'allow'\nops = ['overwrite']\n"

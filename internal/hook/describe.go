@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/host"
-	"github.com/filegov/filegov/internal/patch"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/hook/host"
+	"github.com/filegov/filegov/internal/hook/patch"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // Edits and patches are applied in memory.

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/connect"
-	"github.com/filegov/filegov/internal/host"
+	"github.com/filegov/filegov/internal/hook/connect"
+	"github.com/filegov/filegov/internal/hook/host"
 )
 
 const (

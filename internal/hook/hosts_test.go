@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/filegov/filegov/internal/filetest"
-	"github.com/filegov/filegov/internal/host"
-	"github.com/filegov/filegov/internal/host/hosttest"
+	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/hook/host"
+	"github.com/filegov/filegov/internal/hook/host/hosttest"
 )
 
 func TestRealHosts(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/escape"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // A message goes into a model's context, so each part of it is bounded.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/host"
-	"github.com/filegov/filegov/internal/patch"
-	"github.com/filegov/filegov/internal/shell"
+	"github.com/filegov/filegov/internal/hook/host"
+	"github.com/filegov/filegov/internal/hook/patch"
+	"github.com/filegov/filegov/internal/hook/shell"
 )
 
 func refusal(code governor.Code, hint, format string, args ...any) *governor.Error {

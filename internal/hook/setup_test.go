@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 func TestMain(m *testing.M) {

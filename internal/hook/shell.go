@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/host"
-	"github.com/filegov/filegov/internal/shell"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/hook/host"
+	"github.com/filegov/filegov/internal/hook/shell"
 )
 
 func (d *description) shell(ctx context.Context, command string) error {

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
-	"github.com/filegov/filegov/internal/shell"
-	"github.com/filegov/filegov/internal/shell/shelltest"
+	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/hook/shell"
+	"github.com/filegov/filegov/internal/hook/shell/shelltest"
 )
 
 func gitProject(t *testing.T, config string) *project {
@@ -23,7 +23,7 @@ func gitProject(t *testing.T, config string) *project {
 func TestTable(t *testing.T) {
 	p := gitProject(t, "")
 	before := filetest.Snapshot(t, p.Root)
-	for _, c := range shelltest.Cases(t, "../shell/testdata/commands.jsonl") {
+	for _, c := range shelltest.Cases(t, "shell/testdata/commands.jsonl") {
 		j, err := Hook{Options: governor.LoadOptions}.Explain(t.Context(), "claude", p.Root, c.Command)
 		filetest.Check(t, err)
 		if !slices.Contains(c.Verdicts, string(j.Verdict)) {

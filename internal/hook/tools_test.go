@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 func patchOf(sections string) input {

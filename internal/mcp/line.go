@@ -9,7 +9,7 @@ import (
 	"regexp"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // edge is how much is kept of each end of an oversized line, to find its id in.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
-	"github.com/filegov/filegov/internal/tokens"
+	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/server/tokens"
 )
 
 const deleteA = `{"op": "delete", "path": "a"}`

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/tokens"
-	"github.com/filegov/filegov/internal/web"
+	"github.com/filegov/filegov/internal/server/tokens"
+	"github.com/filegov/filegov/internal/server/web"
 )
 
 const hintToken = "send `Authorization: Bearer TOKEN`; the server's operator makes one with `files token create`"

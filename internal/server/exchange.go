@@ -12,8 +12,8 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/tokens"
-	"github.com/filegov/filegov/internal/words"
+	"github.com/filegov/filegov/internal/server/tokens"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/tokens"
+	"github.com/filegov/filegov/internal/server/tokens"
 )
 
 // decode reads a JSON object that has no field but those of Body, and none twice. An empty body has none.

@@ -13,9 +13,10 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/tokens"
+	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/server/tokens"
 )
 
 // begin sends the head of a request, and none of its body.
@@ -103,7 +104,7 @@ func midApproval(t *testing.T, f *fixture, interrupt func()) {
 		time.Sleep(200 * time.Millisecond) // for the server to notice
 	})
 	restore := fsys.Intercept(func(op, path string) error {
-		if op == "rename" && fsys.Within(f.Root, path) {
+		if op == "rename" && paths.Within(f.Root, path) {
 			once()
 		}
 		return nil

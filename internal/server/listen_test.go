@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/client"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/server/client"
 )
 
 // selfSigned writes a certificate for files.test and 127.0.0.1, with its key, to one file.

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
-	"github.com/filegov/filegov/internal/tokens"
+	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/server/tokens"
 )
 
 func TestAKilledServerLosesNothingAndRepeatsNothing(t *testing.T) {

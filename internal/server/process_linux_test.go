@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // files returns the command as it ships, to run in p.

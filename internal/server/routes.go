@@ -11,9 +11,9 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/fault"
-	"github.com/filegov/filegov/internal/fsys"
-	"github.com/filegov/filegov/internal/tokens"
+	"github.com/filegov/filegov/internal/server/tokens"
 )
 
 const maxWait = 5 * time.Minute
@@ -54,7 +54,7 @@ func list(c *call) error {
 	}
 	var opts governor.ListOptions
 	if names := cmp.Or(strings.Join(query["status"], ","), "pending"); names != "all" {
-		opts.Statuses = fsys.Retype[governor.Status](strings.Split(names, ","))
+		opts.Statuses = paths.Retype[governor.Status](strings.Split(names, ","))
 	}
 	if query.Has("limit") {
 		if opts.Limit, err = strconv.Atoi(query.Get("limit")); err != nil || opts.Limit < 1 {

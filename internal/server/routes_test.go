@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 func TestARetriedApprovalRunsOnce(t *testing.T) {

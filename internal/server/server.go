@@ -9,8 +9,8 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/mcp"
-	"github.com/filegov/filegov/internal/tokens"
-	"github.com/filegov/filegov/internal/web"
+	"github.com/filegov/filegov/internal/server/tokens"
+	"github.com/filegov/filegov/internal/server/web"
 	"github.com/filegov/filegov/skills"
 )
 

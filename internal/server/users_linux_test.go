@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/filetest"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 func TestAnAgentAsAnotherUserCanOnlyAsk(t *testing.T) {

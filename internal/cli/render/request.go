@@ -1,0 +1,138 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
+)
+
+const maxWarnings = 10
+
+// StatusStyle returns the colour of a status.
+func StatusStyle(status governor.Status) Style {
+	switch status {
+	case governor.StatusPending, governor.StatusRunning:
+		return Yellow
+	case governor.StatusExecuted, governor.StatusGranted:
+		return Green
+	case governor.StatusDenied, governor.StatusStale, governor.StatusFailed, governor.StatusDamaged:
+		return Red
+	}
+	return Faint
+}
+
+// Request prints where a request stands, what it does, and what to type next.
+func (p *Printer) Request(req governor.Request) {
+	p.Headline(req)
+	shortened := p.effects(baseOf(req.Roots, req.Ops), req.Ops, maxEffects)
+	if p.warnings(req.Warnings, maxWarnings) || shortened {
+		p.Next("see all", "files show --all "+string(req.ID))
+	} else if req.Status == governor.StatusPending {
+		p.Next("look", "files show "+string(req.ID))
+	}
+	p.Outlook(req)
+}
+
+// Headline prints where a request stands, and why.
+func (p *Printer) Headline(req governor.Request) {
+	line := p.Paint(StatusStyle(req.Status), string(req.Status)) + " " + p.Paint(Bold, string(req.ID))
+	switch {
+	case req.Status == governor.StatusPending && req.Repeated:
+		line += ": asked before, nothing has changed"
+	case req.Status == governor.StatusPending:
+		line += ": nothing has changed yet"
+	case req.Repeated:
+		line += ": already, so this changed nothing"
+	case req.DecidedBy != "" && slices.Contains([]governor.Status{governor.StatusExecuted, governor.StatusGranted}, req.Status):
+		line += ", approved by " + escape.Line(req.DecidedBy)
+	case req.DecidedBy != "" && slices.Contains([]governor.Status{governor.StatusDenied, governor.StatusCancelled}, req.Status):
+		line += " by " + escape.Line(req.DecidedBy)
+	}
+	p.Linef("%s", line)
+	if req.ReplacedBy != "" {
+		p.Linef("%s %s", p.Paint(Faint, "part of it was approved as"), req.ReplacedBy)
+	} else if req.Note != "" {
+		p.Linef("%s %s", p.Paint(Faint, "why:"), escape.Line(req.Note))
+	}
+	if req.MadeFrom != "" {
+		p.Linef("%s %s", p.Paint(Faint, "in place of"), req.MadeFrom)
+	}
+}
+
+func (p *Printer) warnings(warnings []governor.Warning, limit int) (shortened bool) {
+	for i, w := range warnings {
+		if i == limit {
+			p.Linef("… %s in all", words.Count(len(warnings), "warning"))
+			return true
+		}
+		p.Linef("%s %s", p.Paint(Yellow, "warning:"), escape.Line(w.Message))
+	}
+	return false
+}
+
+// Outlook prints what can still be done about a request.
+func (p *Printer) Outlook(req governor.Request) {
+	id := string(req.ID)
+	switch {
+	case req.Purged:
+		p.Linef("it was purged from the trash, and cannot be undone")
+		p.Next("see its history", "files log")
+	case req.ReplacedBy != "":
+		p.Next("see what became of that part", "files status "+string(req.ReplacedBy))
+	case req.Status == governor.StatusPending:
+		p.Next("approve", "files approve "+id)
+	case req.Status == governor.StatusGranted:
+		p.Linef("the agent may now run the command once; the grant expires %s", p.Time(req.ExpiresAt))
+		p.Next("withdraw it", "files cancel "+id)
+	case req.Status == governor.StatusRunning:
+		p.Next("wait for it", "files status --wait 1m "+id)
+	case req.Status == governor.StatusDamaged:
+		p.Next("repair it", "files doctor --repair")
+	case req.Status == governor.StatusExecuted && req.UndoToken != "" && len(req.Ops) > 0:
+		if slices.ContainsFunc(req.Ops, func(e governor.Effect) bool { return e.Op == governor.OpDelete }) {
+			p.Linef("deleted files stay in the trash; space is freed on `files trash purge`")
+		}
+		p.Next("undo", "files undo "+string(req.UndoToken))
+	case req.RedoToken != "":
+		p.Next("redo", "files undo "+string(req.RedoToken))
+	default:
+		p.Next("see what is waiting", "files approvals")
+	}
+}
+
+// Undo prints what an undo brought back, and how to take that back in turn.
+func (p *Printer) Undo(undo governor.Undo) {
+	state := "request " + string(undo.ID) + " is " + string(undo.Status)
+	if undo.Repeated {
+		state = "that had been done before, so nothing changed; " + state
+	}
+	p.Linef("%s %s", p.Paint(Green, "undid"), p.Paint(Bold, string(undo.Undone)))
+	if !undo.Repeated {
+		p.effects(baseOf(nil, undo.Ops), undo.Ops, maxEffects)
+	}
+	p.warnings(undo.Warnings, len(undo.Warnings))
+	p.Linef("%s", state)
+	if undo.UndoToken != "" {
+		p.Next("reverse this", "files undo "+string(undo.UndoToken))
+	}
+}
+
+// Requests prints a table with a line for each request.
+func (p *Printer) Requests(requests []governor.Request) {
+	rows := make([][]Cell, len(requests))
+	for i, req := range requests {
+		who, what := req.Scope.Agent, req.Summary()
+		if req.Scope.Org != "local" {
+			who = req.Scope.Org + "/" + who
+		}
+		if len(req.Warnings) > 0 && p.IsTerminal() {
+			what = "! " + what
+		}
+		rows[i] = []Cell{
+			{p.Name(string(req.ID)), Bold}, {string(req.Status), StatusStyle(req.Status)}, {p.Time(req.CreatedAt), Faint}, {Text: who}, {Text: what},
+		}
+	}
+	p.Table([]string{"ID", "STATUS", "ASKED", "AGENT", "WHAT"}, rows)
+}

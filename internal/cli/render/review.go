@@ -1,0 +1,124 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/clipperhouse/displaywidth"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
+)
+
+// How much of a review is shown unless all of it is asked for.
+const (
+	maxDiffRows   = 200 // for all diffs together
+	minDiffRows   = 10  // for each one, so that a long diff cannot hide the next
+	maxLineRows   = 4   // for one line of a diff, once it has wrapped
+	maxReasonRows = 4
+)
+
+// An extent is how much of each part of a review is shown.
+type extent struct {
+	effects, diffs, diffRows, warnings int
+	wholeLines                         bool
+}
+
+func usualExtent(review governor.Review) extent {
+	diffs := len(review.Diffs)
+	return extent{effects: maxEffects, diffs: diffs, diffRows: max(minDiffRows, maxDiffRows/max(1, diffs)), warnings: maxWarnings}
+}
+
+// Review prints all that a person needs to decide: effects first, then diffs
+// and warnings, and last the agent's own words. It reports whether it left anything out.
+func (p *Printer) Review(review governor.Review, all bool) (shortened bool) {
+	if all {
+		return p.review(review, extent{len(review.Ops), len(review.Diffs), math.MaxInt, len(review.Warnings), true})
+	}
+	return p.review(review, usualExtent(review))
+}
+
+func (p *Printer) review(review governor.Review, show extent) (shortened bool) {
+	p.Headline(review.Request)
+	p.origin(review.Request)
+	if review.ExactContent != "" {
+		p.Linef("%s", p.Paint(Faint, "the agent's call:"))
+		for line := range strings.Lines(escape.Text(review.ExactContent)) {
+			p.Linef("  │ %s", strings.TrimSuffix(line, "\n"))
+		}
+	}
+	if review.RunByHost {
+		p.Linef("approving lets the agent run that once, with %s saved first", words.Count(len(review.Ops), "path"))
+	}
+	from := baseOf(review.Roots, review.Ops)
+	shortened = p.effects(from, review.Ops, show.effects)
+	for _, d := range review.Diffs[:show.diffs] {
+		shortened = p.diff(from, d, show.diffRows, show.wholeLines) || shortened
+	}
+	if review.OmittedDiffs > 0 || show.diffs < len(review.Diffs) {
+		p.Linef("… %s in all", words.Count(len(review.Diffs)+review.OmittedDiffs, "diff"))
+		shortened = true
+	}
+	shortened = p.warnings(review.Warnings, show.warnings) || shortened
+	if review.Reason != "" {
+		reason, cut := p.clip(escape.Line(review.Reason), maxReasonRows, show.wholeLines)
+		p.Linef("%s %s", p.Paint(Faint, "the agent's reason:"), reason)
+		shortened = shortened || cut
+	}
+	return shortened
+}
+
+func (p *Printer) origin(req governor.Request) {
+	line := fmt.Sprintf("from %s (org %s", escape.Shell(req.Scope.Agent), escape.Shell(req.Scope.Org))
+	if req.Scope.Run != "" {
+		line += ", run " + escape.Shell(req.Scope.Run)
+	}
+	line += "), asked " + p.Time(req.CreatedAt)
+	if req.Status == governor.StatusPending {
+		line += ", expires " + p.Time(req.ExpiresAt)
+	}
+	p.Linef("%s", p.Paint(Faint, line))
+}
+
+func (p *Printer) diff(from base, d governor.Diff, rows int, all bool) (shortened bool) {
+	about := escape.Line(d.Note)
+	if d.Text != "" {
+		about = fmt.Sprintf("%s %s", p.Paint(Green, "+"+words.Number(d.Added)), p.Paint(Red, "-"+words.Number(d.Removed)))
+	}
+	p.Linef("%s  %s", p.Paint(Bold, "--- "+from.spell(d.Path)), about)
+	columns := p.columns()
+	for line := range strings.Lines(d.Text) {
+		if rows <= 0 {
+			p.Linef("… %s in all", words.Count(strings.Count(d.Text, "\n"), "diff line"))
+			return true
+		}
+		text, cut := p.clip(strings.TrimSuffix(line, "\n"), maxLineRows, all)
+		p.Linef("%s", p.Paint(diffStyle(line[0]), text))
+		rows, shortened = rows-1-displaywidth.String(text)/columns, shortened || cut
+	}
+	return shortened
+}
+
+func diffStyle(marker byte) Style {
+	switch marker {
+	case '+':
+		return Green
+	case '-':
+		return Red
+	case '@':
+		return Cyan
+	}
+	return Plain
+}
+
+// clip keeps one long line from scrolling the effects off a terminal.
+func (p *Printer) clip(line string, rows int, all bool) (clipped string, cut bool) {
+	if all || !p.IsTerminal() {
+		return line, false
+	}
+	columns := p.columns()
+	clipped = displaywidth.TruncateString(line, rows*columns, "…")
+	return clipped, clipped != line
+}

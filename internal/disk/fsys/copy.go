@@ -1,0 +1,188 @@
+package fsys
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/filegov/filegov/internal/disk/paths"
+)
+
+var errCopyDiffers = errors.New("the copy does not read back as it was written")
+
+// CopyOptions adjust Copy.
+type CopyOptions struct {
+	Skip  map[string]bool // paths below the source, relative to it, to leave out
+	Meter Meter
+}
+
+// Copy copies an entry and all below it to a new name, and verifies and syncs
+// the copy. It keeps times, holes and hard links within the tree, and owners,
+// modes and extended attributes as far as this user and the target disk allow.
+// It shares blocks where the disk can, but never links to the source.
+func Copy(ctx context.Context, from *Dir, name string, to *Dir, newName string, opts CopyOptions) error {
+	volume, err := from.Volume()
+	if err != nil {
+		return err
+	}
+	c := &copier{ctx: ctx, opts: opts, volume: volume, top: to, topName: newName, copied: map[uint64]string{}}
+	return c.entry(from, name, to, newName, "")
+}
+
+type copier struct {
+	ctx     context.Context
+	opts    CopyOptions
+	volume  Volume
+	top     *Dir
+	topName string
+	copied  map[uint64]string // the first copy of each file with several names, relative to top
+}
+
+func (c *copier) entry(from *Dir, name string, to *Dir, newName, rel string) error {
+	if err := c.ctx.Err(); err != nil {
+		return err
+	}
+	st, err := from.Stat(name)
+	switch {
+	case err != nil:
+		return err
+	case st.MountedOn(c.volume):
+		return &fs.PathError{Op: "copy", Path: paths.Join(from.path, name), Err: ErrMountPoint}
+	case st.Mode.IsDir():
+		return c.dir(from, name, to, newName, rel, st)
+	}
+	c.opts.Meter.Add(1, 0)
+	if first, ok := c.copied[st.Inode]; ok && st.Links > 1 {
+		err := Call("link", to.path, newName, func() error { return linkAt(c.top.f, first, to.f, newName) })
+		if !beyondMeans(err) {
+			return err
+		}
+	} else if st.Links > 1 {
+		c.copied[st.Inode] = paths.Join(c.topName, rel)
+	}
+	if st.Mode.IsRegular() {
+		return c.file(from, name, to, newName)
+	}
+	return copyNode(from, name, to, newName, st)
+}
+
+func (c *copier) dir(from *Dir, name string, to *Dir, newName, rel string, st Stat) error {
+	src, err := from.OpenDir(name)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	if err := to.Mkdir(newName, 0o700); err != nil {
+		return err
+	}
+	dst, err := to.OpenDir(newName)
+	if err != nil {
+		return err
+	}
+	defer dst.Close()
+	names, err := src.Names()
+	if err != nil {
+		return err
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		if below := paths.Join(rel, name); !c.opts.Skip[below] {
+			if err := c.entry(src, name, dst, name, below); err != nil {
+				return err
+			}
+		}
+	}
+	if err := dst.TakeMeta(src, st); err != nil {
+		return err
+	}
+	return dst.Sync()
+}
+
+func (c *copier) file(from *Dir, name string, to *Dir, newName string) error {
+	src, _, err := from.Open(name)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	meta, err := src.Meta()
+	if err != nil {
+		return err
+	}
+	dst, err := to.Create(newName, 0o600)
+	if err != nil {
+		return err
+	}
+	defer dst.Close()
+	if cloneFile(dst.f, src.f) == nil {
+		c.opts.Meter.Add(0, meta.Size)
+	} else if err := c.content(dst, src, meta.Size); err != nil {
+		return err
+	}
+	if err := writeMeta(dst.f, dst.path, meta, true); err != nil {
+		return err
+	}
+	if err := to.setTimes(newName, meta.Atime, meta.Mtime); err != nil {
+		return err
+	}
+	return dst.Sync()
+}
+
+// content copies the stretches of src that hold data, and reads each back.
+func (c *copier) content(dst, src *File, size int64) error {
+	for offset := int64(0); offset < size; {
+		start, end := nextData(src.f, offset, size)
+		if start >= size {
+			break
+		}
+		written, read := sha256.New(), sha256.New()
+		if err := c.stretch(io.MultiWriter(dst, written), src, start, end, c.opts.Meter, dst); err != nil {
+			return err
+		}
+		if err := c.stretch(read, dst, start, end, nil); err != nil {
+			return err
+		}
+		if !bytes.Equal(written.Sum(nil), read.Sum(nil)) {
+			return &fs.PathError{Op: "verify", Path: dst.path, Err: errCopyDiffers}
+		}
+		offset = end
+	}
+	return Call("truncate", dst.path, "", func() error { return dst.f.Truncate(size) })
+}
+
+// stretch streams src[start:end] to w, after seeking src and the files behind w to start.
+func (c *copier) stretch(w io.Writer, src *File, start, end int64, meter Meter, behind ...*File) error {
+	for _, f := range append(behind, src) {
+		if _, err := f.f.Seek(start, io.SeekStart); err != nil {
+			return err
+		}
+	}
+	n, err := Stream(c.ctx, w, io.LimitReader(src, end-start), meter)
+	if err == nil && n < end-start {
+		return &fs.PathError{Op: "copy", Path: src.path, Err: io.ErrUnexpectedEOF}
+	}
+	return err
+}
+
+// copyNode copies a link, FIFO, socket or device, none of which may be opened.
+func copyNode(from *Dir, name string, to *Dir, newName string, st Stat) error {
+	create := func() error { return mknodAt(to.f, newName, st) }
+	if IsLink(st.Mode) {
+		target, err := from.Readlink(name)
+		if err != nil {
+			return err
+		}
+		create = func() error { return symlinkAt(target, to.f, newName) }
+	}
+	if err := Call("create link or special file", to.path, newName, create); err != nil {
+		return err
+	}
+	err := Call("set owner of", to.path, newName, func() error { return chownAt(to.f, newName, st.UID, st.GID) })
+	if err != nil && !beyondMeans(err) {
+		return err
+	}
+	return to.setTimes(newName, st.Atime, st.Mtime)
+}

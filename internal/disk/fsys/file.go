@@ -1,0 +1,145 @@
+package fsys
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+
+	"github.com/filegov/filegov/internal/disk/paths"
+)
+
+// ErrNotRegular is returned for an attempt to read anything but a regular file.
+var ErrNotRegular = errors.New("not a regular file")
+
+// A File is an open regular file.
+type File struct {
+	f    *os.File
+	path string
+}
+
+// Open opens a regular file for reading. It does not block on a FIFO.
+func (d *Dir) Open(name string) (*File, Stat, error) {
+	file := &File{path: paths.Join(d.path, name)}
+	var st Stat
+	err := Call("open", d.path, name, func() (err error) {
+		if file.f, err = openFileAt(d.f, name); err != nil {
+			return err
+		}
+		if st, err = statAt(file.f, ""); err == nil && !st.Mode.IsRegular() {
+			err = ErrNotRegular
+		}
+		if err != nil {
+			file.Close()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, Stat{}, err
+	}
+	return file, st, nil
+}
+
+// Create makes a new file; it fails if the name is taken.
+func (d *Dir) Create(name string, perm fs.FileMode) (*File, error) {
+	file := &File{path: paths.Join(d.path, name)}
+	err := Call("create", d.path, name, func() (err error) {
+		file.f, err = createAt(d.f, name, perm)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// ReadFile returns the content of a regular file.
+func (d *Dir) ReadFile(name string) ([]byte, error) {
+	f, st, err := d.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data := make([]byte, st.Size)
+	_, err = io.ReadFull(f, data)
+	return data, err
+}
+
+// WriteFile makes a new private file with durable content. Its name is durable
+// after the directory's Sync.
+func (d *Dir) WriteFile(name string, data []byte) error {
+	f, err := d.Create(name, 0o600)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if _, err := f.Write(data); err != nil {
+		return err
+	}
+	return f.Sync()
+}
+
+func (f *File) Read(p []byte) (n int, err error) {
+	err = Call("read", f.path, "", func() (err error) {
+		n, err = f.f.Read(p)
+		return err
+	})
+	if errors.Is(err, io.EOF) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+func (f *File) Write(p []byte) (n int, err error) {
+	err = Call("write", f.path, "", func() (err error) {
+		n, err = f.f.Write(p)
+		return err
+	})
+	return n, err
+}
+
+// Sync makes the file's content and metadata durable. It must not be retried:
+// a second call can succeed with the data gone.
+func (f *File) Sync() error { return Call("sync", f.path, "", f.f.Sync) }
+
+// Close releases the file. Write errors are reported by Sync.
+func (f *File) Close() error { return f.f.Close() }
+
+// A Meter is told of work as it is done, from any goroutine. It may be nil.
+type Meter func(files int, bytes int64)
+
+// Add reports files and bytes that have just been dealt with.
+func (m Meter) Add(files int, bytes int64) {
+	if m != nil {
+		m(files, bytes)
+	}
+}
+
+// Stream copies src to dst until src or ctx ends.
+func Stream(ctx context.Context, dst io.Writer, src io.Reader, meter Meter) (int64, error) {
+	buf := buffers.Get().(*[streamBuffer]byte)
+	defer buffers.Put(buf)
+	return io.CopyBuffer(struct{ io.Writer }{dst}, meteredReader{ctx, src, meter}, buf[:])
+}
+
+// streamBuffer is also the block of hashSparse, and so part of the stored format.
+const streamBuffer = 256 << 10
+
+var buffers = sync.Pool{New: func() any { return new([streamBuffer]byte) }}
+
+type meteredReader struct {
+	ctx   context.Context
+	src   io.Reader
+	meter Meter
+}
+
+func (r meteredReader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := r.src.Read(p)
+	r.meter.Add(0, int64(n))
+	return n, err
+}

@@ -1,0 +1,160 @@
+// Package tokens issues and checks the bearer tokens of a server. Only their
+// hashes are kept, so the file that lists them lets nobody in.
+package tokens
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/text/escape"
+)
+
+// A Role says which routes a token opens.
+type Role string
+
+// The roles. No token has both.
+const (
+	Agent    Role = "agent"
+	Reviewer Role = "reviewer"
+)
+
+// An Identity is whom a token stands for. It holds no secret.
+type Identity struct {
+	// ID names the token, and is the run of an agent's requests.
+	ID        string    `json:"id"`
+	Role      Role      `json:"role"`
+	Org       string    `json:"org"`
+	Name      string    `json:"name"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Scope returns the scope of the requests that an agent's token makes.
+func (id Identity) Scope() governor.Scope {
+	return governor.Scope{Org: id.Org, Agent: id.Name, Run: id.ID}
+}
+
+// Principal returns the authority of a reviewer's token.
+func (id Identity) Principal() governor.Principal {
+	return governor.Principal{Name: id.Name, Orgs: []string{id.Org}}
+}
+
+// ErrUnknown reports a secret that was never issued, or has been revoked.
+var ErrUnknown = errors.New("the token is unknown or has been revoked")
+
+const maxNameLength = 128
+
+// A record is one token as it is kept. A secret has 256 random bits, so a slow
+// hash would add nothing, and the time to compare hashes gives nothing away.
+type record struct {
+	Identity
+	SHA256 string `json:"sha256"`
+}
+
+func hash(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+func issue(role Role, org, name string) (record, string, error) {
+	if role != Reviewer && role != Agent {
+		return record{}, "", fault.Invalid("give --role agent or --role reviewer", "%q is not a role", role)
+	}
+	for _, label := range []string{org, name} {
+		if label == "" || len(label) > maxNameLength || label != strings.TrimSpace(escape.Line(label)) {
+			return record{}, "", fault.Invalid("give --org and --name, such as --org acme --name ops",
+				"%q cannot be an org or a name: it must be 1 to %d bytes of plain text", label, maxNameLength)
+		}
+	}
+	var random [32]byte
+	rand.Read(random[:])
+	secret := "fgv_" + hex.EncodeToString(random[:])
+	sum := hash(secret)
+	id := Identity{ID: "T-" + sum[:12], Role: role, Org: org, Name: name, CreatedAt: time.Now().UTC().Truncate(time.Second)}
+	return record{id, sum}, secret, nil
+}
+
+// Create issues a token and returns its secret, which cannot be had again.
+func (f *File) Create(ctx context.Context, role Role, org, name string) (Identity, string, error) {
+	rec, secret, err := issue(role, org, name)
+	if err == nil {
+		err = f.update(ctx, func(records []record) ([]record, error) { return append(records, rec), nil })
+	}
+	if err != nil {
+		return Identity{}, "", err
+	}
+	return rec.Identity, secret, nil
+}
+
+// List returns the tokens that are good, oldest first.
+func (f *File) List() ([]Identity, error) {
+	records, err := f.load()
+	ids := make([]Identity, len(records))
+	for i, rec := range records {
+		ids[i] = rec.Identity
+	}
+	return ids, err
+}
+
+// Revoke ends the one token that has the given id, secret or name.
+func (f *File) Revoke(ctx context.Context, which string) (revoked Identity, err error) {
+	sum := hash(which)
+	matches := func(rec record) bool { return rec.ID == which || rec.SHA256 == sum || rec.Name == which }
+	err = f.update(ctx, func(records []record) ([]record, error) {
+		var ids []string
+		for _, rec := range records {
+			if matches(rec) {
+				revoked, ids = rec.Identity, append(ids, rec.ID)
+			}
+		}
+		switch {
+		case len(ids) == 0: // which may be a mistyped secret, so it is not repeated
+			return nil, &governor.Error{Code: governor.CodeNotFound, Message: "there is no such token", Hint: "`files token list` shows their ids"}
+		case len(ids) > 1:
+			return nil, fault.Invalid("nothing was revoked; give one id", "%q names several tokens: %s", which, strings.Join(ids, ", "))
+		}
+		return slices.DeleteFunc(records, matches), nil
+	})
+	return revoked, err
+}
+
+// Lookup returns whom secret stands for at this moment, or ErrUnknown.
+func (f *File) Lookup(secret string) (Identity, error) {
+	records, err := f.load()
+	if err != nil {
+		return Identity{}, err
+	}
+	return find(records, secret)
+}
+
+func find(records []record, secret string) (Identity, error) {
+	sum := hash(secret)
+	for _, rec := range records {
+		if rec.SHA256 == sum {
+			return rec.Identity, nil
+		}
+	}
+	return Identity{}, ErrUnknown
+}
+
+// A Single is one agent's token that is never written down, and so ends with the process.
+type Single struct{ record record }
+
+// NewSingle issues a token for scope. If scope has no run, the token's id is the run.
+func NewSingle(scope governor.Scope) (Single, string, error) {
+	rec, secret, err := issue(Agent, scope.Org, scope.Agent)
+	if scope.Run != "" {
+		rec.ID = scope.Run
+	}
+	return Single{rec}, secret, err
+}
+
+// Lookup is like [File.Lookup].
+func (s Single) Lookup(secret string) (Identity, error) { return find([]record{s.record}, secret) }
