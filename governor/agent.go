@@ -1,11 +1,11 @@
 package governor
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"time"
 
+	"github.com/filegov/filegov/governor/internal/input"
+	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -18,12 +18,7 @@ type Agent struct {
 
 // Agent returns a handle that makes requests in scope. An empty org is "local"
 // and an empty name is "agent".
-func (g *Governor) Agent(scope Scope) *Agent { return &Agent{g, completed(scope)} }
-
-func completed(scope Scope) Scope {
-	scope.Org, scope.Agent = cmp.Or(scope.Org, "local"), cmp.Or(scope.Agent, "agent")
-	return scope
-}
+func (g *Governor) Agent(scope Scope) *Agent { return &Agent{g, ledger.WithDefaults(scope)} }
 
 // Request gates and simulates plan, and parks it. When it returns a pending
 // request, that survives a power cut and no file has changed. Asking again for
@@ -32,113 +27,55 @@ func completed(scope Scope) Scope {
 // The request runs at once only if the operator's rules allow all of it, or
 // Options.Approver does. A refusal parks nothing and lists every refused operation.
 func (a *Agent) Request(ctx context.Context, plan Plan) (Request, error) {
-	if err := plan.check(); err != nil {
+	if err := input.CheckPlan(plan); err != nil {
 		return Request{}, err
 	}
-	pol, err := a.g.policy(a.g.todays())
+	pol, err := a.g.ledger.Settings.Current()
 	if err != nil {
-		return Request{}, explain(err)
+		return Request{}, failure.Explain(err)
 	}
-	defer pol.close()
-	d, err := a.g.draft(ctx, pol, a.scope, plan)
+	defer pol.Close()
+	d, err := a.g.ledger.NewDraft(ctx, pol, a.scope, plan)
 	if err != nil {
-		return Request{}, a.g.refuse(ctx, a.scope, err)
+		return Request{}, a.g.ledger.Refuse(ctx, a.scope, err)
 	}
-	defer d.close()
-	d.toApprover = a.g.opts.Approver != nil
-	req, err := a.g.park(ctx, d)
+	defer d.Close()
+	d.ToApprover = a.g.opts.Approver != nil
+	req, err := a.g.ledger.Park(ctx, d)
 	switch {
 	case err != nil || req.Status != StatusPending:
 		return req, err
-	case d.ruling.decision == Allow:
-		return a.g.Reviewer(Principal{Name: d.ruling.actor(), Orgs: []string{a.scope.Org}}).Approve(ctx, req.ID, ApproveOptions{})
-	case !d.toApprover:
+	case d.Ruling.Decision == Allow:
+		return a.g.Reviewer(Principal{Name: d.Ruling.Actor(), Orgs: []string{a.scope.Org}}).Approve(ctx, req.ID, ApproveOptions{})
+	case !d.ToApprover:
 		return req, nil
 	}
 	if req, err = a.g.consult(ctx, req); req.Status == StatusPending && !req.Repeated {
-		a.g.notify(req)
+		a.g.ledger.Listeners.Notify(req)
 	}
 	return req, err
 }
 
 // Status returns one of the agent's requests as it stands.
 func (a *Agent) Status(ctx context.Context, id ID) (Request, error) {
-	return a.g.status(ctx, a.sees, id)
+	return a.g.ledger.Status(ctx, a.authorize, id)
 }
 
 // Wait returns the request once it has been decided and is no longer running,
 // by this process or any other. If ctx ends first it returns the request as it
 // last stood, and an error that matches ctx's.
-func (a *Agent) Wait(ctx context.Context, id ID) (Request, error) { return a.g.wait(ctx, a.sees, id) }
+func (a *Agent) Wait(ctx context.Context, id ID) (Request, error) {
+	return a.g.ledger.Wait(ctx, a.authorize, id)
+}
 
 // Cancel withdraws a request that has not run.
 func (a *Agent) Cancel(ctx context.Context, id ID) (Request, error) {
-	return a.g.end(ctx, a.sees, id, StatusCancelled, "agent "+a.scope.Agent, "")
+	return a.g.ledger.End(ctx, a.authorize, id, StatusCancelled, "agent "+a.scope.Agent, "")
 }
 
-// A sight says whether a handle may know of a request, and if not, how it is told.
-type sight func(pending.Record) error
-
-func (a *Agent) sees(rec pending.Record) error {
+func (a *Agent) authorize(rec pending.Record) error {
 	if rec.Scope.Org != a.scope.Org || rec.Scope.Agent != a.scope.Agent {
-		return errNoSuch(string(rec.ID))
+		return ledger.ErrNoSuch(string(rec.ID))
 	}
 	return nil
 }
-
-func errNoSuch(name string) error {
-	return newError(CodeNotFound, hintList, "there is no request %q", name)
-}
-
-// get loads a request that the handle may see.
-func get(tx *pending.Tx, sees sight, id ID) (*stored, error) {
-	rec, err := tx.Get(id)
-	if errors.Is(err, pending.ErrNotFound) {
-		return nil, errNoSuch(string(id))
-	} else if err != nil {
-		return nil, err
-	}
-	if err := sees(rec); err != nil {
-		return nil, err
-	}
-	return load(tx, rec)
-}
-
-func (g *Governor) status(ctx context.Context, sees sight, id ID) (Request, error) {
-	var req *stored
-	err := g.view(ctx, func(tx *pending.Tx) (err error) {
-		req, err = get(tx, sees, id)
-		return err
-	})
-	return req.result(err)
-}
-
-func (g *Governor) wait(ctx context.Context, sees sight, id ID) (Request, error) {
-	// Even a wait that has no time left reports where the request stands.
-	req, err := g.status(context.WithoutCancel(ctx), sees, id)
-	if err != nil || !waiting(req.Status) {
-		return req, err
-	}
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
-		select {
-		case <-ctx.Done():
-			return req, explain(ctx.Err())
-		case <-time.After(pause):
-		}
-		var rec pending.Record
-		err := g.view(ctx, func(tx *pending.Tx) (err error) {
-			rec, err = tx.Get(id)
-			return err
-		})
-		switch {
-		case err == nil && (!waiting(rec.Status) || isDue(rec)):
-			return g.status(context.WithoutCancel(ctx), sees, id)
-		case err == nil:
-			req.Status = rec.Status
-		case ctx.Err() == nil && !errors.Is(err, pending.ErrBusy):
-			return req, explain(err)
-		}
-	}
-}
-
-func waiting(s Status) bool { return s == StatusPending || s == StatusRunning }

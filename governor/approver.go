@@ -12,18 +12,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/filegov/filegov/governor/internal/effects"
+	"github.com/filegov/filegov/governor/internal/listen"
+	"github.com/filegov/filegov/internal/failure"
 	"golang.org/x/term"
 )
 
 // An Approver answers for a person as soon as a request parks. It should return when ctx ends.
 type Approver func(ctx context.Context, review Review) (Answer, error)
-
-// An Answer is an Approver's decision. Anything but Allow and Deny leaves the request parked.
-type Answer struct {
-	Decision Decision
-	Reason   string // for a denial; the agent is told
-	By       string // who decided, for the audit log
-}
 
 // Park leaves every request for a Reviewer, as a nil Approver does.
 func Park() Approver {
@@ -34,7 +30,7 @@ func Park() Approver {
 // request on a directory with protected entries, which always needs a person.
 func ApproveAll(by string) Approver {
 	return func(_ context.Context, review Review) (Answer, error) {
-		if slices.ContainsFunc(review.Warnings, func(w Warning) bool { return w.Code == warnContainsProtected }) {
+		if slices.ContainsFunc(review.Warnings, func(w Warning) bool { return w.Code == effects.WarnContainsProtected }) {
 			return Answer{Decision: Ask}, nil
 		}
 		return Answer{Decision: Allow, By: by}, nil
@@ -100,16 +96,16 @@ func (g *Governor) consult(ctx context.Context, req Request) (Request, error) {
 	reviewer := g.Reviewer(Principal{Name: "approver", Orgs: []string{req.Scope.Org}})
 	answer, err := g.ask(ctx, reviewer, req.ID)
 	if err != nil {
-		req.Warnings = append(slices.Clip(req.Warnings), newWarning("approver_failed", "the request stays parked, because the approver gave no answer: %v", err))
+		req.Warnings = append(slices.Clip(req.Warnings), effects.NewWarning("approver_failed", "the request stays parked, because the approver gave no answer: %v", err))
 		return req, nil
 	}
-	reviewer.name = cmp.Or(answer.By, reviewer.name)
+	reviewer.who.Name = cmp.Or(answer.By, reviewer.who.Name)
 	switch answer.Decision {
 	case Allow:
 		return reviewer.Approve(ctx, req.ID, ApproveOptions{Fingerprint: req.Fingerprint})
 	case Deny:
 		if req, err = reviewer.Deny(ctx, req.ID, answer.Reason); err == nil {
-			err = newError(CodeDenied, "nothing was changed", "request %s was denied: %s", req.ID, cmp.Or(answer.Reason, "no reason was given"))
+			err = failure.New(CodeDenied, "nothing was changed", "request %s was denied: %s", req.ID, cmp.Or(answer.Reason, "no reason was given"))
 		}
 		return req, err
 	}
@@ -131,7 +127,7 @@ func (g *Governor) ask(ctx context.Context, reviewer *Reviewer, id ID) (Answer, 
 	go func() {
 		o := outcome{err: errors.New("it panicked")}
 		defer func() { done <- o }()
-		shielded(func() { o.answer, o.err = g.opts.Approver(ctx, review) })
+		listen.WithoutPanic(func() { o.answer, o.err = g.opts.Approver(ctx, review) })
 	}()
 	select {
 	case o := <-done:

@@ -1,12 +1,12 @@
 package governor
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
+	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // KeepForever is the Options.Keep of a trash that is never purged by age.
@@ -73,13 +73,13 @@ type Options struct {
 func LoadOptions() (Options, error) {
 	home, err := config.Locate("")
 	if err != nil {
-		return Options{}, explain(err)
+		return Options{}, failure.Explain(err)
 	}
 	file, err := config.Load(home.ConfigFile())
 	if err != nil {
-		return Options{}, explain(err)
+		return Options{}, failure.Explain(err)
 	}
-	rules := rulesFrom(file.Rules, "config.toml")
+	rules := policy.RulesFrom(file.Rules, "config.toml")
 	for i := range rules {
 		if rules[i].Decision == Allow {
 			rules[i].Roots = file.Roots
@@ -91,24 +91,7 @@ func LoadOptions() (Options, error) {
 	return Options{
 		Roots: file.Roots, SavedRoots: slices.Clone(file.Roots),
 		Protect: file.Protect, Unprotect: file.Unprotect, AskContainsProtected: file.AskContainsProtected, ProjectFiles: true,
-		Rules: rules, Commands: commandRulesFrom(file.Commands, "config.toml"), Scratch: file.Scratch,
+		Rules: rules, Commands: policy.CommandRulesFrom(file.Commands, "config.toml"), Scratch: file.Scratch,
 		Expire: file.Expire, Grant: file.Grant, Keep: file.Keep, Notify: file.Notify,
 	}, nil
-}
-
-func rulesFrom(rules []config.Rule, file string) (out []Rule) {
-	for _, r := range rules {
-		out = append(out, Rule{
-			Name: fmt.Sprintf("%s:%d", file, r.Line), Decision: Decision(r.Decision),
-			Ops: paths.Retype[OpKind](r.Ops), Paths: r.Paths, Agents: r.Agents, MaxSize: r.MaxSize,
-		})
-	}
-	return out
-}
-
-func commandRulesFrom(rules []config.CommandRule, file string) (out []CommandRule) {
-	for _, r := range rules {
-		out = append(out, CommandRule{Name: fmt.Sprintf("%s:%d", file, r.Line), Decision: Decision(r.Decision), Match: r.Match})
-	}
-	return out
 }

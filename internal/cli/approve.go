@@ -7,7 +7,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -44,11 +44,11 @@ it was made. Ctrl-C rolls it back. Four digits of an id are enough.`,
 func runApprove(ctx context.Context, a *app, names []string, f approveFlags) error {
 	switch {
 	case f.all && len(names) > 0:
-		return fault.Invalid("give one or the other", "--all and ids conflict")
+		return failure.Invalid("give one or the other", "--all and ids conflict")
 	case !f.all && len(names) == 0:
-		return fault.Invalid("`files approvals` lists what is waiting", "name a request, or give --all")
+		return failure.Invalid("`files approvals` lists what is waiting", "name a request, or give --all")
 	case len(names) != 1 && (f.fingerprint != "" || len(f.skip) > 0):
-		return fault.Invalid("approve them one at a time", "--fingerprint and --skip need exactly one id")
+		return failure.Invalid("approve them one at a time", "--fingerprint and --skip need exactly one id")
 	}
 	skip, err := eachPath(f.skip, typedPath)
 	if err != nil {

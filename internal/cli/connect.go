@@ -12,7 +12,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/hook/connect"
 	"github.com/filegov/filegov/internal/hook/host"
 	"github.com/filegov/filegov/internal/text/escape"
@@ -61,7 +61,7 @@ type connection struct {
 
 func runConnect(a *app, name string, flags connectFlags) error {
 	if name == "" && !flags.print {
-		return fault.Invalid("for any other host, use `files connect --print`", "connect needs a host: claude, codex or gemini")
+		return failure.Invalid("for any other host, use `files connect --print`", "connect needs a host: claude, codex or gemini")
 	}
 	opts, err := connectOptions(a)
 	if err != nil {
@@ -76,7 +76,7 @@ func runConnect(a *app, name string, flags connectFlags) error {
 	}
 	h, err := host.Lookup(name)
 	if err != nil {
-		return fault.Invalid("for any other host, use `files connect --print`", "%v", err)
+		return failure.Invalid("for any other host, use `files connect --print`", "%v", err)
 	}
 	c := connection{Host: h.Name, Project: opts.Project}
 	if c.Config, err = configFile(); err != nil {
@@ -110,13 +110,13 @@ func runConnect(a *app, name string, flags connectFlags) error {
 
 func connectOptions(a *app) (opts connect.Options, err error) {
 	if len(a.roots) > 1 {
-		return opts, fault.Invalid("connect one project at a time", "--root was given %d times", len(a.roots))
+		return opts, failure.Invalid("connect one project at a time", "--root was given %d times", len(a.roots))
 	}
 	if opts.Project, err = absolutePath(cmp.Or(cmp.Or(a.roots...), ".")); err != nil {
 		return opts, err
 	}
 	if opts.Project, err = filepath.EvalSymlinks(opts.Project); err != nil {
-		return opts, fault.New(governor.CodeMissing, "name a directory that exists", "%v", err)
+		return opts, failure.New(governor.CodeMissing, "name a directory that exists", "%v", err)
 	}
 	// A host does not always inherit this shell's variables.
 	if os.Getenv("FILEGOV_HOME") != "" {
@@ -157,7 +157,7 @@ func (c *connection) install(h host.Host, opts connect.Options, strict bool) err
 		return resolved == c.Project
 	}
 	if isProject(home) && !slices.ContainsFunc(settings.SavedRoots, isProject) {
-		return fault.Invalid("run it in a project's directory; if you do mean all of your home, run `files init ~` first",
+		return failure.Invalid("run it in a project's directory; if you do mean all of your home, run `files init ~` first",
 			"%q is your home directory, and connecting would make all of it a root", c.Project)
 	}
 	settings.Roots = []string{c.Project}
@@ -206,7 +206,7 @@ func (c *connection) remove(h host.Host) (err error) {
 }
 
 func settingsError(err error) error {
-	return fault.Invalid("correct that, and run the same command again", "%v", err)
+	return failure.Invalid("correct that, and run the same command again", "%v", err)
 }
 
 func (c *connection) print(a *app, h host.Host) {

@@ -11,7 +11,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/escape"
 )
 
@@ -48,7 +48,7 @@ func usageError(cmd *cobra.Command, err error) error {
 	if _, ok := errors.AsType[*governor.Error](err); ok {
 		return err
 	}
-	return fault.Invalid("see `"+cmd.CommandPath()+" --help`", "%v", err)
+	return failure.Invalid("see `"+cmd.CommandPath()+" --help`", "%v", err)
 }
 
 // explain gives any error a code and a next step.
@@ -98,7 +98,7 @@ func (a *app) finish(err error) int {
 	}
 	if err := a.out.Flush(); err != nil && !errors.Is(err, syscall.EPIPE) && status == 0 {
 		a.json = false
-		status = a.report(fault.New(governor.CodeFailed, "the command itself succeeded; `files log` shows what it did", "cannot write the result: %v", err))
+		status = a.report(failure.New(governor.CodeFailed, "the command itself succeeded; `files log` shows what it did", "cannot write the result: %v", err))
 	}
 	a.remarks.Flush()
 	return int(status)

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/hook"
 	"github.com/filegov/filegov/internal/hook/host"
 	"github.com/filegov/filegov/internal/server/client"
@@ -66,9 +66,9 @@ func answerHost(ctx context.Context, a *app, args []string, flagErr error) {
 	const hint = "ask the user to register the hook again with `files connect`"
 	var misuse error
 	if flagErr != nil {
-		misuse = fault.Invalid(hint, "the hook's command line is wrong: %v", flagErr)
+		misuse = failure.Invalid(hint, "the hook's command line is wrong: %v", flagErr)
 	} else if len(args) > 1 {
-		misuse = fault.Invalid(hint, "the hook's command line is wrong: unexpected argument %q", args[1])
+		misuse = failure.Invalid(hint, "the hook's command line is wrong: unexpected argument %q", args[1])
 	}
 	h := a.hook()
 	if misuse != nil {

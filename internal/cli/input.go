@@ -9,7 +9,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 const stdinName = "-"
@@ -18,22 +18,22 @@ const stdinName = "-"
 func (s *submission) openInput(ctx context.Context, name, what, how string) (io.ReadCloser, error) {
 	if name == stdinName {
 		if render.Terminal(s.stdin) != nil {
-			return nil, fault.Invalid("pipe it in, or "+how, "the %s is missing: stdin is a terminal", what)
+			return nil, failure.Invalid("pipe it in, or "+how, "the %s is missing: stdin is a terminal", what)
 		}
 		s.usedStdin = true
 		return interruptible(ctx, io.NopCloser(s.stdin)), nil
 	}
 	f, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.New(governor.CodeMissing, "check the path", "cannot read the %s: %q does not exist", what, name)
+		return nil, failure.New(governor.CodeMissing, "check the path", "cannot read the %s: %q does not exist", what, name)
 	} else if err != nil {
-		return nil, fault.Invalid("name a file that you can read", "cannot read the %s: %v", what, err)
+		return nil, failure.Invalid("name a file that you can read", "cannot read the %s: %v", what, err)
 	}
 	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
 		return f, nil
 	} else if err == nil && info.IsDir() {
 		f.Close()
-		return nil, fault.Invalid("name a file", "cannot read the %s: %q is a directory", what, name)
+		return nil, failure.Invalid("name a file", "cannot read the %s: %q is a directory", what, name)
 	}
 	return interruptible(ctx, f), nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -27,7 +27,7 @@ With PATH, show those that touched it, or something above or below it.`,
 			if !verify {
 				return runLog(cmd.Context(), a, args, int(limit))
 			} else if len(args) > 0 || limit > 0 {
-				return fault.Invalid("run `files log --verify` on its own", "--verify checks the whole log")
+				return failure.Invalid("run `files log --verify` on its own", "--verify checks the whole log")
 			}
 			return runVerifyLog(cmd.Context(), a)
 		},

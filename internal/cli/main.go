@@ -14,7 +14,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/fsys"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // Main runs the command that the process was started with, and returns its exit status.
@@ -35,7 +35,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	a := newApp(stdin, stdout, stderr)
 	if !fsys.Supported {
 		a.json = asksForJSON(args)
-		return a.finish(fault.New(governor.CodeFailed, "it runs on Linux and macOS; on Windows, use WSL", "%s is unsupported", runtime.GOOS))
+		return a.finish(failure.New(governor.CodeFailed, "it runs on Linux and macOS; on Windows, use WSL", "%s is unsupported", runtime.GOOS))
 	}
 	root := newRootCommand(a)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args

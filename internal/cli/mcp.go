@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/mcp"
 	"github.com/filegov/filegov/skills"
 )
@@ -106,9 +106,9 @@ func relayMCP(ctx context.Context, a *app, flags mcpFlags, remote skills.Agent) 
 	const hint = "drop the flag, or unset FILEGOV_URL"
 	switch {
 	case flags.elicit:
-		return fault.Invalid(hint, "--elicit cannot be used with FILEGOV_URL: an agent's token cannot approve")
+		return failure.Invalid(hint, "--elicit cannot be used with FILEGOV_URL: an agent's token cannot approve")
 	case flags.readTools:
-		return fault.Invalid(hint, "--read-tools cannot be used with FILEGOV_URL: the server does not give out files")
+		return failure.Invalid(hint, "--read-tools cannot be used with FILEGOV_URL: the server does not give out files")
 	case len(a.roots) > 0 || a.scope != (governor.Scope{}):
 		// Not an error: the same host settings serve inside and outside `files run`.
 		a.remark("files: with FILEGOV_URL set, the server decides the roots and the identity; --root, --org, --agent and --run have no effect")

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/internal/disk/paths"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // workingDir has its links resolved, so that ".." means what it does to any other program.
@@ -16,7 +16,7 @@ func workingDir() (string, error) {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err != nil {
-		return "", fault.Invalid("change to a directory that exists", "cannot find the working directory: %v", err)
+		return "", failure.Invalid("change to a directory that exists", "cannot find the working directory: %v", err)
 	}
 	return dir, nil
 }
@@ -28,9 +28,9 @@ func typedPath(path string) (string, error) {
 	path, err := paths.DecodeURI(path)
 	switch {
 	case err != nil:
-		return "", fault.Invalid("give a plain path", "%v", err)
+		return "", failure.Invalid("give a plain path", "%v", err)
 	case path == "":
-		return "", fault.Invalid("name a file or directory", "a path is empty")
+		return "", failure.Invalid("name a file or directory", "a path is empty")
 	case filepath.IsAbs(path):
 		return path, nil
 	case path == "~" || strings.HasPrefix(path, "~/"):

@@ -9,7 +9,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // A prompter is the interactive approver. It asks on stderr.
@@ -64,12 +64,12 @@ func (p *prompter) close() (shown bool) {
 func (a *app) confirm(ctx context.Context, question string, show func(*render.Printer)) error {
 	in := render.Terminal(a.stdin)
 	if in == nil || !a.remarks.IsTerminal() {
-		return fault.Invalid("nothing was changed; add --yes to go ahead without being asked", "there is no terminal to ask on: %s", question)
+		return failure.Invalid("nothing was changed; add --yes to go ahead without being asked", "there is no terminal to ask on: %s", question)
 	}
 	show(a.remarks)
 	key, err := newKeyboard(in, a.remarks).ask(ctx, question+" [y/N]", "ynq\r\n")
 	if key == 'y' || err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	return fault.New(governor.CodeDenied, "nothing was changed", "not confirmed")
+	return failure.New(governor.CodeDenied, "nothing was changed", "not confirmed")
 }

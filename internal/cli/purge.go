@@ -7,7 +7,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -32,7 +32,7 @@ by default. With --all or tokens it lists what would go, and asks first.`,
 
 func runPurge(ctx context.Context, a *app, names []string, all, yes bool) error {
 	if all && len(names) > 0 {
-		return fault.Invalid("give one or the other", "--all and tokens conflict")
+		return failure.Invalid("give one or the other", "--all and tokens conflict")
 	}
 	r, err := a.reviewer()
 	if err != nil {
@@ -44,7 +44,7 @@ func runPurge(ctx context.Context, a *app, names []string, all, yes bool) error 
 		if err != nil {
 			return err
 		} else if token == "" {
-			return fault.New(governor.CodeNotFound, "`files trash` lists what is kept", "request %s has not run, so the trash keeps nothing for it", id)
+			return failure.New(governor.CodeNotFound, "`files trash` lists what is kept", "request %s has not run, so the trash keeps nothing for it", id)
 		}
 		opts.Tokens = append(opts.Tokens, token)
 	}

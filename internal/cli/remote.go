@@ -10,7 +10,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/server/client"
 	"github.com/filegov/filegov/internal/server/sandbox"
 )
@@ -36,7 +36,7 @@ func checkSideOfWall(cmd *cobra.Command) error {
 	forReviewers := []string{"review", "approvals", "show", "approve", "deny", "undo", "log", "trash", "doctor"}
 	switch {
 	case sandbox.Inside() && !slices.Contains(forAgents, top.Name()):
-		return fault.New(governor.CodeForbidden, "ask the user to run it in a terminal of their own; here you can use `files request`, `files status` and `files cancel`",
+		return failure.New(governor.CodeForbidden, "ask the user to run it in a terminal of their own; here you can use `files request`, `files status` and `files cancel`",
 			"`%s` cannot be used inside `files run`", top.CommandPath())
 	case os.Getenv(client.URLVar) != "" && slices.Contains(forReviewers, top.Name()):
 		return needLocalStore(cmd)
@@ -48,7 +48,7 @@ func checkSideOfWall(cmd *cobra.Command) error {
 // One that exists may well be the server's, so the command goes on.
 func needLocalStore(cmd *cobra.Command) error {
 	if !storeExists() {
-		return fault.Invalid("use the server's review page, at its address in a browser, or run this as the server's user; to work locally, unset FILEGOV_URL",
+		return failure.Invalid("use the server's review page, at its address in a browser, or run this as the server's user; to work locally, unset FILEGOV_URL",
 			"`%s` does not use the server at FILEGOV_URL, and there is no local store", cmd.CommandPath())
 	}
 	if events, _ := cmd.Flags().GetBool("events-json"); !events { // or a program is reading stderr

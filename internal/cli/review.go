@@ -9,7 +9,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -53,7 +53,7 @@ type sitting struct {
 func runReview(ctx context.Context, a *app) error {
 	in := render.Terminal(a.stdin)
 	if in == nil || !a.out.IsTerminal() || a.json {
-		return fault.Invalid("in a script, use `files approvals`, `files show ID` and `files approve ID`", "review needs a terminal, and has no JSON form")
+		return failure.Invalid("in a script, use `files approvals`, `files show ID` and `files approve ID`", "review needs a terminal, and has no JSON form")
 	}
 	s := &sitting{app: a, seen: map[governor.ID]bool{}}
 	s.screen = screen{keyboard: newKeyboard(in, a.out), whole: a.wholeReview}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // Command returns the tree of commands, for generating documentation.
@@ -93,7 +93,7 @@ func needSubcommand(cmd *cobra.Command, args []string) error {
 		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
 			hint = "did you mean `" + cmd.CommandPath() + " " + near[0] + "`?"
 		}
-		return fault.Invalid(hint, "unknown command %q", args[0])
+		return failure.Invalid(hint, "unknown command %q", args[0])
 	} else if !cmd.HasParent() {
 		return cmd.Help()
 	}
@@ -101,7 +101,7 @@ func needSubcommand(cmd *cobra.Command, args []string) error {
 	for _, sub := range cmd.Commands() {
 		names = append(names, sub.Name())
 	}
-	return fault.Invalid(hint, "%s needs one of: %s", cmd.Name(), strings.Join(names, ", "))
+	return failure.Invalid(hint, "%s needs one of: %s", cmd.Name(), strings.Join(names, ", "))
 }
 
 // arguments accepts from least to most arguments, or any number from least if most is negative.
@@ -109,9 +109,9 @@ func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		usage := "usage: " + cmd.Parent().CommandPath() + " " + cmd.Use
 		if len(args) < least {
-			return fault.Invalid(usage, "an argument is missing")
+			return failure.Invalid(usage, "an argument is missing")
 		} else if most >= 0 && len(args) > most {
-			return fault.Invalid(usage, "unexpected argument %q", args[most])
+			return failure.Invalid(usage, "unexpected argument %q", args[most])
 		}
 		return nil
 	}

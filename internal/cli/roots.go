@@ -6,7 +6,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/escape"
 )
 
@@ -62,7 +62,7 @@ func runRootsRemove(a *app, dir string) error {
 	case err != nil:
 		return err
 	case !removed:
-		return fault.New(governor.CodeMissing, "`files roots` lists them", "%q is not a saved root", dir)
+		return failure.New(governor.CodeMissing, "`files roots` lists them", "%q is not a saved root", dir)
 	case a.json:
 		return a.out.JSON(map[string]string{"removed": dir})
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 const hintList = "`files approvals --all` lists the requests"
@@ -35,7 +35,7 @@ func (a *app) list(ctx context.Context, r *governor.Reviewer, statuses ...govern
 func rejectEmptyFlags(cmd *cobra.Command, _ []string) error {
 	for _, name := range []string{"org", "agent", "run", "fingerprint"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
-			return fault.Invalid("give it a value, or leave it out", "--%s is empty", name)
+			return failure.Invalid("give it a value, or leave it out", "--%s is empty", name)
 		}
 	}
 	return nil
@@ -63,7 +63,7 @@ func (a *app) find(ctx context.Context, r *governor.Reviewer, name string) (gove
 	}
 	req, err := r.Status(ctx, id)
 	if err == nil && !a.selects(req.Scope) {
-		err = fault.New(governor.CodeNotFound, "leave out --agent and --run", "request %s is not of that agent and run", id)
+		err = failure.New(governor.CodeNotFound, "leave out --agent and --run", "request %s is not of that agent and run", id)
 	}
 	return id, token, err
 }
@@ -99,7 +99,7 @@ func (a *app) watch(ctx context.Context, name string) (watcher, governor.ID, err
 	scope := a.requestScope()
 	id, _, err := g.Reviewer(governor.Principal{Orgs: []string{scope.Org}}).Find(ctx, name)
 	if errors.Is(err, governor.ErrForbidden) {
-		err = fault.New(governor.CodeNotFound, hintList, "there is no request %q", name)
+		err = failure.New(governor.CodeNotFound, hintList, "there is no request %q", name)
 	}
 	return g.Agent(scope), id, err
 }

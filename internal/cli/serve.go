@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/server"
 	"github.com/filegov/filegov/internal/text/escape"
 )
@@ -39,7 +39,7 @@ to the tokens act at once. When interrupted it finishes running approvals first.
 
 func runServe(ctx context.Context, a *app, flags serveFlags) error {
 	if a.scope != (governor.Scope{}) {
-		return fault.Invalid("give --org and --name to `files token create`; a token's id is its run", "a server takes org, agent and run from each token, not from flags")
+		return failure.Invalid("give --org and --name to `files token create`; a token's id is its run", "a server takes org, agent and run from each token, not from flags")
 	}
 	issued, err := tokenFile()
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 func newStatusCommand(a *app) *cobra.Command {
@@ -29,7 +29,7 @@ With --wait the exit status is the outcome: 0 approved, 1 failed, 3 denied,
 			}
 			patience, err := config.ParseDuration(wait)
 			if err != nil {
-				return fault.Invalid("give a duration such as 30s or 10m", "--wait: %v", err)
+				return failure.Invalid("give a duration such as 30s or 10m", "--wait: %v", err)
 			}
 			return runWait(cmd.Context(), a, args[0], patience)
 		},

@@ -12,7 +12,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/disk/paths"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // promptTimeout outlasts a lunch break, which the library's default does not.
@@ -41,11 +41,11 @@ func (f *strategyFlags) chosen() (config.Strategy, error) {
 	case err != nil:
 		return "", err
 	case f.yes && f.noInput:
-		return "", fault.Invalid("give only one of them", "--yes and --no-input conflict")
+		return "", failure.Invalid("give only one of them", "--yes and --no-input conflict")
 	case f.yes && cmp.Or(named, config.StrategyApprove) != config.StrategyApprove:
-		return "", fault.Invalid("give only one of them", "--yes and --approval %s conflict", named)
+		return "", failure.Invalid("give only one of them", "--yes and --approval %s conflict", named)
 	case f.noInput && cmp.Or(named, config.StrategyDeny) != config.StrategyDeny:
-		return "", fault.Invalid("give only one of them", "--no-input and --approval %s conflict", named)
+		return "", failure.Invalid("give only one of them", "--no-input and --approval %s conflict", named)
 	case f.yes:
 		return config.StrategyApprove, nil
 	case f.noInput:
@@ -60,7 +60,7 @@ func parseStrategy(source, name string) (config.Strategy, error) {
 	}
 	strategy, err := config.ParseStrategy(name)
 	if err != nil {
-		return "", fault.Invalid("see `files request --help`", "%s: %v", source, err)
+		return "", failure.Invalid("see `files request --help`", "%s: %v", source, err)
 	}
 	return strategy, nil
 }

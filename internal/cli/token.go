@@ -7,7 +7,7 @@ import (
 
 	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/server/tokens"
 )
 
@@ -65,9 +65,9 @@ func tokenFile() (*tokens.File, error) {
 
 func runTokenCreate(ctx context.Context, a *app, role tokens.Role, name string) error {
 	if a.scope.Agent != "" || a.scope.Run != "" {
-		return fault.Invalid("name the agent with --name; a token's id is its run", "a token takes no --agent or --run")
+		return failure.Invalid("name the agent with --name; a token's id is its run", "a token takes no --agent or --run")
 	} else if role == "" || a.scope.Org == "" || name == "" {
-		return fault.Invalid("for example: "+exampleTokenCreate, "a token needs --role, --org and --name")
+		return failure.Invalid("for example: "+exampleTokenCreate, "a token needs --role, --org and --name")
 	}
 	file, err := tokenFile()
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -40,7 +40,7 @@ a token of its own, which redoes.`,
 
 func runUndo(ctx context.Context, a *app, args []string, opts governor.UndoOptions) (err error) {
 	if len(args) > 0 && a.scope.Run != "" {
-		return fault.Invalid("give one or the other", "--run and a token conflict")
+		return failure.Invalid("give one or the other", "--run and a token conflict")
 	}
 	if opts.Only, err = eachPath(opts.Only, typedPath); err != nil {
 		return err
@@ -103,11 +103,11 @@ func namedToken(ctx context.Context, a *app, r *governor.Reviewer, name string) 
 	if err != nil {
 		return "", err
 	} else if req.ReplacedBy != "" {
-		return "", fault.New(governor.CodeConflict, "to take that back: files undo "+string(req.ReplacedBy), "part of request %s was approved as %s", id, req.ReplacedBy)
+		return "", failure.New(governor.CodeConflict, "to take that back: files undo "+string(req.ReplacedBy), "part of request %s was approved as %s", id, req.ReplacedBy)
 	}
 	hint := hintList
 	if req.Status == governor.StatusPending || req.Status == governor.StatusGranted {
 		hint = "to withdraw it: files cancel " + string(id)
 	}
-	return "", fault.New(governor.CodeConflict, hint, "request %s is %s, so there is nothing to undo", id, req.Status)
+	return "", failure.New(governor.CodeConflict, hint, "request %s is %s, so there is nothing to undo", id, req.Status)
 }

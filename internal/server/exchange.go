@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/server/tokens"
 	"github.com/filegov/filegov/internal/text/words"
 )
@@ -112,7 +112,7 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	case b.declared > b.limit:
 		b.refusal = tooLarge(b.limit)
 	case b.serving.Err() != nil:
-		b.refusal = fault.New(governor.CodeBusy, "nothing was changed; try again when it is back", "the server is stopping")
+		b.refusal = failure.New(governor.CodeBusy, "nothing was changed; try again when it is back", "the server is stopping")
 	}
 	if b.refusal != nil {
 		return 0, b.refusal
@@ -137,7 +137,7 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 // tooLarge also matches the error that other handlers know from http.MaxBytesReader.
 func tooLarge(limit int64) error {
 	return errors.Join(
-		fault.New(governor.CodeTooLarge, "split the plan, or stream large content as `files request overwrite` does", "the body is over %s", words.Size(limit)),
+		failure.New(governor.CodeTooLarge, "split the plan, or stream large content as `files request overwrite` does", "the body is over %s", words.Size(limit)),
 		&http.MaxBytesError{Limit: limit},
 	)
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/server/tokens"
 )
 
@@ -28,15 +28,15 @@ func decode[Body any](c *call, hint string) (body Body, err error) {
 		return body, c.recheck()
 	case err != nil:
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return body, fault.Invalid(hint, "the body has a JSON %s where it cannot: %q", wrong.Value, wrong.Field)
+			return body, failure.Invalid(hint, "the body has a JSON %s where it cannot: %q", wrong.Value, wrong.Field)
 		}
-		return body, fault.Invalid(hint, "cannot read the body: %s", strings.TrimPrefix(err.Error(), "json: "))
+		return body, failure.Invalid(hint, "cannot read the body: %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
-		return body, fault.Invalid(hint, "something follows the end of the body")
+		return body, failure.Invalid(hint, "something follows the end of the body")
 	}
 	if key := repeatedKey(&text); key != "" {
-		return body, fault.Invalid(hint, "the body has %q twice", key)
+		return body, failure.Invalid(hint, "the body has %q twice", key)
 	}
 	return body, c.recheck()
 }
@@ -75,11 +75,11 @@ func (c *call) query(known ...string) (url.Values, error) {
 	}
 	values, err := url.ParseQuery(c.r.URL.RawQuery)
 	if err != nil {
-		return nil, fault.Invalid(hint, "cannot read the query: %v", err)
+		return nil, failure.Invalid(hint, "cannot read the query: %v", err)
 	}
 	for name := range values {
 		if !slices.Contains(known, name) {
-			return nil, fault.Invalid(hint, "unknown parameter %q", name)
+			return nil, failure.Invalid(hint, "unknown parameter %q", name)
 		}
 	}
 	return values, nil
@@ -89,7 +89,7 @@ func (c *call) query(known ...string) (url.Values, error) {
 func (c *call) id() (governor.ID, error) {
 	digits := strings.TrimPrefix(strings.ToLower(c.r.PathValue("id")), "p-")
 	if len(digits) < 4 || strings.Trim(digits, "0123456789abcdef") != "" {
-		return "", fault.Invalid("give an id (P-…), or at least four of its first digits", "%q is not an id", c.r.PathValue("id"))
+		return "", failure.Invalid("give an id (P-…), or at least four of its first digits", "%q is not an id", c.r.PathValue("id"))
 	}
 	const idDigits = 32
 	id, err := governor.ID("P-"+digits), error(nil)
@@ -97,7 +97,7 @@ func (c *call) id() (governor.ID, error) {
 		id, _, err = c.reviewer().Find(c.work(), string(id))
 	}
 	if errors.Is(err, governor.ErrInvalid) && c.who.Role == tokens.Agent { // the matches may be other agents'
-		return "", fault.Invalid("give more digits", "%q is ambiguous", c.r.PathValue("id"))
+		return "", failure.Invalid("give more digits", "%q is ambiguous", c.r.PathValue("id"))
 	}
 	exchangeOf(c.r.Context()).request = id
 	return id, err

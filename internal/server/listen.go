@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // A Listener is an address that is safe to send tokens to.
@@ -35,25 +35,25 @@ func Listen(address, certFile, keyFile string) (*Listener, error) {
 	var err error
 	switch {
 	case (certFile == "") != (keyFile == ""):
-		return nil, fault.Invalid("give both --tls-cert and --tls-key", "TLS needs a certificate and its key")
+		return nil, failure.Invalid("give both --tls-cert and --tls-key", "TLS needs a certificate and its key")
 	case isUnix && certFile != "":
-		return nil, fault.Invalid("leave out --tls-cert and --tls-key", "a unix socket is served without TLS")
+		return nil, failure.Invalid("leave out --tls-cert and --tls-key", "a unix socket is served without TLS")
 	case isUnix:
 		l.listener, err = listenUnix(socket)
 		return l, err
 	case certFile != "":
 		pair, err := tls.LoadX509KeyPair(certFile, keyFile)
 		if err != nil {
-			return nil, fault.Invalid("give a certificate and its key, both in PEM", "cannot load the certificate: %v", err)
+			return nil, failure.Invalid("give a certificate and its key, both in PEM", "cannot load the certificate: %v", err)
 		}
 		l.tls, l.leaf = &tls.Config{Certificates: []tls.Certificate{pair}}, pair.Leaf
 	}
 	addr, err := net.ResolveTCPAddr("tcp", address)
 	switch {
 	case err != nil:
-		return nil, fault.Invalid("give HOST:PORT or unix:PATH", "cannot listen on %q: %v", address, err)
+		return nil, failure.Invalid("give HOST:PORT or unix:PATH", "cannot listen on %q: %v", address, err)
 	case l.tls == nil && !addr.IP.IsLoopback():
-		return nil, fault.Invalid("give --tls-cert and --tls-key, or listen on 127.0.0.1 or unix:PATH", "%q is not loopback, so tokens would cross the network in the clear", address)
+		return nil, failure.Invalid("give --tls-cert and --tls-key, or listen on 127.0.0.1 or unix:PATH", "%q is not loopback, so tokens would cross the network in the clear", address)
 	}
 	if l.listener, err = net.ListenTCP("tcp", addr); err != nil {
 		return nil, cannotListen(hintPort, err)
@@ -64,22 +64,22 @@ func Listen(address, certFile, keyFile string) (*Listener, error) {
 func listenUnix(path string) (net.Listener, error) {
 	const maxPath = 103 // on macOS; Linux has four more
 	if path == "" {
-		return nil, fault.Invalid("give unix:PATH", "the socket has no path")
+		return nil, failure.Invalid("give unix:PATH", "the socket has no path")
 	}
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, cannotListen(hintSocket, err)
 	} else if len(path) > maxPath {
-		return nil, fault.Invalid("choose a shorter one", "the path of a socket can have %d bytes, and %q has more", maxPath, path)
+		return nil, failure.Invalid("choose a shorter one", "the path of a socket can have %d bytes, and %q has more", maxPath, path)
 	}
 	if info, err := os.Lstat(path); err == nil && info.Mode().Type() != fs.ModeSocket {
-		return nil, fault.Invalid("give a path where nothing is yet; the server makes the socket", "%q exists and is not a socket", path)
+		return nil, failure.Invalid("give a path where nothing is yet; the server makes the socket", "%q exists and is not a socket", path)
 	} else if err == nil && isAbandoned(path) {
 		_ = os.Remove(path) // if it stays, listening says so
 	}
 	listener, err := net.Listen("unix", path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, fault.Invalid("create it, or give a path in a directory that exists", "there is no directory %q for the socket", filepath.Dir(path))
+		return nil, failure.Invalid("create it, or give a path in a directory that exists", "there is no directory %q for the socket", filepath.Dir(path))
 	} else if err != nil {
 		return nil, cannotListen(hintSocket, err)
 	}
@@ -106,7 +106,7 @@ const (
 )
 
 func cannotListen(hint string, err error) error {
-	return fault.New(governor.CodeFailed, hint, "cannot %v", err)
+	return failure.New(governor.CodeFailed, hint, "cannot %v", err)
 }
 
 // URL returns the address in the form that clients take.

@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // A statusError is a refusal whose HTTP status says more than its code does.
@@ -19,7 +19,7 @@ func (e *statusError) Error() string { return e.err.Error() }
 func (e *statusError) Unwrap() error { return e.err }
 
 func refuse(status int, code governor.Code, hint, format string, args ...any) error {
-	return &statusError{status, fault.New(code, hint, format, args...)}
+	return &statusError{status, failure.New(code, hint, format, args...)}
 }
 
 func statusOf(code governor.Code) int {
@@ -47,14 +47,14 @@ func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	e, ok := errors.AsType[*governor.Error](err)
 	if !ok {
-		e = fault.New(governor.CodeFailed, "try again", "%v", err)
+		e = failure.New(governor.CodeFailed, "try again", "%v", err)
 	}
 	status := statusOf(e.Code)
 	if exact, ok := errors.AsType[*statusError](err); ok {
 		status = exact.status
 	} else if e.Code == governor.CodeForbidden || e.Code == governor.CodeNotFound {
 		// Another org's request must look like none at all.
-		status, e = http.StatusNotFound, fault.New(governor.CodeNotFound, "check the id; a token sees only the requests that are its business", "there is no request %q", r.PathValue("id"))
+		status, e = http.StatusNotFound, failure.New(governor.CodeNotFound, "check the id; a token sees only the requests that are its business", "there is no request %q", r.PathValue("id"))
 	}
 	switch status {
 	case http.StatusUnauthorized:

@@ -12,7 +12,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/disk/paths"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/server/tokens"
 )
 
@@ -58,7 +58,7 @@ func list(c *call) error {
 	}
 	if query.Has("limit") {
 		if opts.Limit, err = strconv.Atoi(query.Get("limit")); err != nil || opts.Limit < 1 {
-			return fault.Invalid("give a number above 0", "%q is not a limit", query.Get("limit"))
+			return failure.Invalid("give a number above 0", "%q is not a limit", query.Get("limit"))
 		}
 	}
 	requests, err := c.reviewer().List(c.work(), opts)
@@ -72,7 +72,7 @@ func show(c *call) error {
 	}
 	patience, err := config.ParseDuration(cmp.Or(query.Get("wait"), "0s"))
 	if err != nil {
-		return fault.Invalid("give a duration such as 30s", "wait: %v", err)
+		return failure.Invalid("give a duration such as 30s", "wait: %v", err)
 	}
 	id, err := c.id()
 	if err != nil {
@@ -131,7 +131,7 @@ func approve(c *call) error {
 	}
 	if body.Fingerprint == "" {
 		_, err := c.reviewer().Status(c.work(), id)
-		return cmp.Or(err, fault.Invalid(hint, `an approval needs "fingerprint"`))
+		return cmp.Or(err, failure.Invalid(hint, `an approval needs "fingerprint"`))
 	}
 	opts := governor.ApproveOptions{Fingerprint: body.Fingerprint, Skip: withRaw(body.Skip, body.SkipBase64), SkipOps: body.SkipOps}
 	req, err := c.reviewer().Approve(c.work(), id, opts)
@@ -165,7 +165,7 @@ func undo(c *call) error {
 	}
 	only := withRaw(body.Only, body.OnlyBase64)
 	if len(only) == 0 && (body.Only != nil || body.OnlyBase64 != nil) {
-		return fault.Invalid(`nothing was undone; list the paths to bring back, or leave "only" out to undo it all`, `"only" names no path`)
+		return failure.Invalid(`nothing was undone; list the paths to bring back, or leave "only" out to undo it all`, `"only" names no path`)
 	}
 	id, err := c.id()
 	if err != nil {
@@ -186,7 +186,7 @@ func (c *call) undoToken(id governor.ID, given governor.Token) (governor.Token, 
 	case err != nil:
 		return "", err
 	case req.UndoToken == "":
-		return "", fault.New(governor.CodeConflict, "only a request that ran can be undone", "request %s is %s", id, req.Status)
+		return "", failure.New(governor.CodeConflict, "only a request that ran can be undone", "request %s is %s", id, req.Status)
 	case given == "":
 		return req.UndoToken, nil
 	}
@@ -194,7 +194,7 @@ func (c *call) undoToken(id governor.ID, given governor.Token) (governor.Token, 
 	if e, ok := errors.AsType[*governor.Error](err); ok && statusOf(e.Code) >= http.StatusInternalServerError {
 		return "", err
 	} else if owner != id || token != given {
-		return "", fault.Invalid("give the undo_token of the request, or of one of its undos", "%q is not a token of request %s", given, id)
+		return "", failure.Invalid("give the undo_token of the request, or of one of its undos", "%q is not a token of request %s", given, id)
 	}
 	return given, nil
 }

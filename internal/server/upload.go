@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // maxUpload leaves the governor to enforce its own limit on content.
@@ -28,7 +28,7 @@ func readPlan(r *http.Request) (governor.Plan, error) {
 	body.limit = maxUpload
 	part, err := form.NextPart()
 	if err != nil || part.FormName() != "plan" {
-		return governor.Plan{}, fault.Invalid(hintForm, `the form does not start with the part "plan"`)
+		return governor.Plan{}, failure.Invalid(hintForm, `the form does not start with the part "plan"`)
 	}
 	text := &io.LimitedReader{R: part, N: maxBody}
 	plan, err := governor.ParsePlan(text)
@@ -54,7 +54,7 @@ func readPlan(r *http.Request) (governor.Plan, error) {
 // expectEnd keeps a part that was meant as content from being passed over.
 func expectEnd(form *multipart.Reader) error {
 	if _, err := form.NextPart(); err != io.EOF { // not errors.Is: a form that is cut short wraps io.EOF
-		return fault.Invalid(hintForm, "the form does not end where the plan's content does")
+		return failure.Invalid(hintForm, "the form does not end where the plan's content does")
 	}
 	return nil
 }
@@ -72,11 +72,11 @@ func (s *streamed) Read(p []byte) (int, error) {
 	for s.part == nil {
 		part, err := s.form.NextPart()
 		if err != nil {
-			return 0, s.fail(fault.Invalid(hintForm, "the form has no part %d", s.place))
+			return 0, s.fail(failure.Invalid(hintForm, "the form has no part %d", s.place))
 		}
 		switch place, err := strconv.Atoi(part.FormName()); {
 		case err != nil || place > s.place:
-			return 0, s.fail(fault.Invalid(hintForm, "the form has the part %q where %d belongs", part.FormName(), s.place))
+			return 0, s.fail(failure.Invalid(hintForm, "the form has the part %q where %d belongs", part.FormName(), s.place))
 		case place == s.place:
 			s.part = part
 		}
@@ -88,7 +88,7 @@ func (s *streamed) Read(p []byte) (int, error) {
 			return n, s.fail(err)
 		}
 	} else if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = s.fail(fault.Invalid("nothing was parked; send it again", "part %d is cut short", s.place))
+		err = s.fail(failure.Invalid("nothing was parked; send it again", "part %d is cut short", s.place))
 	}
 	return n, err
 }

@@ -56,3 +56,11 @@ func DecodeURI(path string) (string, error) {
 	}
 	return decoded, nil
 }
+
+// RawIfNotUTF8 returns the bytes of a path that JSON cannot carry as a string.
+func RawIfNotUTF8(path string) []byte {
+	if utf8.ValidString(path) {
+		return nil
+	}
+	return []byte(path)
+}

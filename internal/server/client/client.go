@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // The variables that point a process at a server.
@@ -102,7 +102,7 @@ func (c *Client) Wait(ctx context.Context, id governor.ID) (governor.Request, er
 
 func (c *Client) about(ctx context.Context, method string, id governor.ID, rest string) (governor.Request, error) {
 	if id == "" || id == "." || id == ".." {
-		return governor.Request{}, fault.Invalid("give the id of a request (P-…)", "%q is not an id", id)
+		return governor.Request{}, failure.Invalid("give the id of a request (P-…)", "%q is not an id", id)
 	}
 	ctx, cancel := context.WithTimeout(ctx, longPoll+answerTimeout)
 	defer cancel()
@@ -186,5 +186,5 @@ func (e *causedError) Unwrap() []error {
 }
 
 func failedBy(cause error, hint, format string, args ...any) error {
-	return &causedError{fault.New(governor.CodeFailed, hint, format, args...), cause}
+	return &causedError{failure.New(governor.CodeFailed, hint, format, args...), cause}
 }

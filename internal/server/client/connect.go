@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 const (
@@ -39,17 +39,17 @@ func New(address, token string) (*Client, error) {
 			return dialer.DialContext(ctx, "unix", socket)
 		}
 	case err != nil || u.Host == "" || u.User != nil || u.RawQuery+u.Fragment != "" || u.Scheme != "http" && u.Scheme != "https":
-		return nil, fault.Invalid(hintAddress, "%s is not the address of a server", URLVar)
+		return nil, failure.Invalid(hintAddress, "%s is not the address of a server", URLVar)
 	case u.Scheme == "https":
 		transport.Proxy = http.ProxyFromEnvironment
 		if transport.TLSClientConfig, err = trust(os.Getenv(certVar)); err != nil {
 			return nil, err
 		}
 	case u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback():
-		return nil, fault.Invalid(hintAddress, "plain http to %s would send the token in the clear", u.Host)
+		return nil, failure.Invalid(hintAddress, "plain http to %s would send the token in the clear", u.Host)
 	}
 	if c.token == "" || strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, fault.Invalid("the server's operator makes one with `files token create --role agent`", "%s is set, but %s holds no token", URLVar, TokenVar)
+		return nil, failure.Invalid("the server's operator makes one with `files token create --role agent`", "%s is set, but %s holds no token", URLVar, TokenVar)
 	}
 	return c, nil
 }
@@ -62,11 +62,11 @@ func trust(certFile string) (*tls.Config, error) {
 	const hint = "name a PEM file with the server's certificate, or its issuer's"
 	pem, err := os.ReadFile(certFile)
 	if err != nil {
-		return nil, fault.Invalid(hint, "%s: %v", certVar, err)
+		return nil, failure.Invalid(hint, "%s: %v", certVar, err)
 	}
 	roots := x509.NewCertPool()
 	if !roots.AppendCertsFromPEM(pem) {
-		return nil, fault.Invalid(hint, "%s: %q holds no certificate", certVar, certFile)
+		return nil, failure.Invalid(hint, "%s: %q holds no certificate", certVar, certFile)
 	}
 	return &tls.Config{RootCAs: roots}, nil
 }

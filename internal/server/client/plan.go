@@ -15,7 +15,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/paths"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // So much is gathered before connecting, so that content from a program that
@@ -94,11 +94,11 @@ func toWire(plan governor.Plan) (wirePlan, error) {
 		path, pathErr := spellOut(op.Path, plan.Dir)
 		to, toErr := spellOut(op.To, plan.Dir)
 		if err := errors.Join(pathErr, toErr); err != nil {
-			return wire, fault.Invalid("give the full path", "operation %d: %v", i+1, err)
+			return wire, failure.Invalid("give the full path", "operation %d: %v", i+1, err)
 		}
 		for _, edit := range op.Edits {
 			if !utf8.ValidString(edit.Old) || !utf8.ValidString(edit.New) {
-				return wire, fault.Invalid("send the whole content instead", "operation %d: an edit is not valid UTF-8", i+1)
+				return wire, failure.Invalid("send the whole content instead", "operation %d: an edit is not valid UTF-8", i+1)
 			}
 		}
 		wire.Ops[i] = wireOp{Op: op.Kind, Path: []byte(path), To: []byte(to), Recursive: op.Recursive, Replace: op.Replace, Edits: op.Edits}

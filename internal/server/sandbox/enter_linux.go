@@ -12,27 +12,27 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // Enter is the first thing to run in the sandbox. It finishes what bubblewrap
 // cannot do and then becomes the command, so it returns only if that fails.
 func Enter(args []string) error {
 	if len(args) < 3 || !Inside() {
-		return fault.New(governor.CodeInvalid, "use `files run -- COMMAND`", "this is a step of `files run`")
+		return failure.New(governor.CodeInvalid, "use `files run -- COMMAND`", "this is a step of `files run`")
 	}
 	nohup, program, argv := args[0] == "true", args[1], args[2:]
 	runtime.LockOSThread() // Landlock binds one thread, which must be the one to exec
 	if err := errors.Join(shutOutAbstractSockets(), closeInheritedOnExec()); err != nil {
-		return fault.New(governor.CodeFailed, "", "cannot finish the sandbox: %v", err)
+		return failure.New(governor.CodeFailed, "", "cannot finish the sandbox: %v", err)
 	}
 	// A signal that is ignored stays so across exec; one that is handled gets its default back.
 	signal.Notify(make(chan os.Signal, 1), signalsToRelay(nohup)...)
 	if _, err := unix.Write(reportFD, []byte{1}); err != nil {
-		return fault.New(governor.CodeFailed, "", "cannot report to `files run`: %v", err)
+		return failure.New(governor.CodeFailed, "", "cannot report to `files run`: %v", err)
 	}
 	err := unix.Exec(program, argv, os.Environ())
-	return fault.New(governor.CodeFailed, "check that it is a program, or a script that starts with #!", "cannot run %q: %v", program, err)
+	return failure.New(governor.CodeFailed, "check that it is a program, or a script that starts with #!", "cannot run %q: %v", program, err)
 }
 
 // closeInheritedOnExec drops what the user's shell had open: those descriptors lead to writable mounts.

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // An ioctlCall is one way to call ioctl. A 64-bit kernel has one for each kind of program that it runs.
@@ -34,7 +34,7 @@ func ioctlCalls() []ioctlCall {
 func terminalFilter() (*os.File, error) {
 	calls := ioctlCalls()
 	if calls == nil {
-		return nil, fault.New(governor.CodeFailed, "run `files serve` as another user instead", "the command did not run: the sandbox does not support %s", runtime.GOARCH)
+		return nil, failure.New(governor.CodeFailed, "run `files serve` as another user instead", "the command did not run: the sandbox does not support %s", runtime.GOARCH)
 	}
 	// Offsets in seccomp_data. The kernel reads only the low half of an ioctl's request, and so do we.
 	const number, arch, request = 0, 4, 24

@@ -15,7 +15,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/paths"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // The descriptors that bubblewrap inherits.
@@ -34,7 +34,7 @@ func Run(spec Spec) (status int, err error) {
 	}
 	program, err := exec.LookPath(spec.Command[0])
 	if err != nil {
-		return 0, fault.New(governor.CodeMissing, "name a program on your PATH, or give its path", "cannot run %q: %v", spec.Command[0], errors.Unwrap(err))
+		return 0, failure.New(governor.CodeMissing, "name a program on your PATH, or give its path", "cannot run %q: %v", spec.Command[0], errors.Unwrap(err))
 	}
 	view, err := plan(spec, self, program)
 	if err != nil {
@@ -42,7 +42,7 @@ func Run(spec Spec) (status int, err error) {
 	}
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
-		return 0, fault.New(governor.CodeFailed, "install the package bubblewrap, as with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`",
+		return 0, failure.New(governor.CodeFailed, "install the package bubblewrap, as with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`",
 			"the command did not run: the sandbox needs bwrap, which is not on your PATH")
 	}
 	// Under nohup, a hang-up is to stay ignored.
@@ -103,7 +103,7 @@ func supervise(cmd *exec.Cmd, relayed []os.Signal) (int, error) {
 	defer func() { signal.Stop(signals); close(signals) }()
 	theirs.Close()
 	if err != nil {
-		return 0, fault.New(governor.CodeFailed, "reinstall bubblewrap", "the command did not run: %v", err)
+		return 0, failure.New(governor.CodeFailed, "reinstall bubblewrap", "the command did not run: %v", err)
 	}
 
 	command := awaitReport(report)
@@ -112,7 +112,7 @@ func supervise(cmd *exec.Cmd, relayed []os.Signal) (int, error) {
 	}
 	err = cmd.Wait()
 	if command == nil || cmd.ProcessState == nil {
-		return 0, fault.New(governor.CodeFailed, "bubblewrap needs user namespaces, which a container or a security policy may forbid; `files serve` as another user works without them",
+		return 0, failure.New(governor.CodeFailed, "bubblewrap needs user namespaces, which a container or a security policy may forbid; `files serve` as another user works without them",
 			"the command did not run: the sandbox could not start (%v)", err)
 	}
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {

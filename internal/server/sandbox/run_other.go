@@ -6,7 +6,7 @@ import (
 	"runtime"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // Run fails: bubblewrap needs Linux.
@@ -16,5 +16,5 @@ func Run(Spec) (status int, err error) { return 0, errUnsupported() }
 func Enter([]string) error { return errUnsupported() }
 
 func errUnsupported() error {
-	return fault.New(governor.CodeFailed, "run the agent in a container or as another user, beside `files serve`", "the sandbox needs Linux, and this is %s", runtime.GOOS)
+	return failure.New(governor.CodeFailed, "run the agent in a container or as another user, beside `files serve`", "the sandbox needs Linux, and this is %s", runtime.GOOS)
 }

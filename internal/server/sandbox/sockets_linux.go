@@ -11,7 +11,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/paths"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // A read-only mount does not keep anyone from connecting to a socket, and a
@@ -31,7 +31,7 @@ func runtimeDirs() []string {
 func privilegedSockets() (sockets []string, err error) {
 	table, err := os.ReadFile("/proc/net/unix")
 	if err != nil {
-		return nil, fault.New(governor.CodeFailed, "mount /proc", "the command did not run: cannot list the sockets to hide: %v", err)
+		return nil, failure.New(governor.CodeFailed, "mount /proc", "the command did not run: cannot list the sockets to hide: %v", err)
 	}
 	// A socket that is mounted into a container is not in the container's table.
 	seen := map[string]bool{"/run/docker.sock": true, os.Getenv("SSH_AUTH_SOCK"): true}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/paths"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // An access is what the command gets at a path and below it.
@@ -79,11 +79,11 @@ func plan(spec Spec, self, program string) (*view, error) {
 func checkWritable(dir string, roots, own []string) (string, error) {
 	switch info, err := os.Stat(dir); {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", fault.New(governor.CodeMissing, "create it first", "--write %q does not exist", dir)
+		return "", failure.New(governor.CodeMissing, "create it first", "--write %q does not exist", dir)
 	case err != nil:
-		return "", fault.New(governor.CodeInvalid, "name a directory that you can reach", "--write: %v", err)
+		return "", failure.New(governor.CodeInvalid, "name a directory that you can reach", "--write: %v", err)
 	case !info.IsDir():
-		return "", fault.New(governor.CodeInvalid, "name a directory", "--write %q is not a directory", dir)
+		return "", failure.New(governor.CodeInvalid, "name a directory", "--write %q is not a directory", dir)
 	}
 	resolved := paths.Real(dir)
 	for _, guarded := range []struct {
@@ -92,7 +92,7 @@ func checkWritable(dir string, roots, own []string) (string, error) {
 	}{{"the root", roots}, {"filegov's own", own}, {"the kernel's", []string{"/proc", "/sys"}}} {
 		for _, path := range guarded.paths {
 			if overlaps(resolved, path) {
-				return "", fault.New(governor.CodeProtected, "name a directory that neither holds it nor lies inside it", "--write %q overlaps %s %q", dir, guarded.what, path)
+				return "", failure.New(governor.CodeProtected, "name a directory that neither holds it nor lies inside it", "--write %q overlaps %s %q", dir, guarded.what, path)
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/fault"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/escape"
 )
 
@@ -65,11 +65,11 @@ func hash(secret string) string {
 
 func issue(role Role, org, name string) (record, string, error) {
 	if role != Reviewer && role != Agent {
-		return record{}, "", fault.Invalid("give --role agent or --role reviewer", "%q is not a role", role)
+		return record{}, "", failure.Invalid("give --role agent or --role reviewer", "%q is not a role", role)
 	}
 	for _, label := range []string{org, name} {
 		if label == "" || len(label) > maxNameLength || label != strings.TrimSpace(escape.Line(label)) {
-			return record{}, "", fault.Invalid("give --org and --name, such as --org acme --name ops",
+			return record{}, "", failure.Invalid("give --org and --name, such as --org acme --name ops",
 				"%q cannot be an org or a name: it must be 1 to %d bytes of plain text", label, maxNameLength)
 		}
 	}
@@ -118,7 +118,7 @@ func (f *File) Revoke(ctx context.Context, which string) (revoked Identity, err 
 		case len(ids) == 0: // which may be a mistyped secret, so it is not repeated
 			return nil, &governor.Error{Code: governor.CodeNotFound, Message: "there is no such token", Hint: "`files token list` shows their ids"}
 		case len(ids) > 1:
-			return nil, fault.Invalid("nothing was revoked; give one id", "%q names several tokens: %s", which, strings.Join(ids, ", "))
+			return nil, failure.Invalid("nothing was revoked; give one id", "%q names several tokens: %s", which, strings.Join(ids, ", "))
 		}
 		return slices.DeleteFunc(records, matches), nil
 	})

@@ -1,0 +1,2 @@
+// Package find lists and reads files behind the gate.
+package find

@@ -1,0 +1,2 @@
+// Package history finds what requests have done, and takes it back.
+package history

@@ -1,0 +1,2 @@
+// Package input reads plans, and refuses what can be refused without looking at the disk.
+package input

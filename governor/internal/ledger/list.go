@@ -1,0 +1,118 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/filegov/filegov/governor/internal/policy"
+	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/pending"
+)
+
+var allStatuses = []model.Status{
+	model.StatusPending, model.StatusGranted, model.StatusRunning, model.StatusExecuted, model.StatusUndone, model.StatusDenied,
+	model.StatusCancelled, model.StatusExpired, model.StatusStale, model.StatusFailed, model.StatusDamaged,
+}
+
+// List returns the requests that who may see, oldest first.
+func (l *Ledger) List(ctx context.Context, who Authority, opts model.ListOptions) ([]model.Request, error) {
+	if len(opts.Statuses) == 0 {
+		opts.Statuses = allStatuses
+	}
+	for _, status := range opts.Statuses {
+		if !slices.Contains(allStatuses, status) {
+			return nil, failure.New(model.CodeInvalid, "the statuses are "+strings.Join(paths.Retype[string](allStatuses), ", "), "%q is not a status", status)
+		}
+	}
+	var found []*Stored
+	// Reading keeps to one core, so a long list is decoded meanwhile on another.
+	const batch = 256
+	var decoders sync.WaitGroup
+	decode := func(requests []*Stored) {
+		for _, req := range requests {
+			_, _ = req.preview() // an error comes again below
+		}
+	}
+	err := l.View(ctx, func(tx *pending.Tx) error {
+		for _, status := range policy.Union(nil, opts.Statuses) {
+			first := len(found)
+			err := who.Each(tx, status, func(rec pending.Record) (bool, error) {
+				req, err := Load(tx, rec)
+				if found = append(found, req); len(found)%batch == 0 && opts.Limit == 0 {
+					latest := found[len(found)-batch:]
+					decoders.Go(func() { decode(latest) })
+				}
+				return len(found)-first != opts.Limit, err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if decoders.Wait(); err != nil {
+		return nil, failure.Explain(err)
+	}
+	if opts.Limit > 0 && len(found) > opts.Limit {
+		slices.SortFunc(found, func(a, b *Stored) int { return b.Updated.Compare(a.Updated) })
+		found = found[:opts.Limit]
+	}
+	slices.Reverse(found)
+	slices.SortStableFunc(found, func(a, b *Stored) int { return a.Created.Compare(b.Created) })
+	requests := make([]model.Request, len(found))
+	for i := 0; i < len(found) && err == nil; i++ {
+		requests[i], err = found[i].request()
+	}
+	return requests, err
+}
+
+// Find resolves an id or a token, or its first digits, among the requests that who may see.
+func (l *Ledger) Find(ctx context.Context, who Authority, prefix string) (model.ID, model.Token, error) {
+	kinds, digits := []string{"P-", "U-"}, strings.ToLower(prefix)
+	if kind := strings.ToUpper(prefix[:min(2, len(prefix))]); slices.Contains(kinds, kind) {
+		kinds, digits = []string{kind}, digits[2:]
+	}
+	if len(digits) < 4 || strings.Trim(digits, "0123456789abcdef") != "" {
+		return "", "", failure.New(model.CodeInvalid, "give an id (P-…) or a token (U-…), or at least four of its first digits", "%q is not an id or a token", prefix)
+	}
+	var names []string
+	var id model.ID
+	var token model.Token
+	refusal := ErrNoSuch(prefix)
+	err := l.View(ctx, func(tx *pending.Tx) error {
+		for _, kind := range kinds {
+			for rec, err := range tx.Match(kind + digits) {
+				if err != nil {
+					return err
+				} else if err := who.Authorize(rec); err != nil {
+					refusal = err
+					continue
+				}
+				id, token = rec.ID, cmp.Or(rec.Tokens...)
+				if kind == "P-" {
+					names = append(names, string(id))
+				}
+				for _, t := range rec.Tokens {
+					if strings.HasPrefix(string(t), kind+digits) && !slices.Contains(names, string(t)) {
+						names, token = append(names, string(t)), t
+					}
+				}
+			}
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return "", "", failure.Explain(err)
+	case len(names) == 0:
+		return "", "", refusal
+	case len(names) > 1:
+		return "", "", failure.New(model.CodeInvalid, "give more digits", "%q is ambiguous: it matches %s", prefix, strings.Join(names, ", "))
+	}
+	return id, token, nil
+}

@@ -1,0 +1,139 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"slices"
+	"strconv"
+
+	"github.com/filegov/filegov/governor/internal/policy"
+	"github.com/filegov/filegov/governor/internal/simulate"
+	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/pending"
+)
+
+// A seal is what approval checks a request against. It is stored until the request ends.
+type seal struct {
+	Terms         policy.Terms
+	Preconditions []simulate.Precondition
+	// Call digests the tool, directory and command that a grant is bound to.
+	Call string
+}
+
+// A Sealed request is one that can still run, with all that it takes.
+type Sealed struct {
+	*Stored
+	encodedSeal []byte
+	Seal        seal
+	Content     *pending.Content
+	policy      *policy.Policy // once sealedPolicy has made it
+}
+
+func LoadSealed(tx *pending.Tx, req *Stored) (*Sealed, error) {
+	data, err := tx.Seal(req.ID)
+	if err != nil {
+		return nil, err
+	}
+	content, err := tx.Content(req.ID)
+	return &Sealed{Stored: req, encodedSeal: data, Content: content}, err
+}
+
+// Unseal decodes what loadSealed read.
+func (s *Sealed) Unseal() (*Preview, error) {
+	if s.encodedSeal != nil {
+		if err := decodePart(s.ID, s.encodedSeal, s.Seal.fields); err != nil {
+			return nil, err
+		}
+		s.encodedSeal = nil
+	}
+	return s.preview()
+}
+
+func (s *Sealed) Close() {
+	if s == nil {
+		return
+	}
+	_ = s.Content.Close() // it was only read
+	if s.policy != nil {
+		s.policy.Close()
+	}
+}
+
+// ops returns the operations as they were resolved.
+func (s *Sealed) ops(p *Preview) []model.Op {
+	ops := make([]model.Op, len(p.Ops))
+	for i, e := range p.Ops {
+		f := s.Seal.Preconditions[i]
+		ops[i] = model.Op{Kind: e.Op, Path: cmp.Or(e.Via, e.Path), To: e.To, Recursive: f.Recursive, Replace: f.Replace}
+	}
+	return ops
+}
+
+// fingerprint hashes each field with its length, so that no two requests encode alike.
+func fingerprint(scope model.Scope, call string, effects []model.Effect, facts []simulate.Precondition) string {
+	h := sha256.New()
+	var buf []byte
+	put := func(fields ...string) {
+		buf = buf[:0]
+		for _, f := range fields {
+			buf = append(binary.AppendUvarint(buf, uint64(len(f))), f...)
+		}
+		h.Write(buf)
+	}
+	put("filegov request 1", scope.Org, scope.Agent, scope.Run, call)
+	for i, e := range effects {
+		f, sum := facts[i], ""
+		if f.Content != nil {
+			sum = f.Content.Sum
+		}
+		put(string(e.Op), e.Path, e.To, e.Via, strconv.FormatBool(f.Recursive), strconv.FormatBool(f.Replace), f.Target, f.Replaced, sum)
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// SealedPolicy returns the terms that admitted a request, tightened by today's.
+// The policy is closed with the request.
+func (l *Ledger) SealedPolicy(req *Sealed, p *Preview) (_ *policy.Policy, err error) {
+	if req.policy != nil {
+		return req.policy, req.policy.CheckKnown(p.Roots...)
+	}
+	today := l.Settings.CurrentTerms()
+	named := slices.Concat(today.Saved, paths.RealAll(l.Settings.Roots))
+	for _, root := range p.Roots {
+		stillNamed := slices.ContainsFunc(named, func(dir string) bool { return paths.Within(dir, root) })
+		if !stillNamed && slices.Contains(req.Seal.Terms.Saved, root) {
+			return nil, failure.New(model.CodeOutsideRoot, "nothing was changed; `files init DIR` makes it one again, for a new request", "%q is no longer a root", root)
+		}
+	}
+	if req.policy, err = l.Settings.ForTerms(req.Seal.Terms.And(today)); err != nil {
+		return nil, err
+	}
+	return req.policy, req.policy.CheckKnown(p.Roots...)
+}
+
+// recheck simulates a sealed request again, on the disk as it is now. It fails
+// unless the gate still admits it and it would do just what was shown.
+func (l *Ledger) recheck(ctx context.Context, req *Sealed, pol *policy.Policy, p *Preview) (*simulate.Simulation, error) {
+	sim := simulate.New(ctx, pol, req.Scope, l.Listeners)
+	sim.AtRisk = p.RunByHost
+	for _, f := range req.Seal.Preconditions {
+		sim.Spans = append(sim.Spans, f.Content)
+	}
+	if err := sim.Run(req.ops(p)); err != nil {
+		return nil, err
+	}
+	if refused := slices.DeleteFunc(slices.Clone(sim.Refusals), func(r simulate.Refusal) bool { return !failure.ByPolicy(r.Code) }); len(refused) > 0 {
+		e := failure.From(simulate.RefusalOf(refused, len(p.Ops)))
+		e.Hint = "nothing was changed; the request is refused under today's rules"
+		return nil, e
+	}
+	if changed := sim.StaleOps(p.Ops, req.Seal.Preconditions); len(changed) > 0 {
+		return nil, failure.OfProblems(model.CodeStale, "nothing was changed; ask for a new request", "the request is stale", changed)
+	}
+	return sim, nil
+}

@@ -1,0 +1,164 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/filegov/filegov/governor/internal/effects"
+	"github.com/filegov/filegov/governor/internal/simulate"
+	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/pending"
+)
+
+// Skip replaces a pending request by one without the operations that opts skips.
+func (l *Ledger) Skip(ctx context.Context, who Authority, id model.ID, opts model.ApproveOptions) (model.Request, error) {
+	var req, replacement *Stored
+	var old *Sealed
+	defer func() { old.Close() }()
+	err := l.View(ctx, func(tx *pending.Tx) (err error) {
+		if req, err = Get(tx, who.Authorize, id); err != nil {
+			return err
+		}
+		switch err = CheckApprovable(req.Record, opts.Fingerprint); {
+		case err == nil:
+			old, err = LoadSealed(tx, req)
+		case errors.Is(err, ErrUnchanged):
+			err = ErrEnded(req.Record)
+		case errors.Is(err, model.ErrDecided) && req.ReplacedBy != "":
+			replacement, err = Get(tx, who.Authorize, req.ReplacedBy)
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return req.Result(err)
+	case replacement != nil && replacement.isWithout(req, opts):
+		return replacement.request()
+	case replacement != nil:
+		return req.Result(ErrEnded(req.Record))
+	}
+	d, err := l.draftWithout(ctx, old, opts)
+	if err != nil {
+		return req.Result(l.FailCheck(ctx, req, err))
+	}
+	defer d.Close()
+	next, parts, err := d.ToStored(l.Timeouts.Expire)
+	if err != nil {
+		return req.Result(err)
+	}
+	err = l.Rewrite(ctx, &req.Record, func(tx *pending.Tx, rec *pending.Record) error {
+		rec.Decider, rec.ReplacedBy, rec.Note = who.Name, next.ID, "replaced by "+string(next.ID)
+		if err := SetStatus(tx, rec, model.StatusCancelled, pending.Event{Actor: who.Name, Detail: rec.Note}); err != nil {
+			return err
+		}
+		return Add(tx, next, parts)
+	})
+	if err != nil {
+		return req.Result(err)
+	}
+	l.Listeners.Emit(model.Event{Type: model.EventApprovalResolved, Message: req.Note}, req.Record)
+	return next.request()
+}
+
+// isWithout reports whether s is what skipping as in opts makes of old, so that a retry repeats.
+func (s *Stored) isWithout(old *Stored, opts model.ApproveOptions) bool {
+	was, wasErr := old.preview()
+	now, nowErr := s.preview()
+	if wasErr != nil || nowErr != nil {
+		return false
+	}
+	kept, err := keptOps(was, opts)
+	return err == nil && slices.EqualFunc(kept, now.Ops, func(i int, e model.Effect) bool {
+		return was.Ops[i].Op == e.Op && was.Ops[i].Path == e.Path && was.Ops[i].To == e.To
+	})
+}
+
+func (l *Ledger) draftWithout(ctx context.Context, old *Sealed, opts model.ApproveOptions) (*Draft, error) {
+	p, err := old.Unseal()
+	if err != nil {
+		return nil, err
+	}
+	kept, err := keptOps(p, opts)
+	if err != nil {
+		return nil, err
+	}
+	all := old.ops(p)
+	var ops []model.Op
+	var effects []model.Effect
+	var facts []simulate.Precondition
+	for _, i := range kept {
+		if span := old.Seal.Preconditions[i].Content; span != nil {
+			all[i].Content = span.Reader(old.Content)
+		}
+		ops, effects, facts = append(ops, all[i]), append(effects, p.Ops[i]), append(facts, old.Seal.Preconditions[i])
+	}
+	pol, err := l.SealedPolicy(old, p)
+	if err != nil {
+		return nil, err
+	}
+	sim := simulate.New(ctx, pol, old.Scope, l.Listeners)
+	sim.Content = l.Opened.Store.NewContent()
+	d, err := Simulated(sim, model.Plan{Reason: p.Reason, Ops: ops})
+	// What is left must still do just what the reviewer was shown: skipping a
+	// move out of a folder must not send that file to the trash with the folder.
+	if err == nil || len(sim.Refusals) > 0 {
+		if changed := sim.StaleOps(effects, facts); len(changed) > 0 {
+			if _, err = l.recheck(ctx, old, pol, p); err == nil {
+				err = failure.OfProblems(model.CodeConflict, "nothing was changed; skip that path too, or deny the request and say what to leave out", "other operations depend on the skipped ones", changed)
+			}
+		}
+	}
+	if err != nil {
+		_ = sim.Content.Close()
+		return nil, err
+	}
+	d.Preview.MadeFrom, d.Preview.Exact = old.ID, p.Exact
+	return d, nil
+}
+
+// keptOps returns the indexes of the operations that opts does not skip.
+func keptOps(p *Preview, opts model.ApproveOptions) (kept []int, err error) {
+	if p.RunByHost {
+		return nil, failure.New(model.CodeInvalid, "approve or deny it whole", "nothing can be skipped in a command that the host runs")
+	}
+	skip, err := effects.RealEntries(opts.Skip)
+	if err != nil {
+		return nil, err
+	}
+	byIndex := make([]bool, len(p.Ops))
+	for _, n := range opts.SkipOps {
+		if n < 1 || n > len(p.Ops) {
+			return nil, failure.New(model.CodeInvalid, "count from 1", "the request has no operation %d", n)
+		}
+		byIndex[n-1] = true
+	}
+	used := map[string]bool{}
+	for _, path := range skip {
+		used[path] = false
+	}
+	for i, e := range p.Ops {
+		skipped := byIndex[i]
+		for _, end := range []string{e.Path, e.To, e.Via} {
+			for _, path := range append(slices.Collect(paths.Ancestors(end)), end) {
+				if _, ok := used[path]; ok {
+					used[path], skipped = true, true
+				}
+			}
+		}
+		if !skipped {
+			kept = append(kept, i)
+		}
+	}
+	for _, path := range skip {
+		if !used[path] {
+			return nil, failure.New(model.CodeInvalid, "only whole operations can be skipped; `files show ID` lists them", "no operation of the request is at or below %q", path)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, failure.New(model.CodeInvalid, "deny the request instead", "that skips every operation")
+	}
+	return kept, nil
+}

@@ -1,0 +1,2 @@
+// Package policy compiles the roots, the denylist and the rules for one piece of work.
+package policy

@@ -1,0 +1,2 @@
+// Package review prepares a request for a person to decide on.
+package review

@@ -1,0 +1,2 @@
+// Package simulate runs a plan against the gate, the rules and a model of the disk.
+package simulate

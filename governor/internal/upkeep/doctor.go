@@ -1,0 +1,265 @@
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
+	"github.com/filegov/filegov/pending"
+	"github.com/filegov/filegov/trash"
+)
+
+// Doctor runs every check, and with Repair mends what it can.
+func Doctor(ctx context.Context, l *ledger.Ledger, opts model.DoctorOptions) []model.Finding {
+	e := &examination{ledger: l, ctx: ctx, repair: opts.Repair}
+	e.roots()
+	if e.key() {
+		if unlock, err := l.Opened.Store.LockWork(ctx); err != nil {
+			e.fail("store", err)
+		} else {
+			sound := e.store()
+			if sound {
+				e.requests()
+			}
+			e.trash(sound)
+			unlock()
+		}
+	}
+	e.permissions()
+	return e.findings
+}
+
+type examination struct {
+	ledger   *ledger.Ledger
+	ctx      context.Context
+	repair   bool
+	findings []model.Finding
+}
+
+func (e *examination) note(f model.Finding, format string, args ...any) {
+	f.Message = escape.Line(fmt.Sprintf(format, args...))
+	e.findings = append(e.findings, f)
+}
+
+func (e *examination) pass(check, format string, args ...any) {
+	e.note(model.Finding{Check: check, OK: true}, format, args...)
+}
+
+func (e *examination) mended(check, format string, args ...any) {
+	e.note(model.Finding{Check: check, OK: true, Repaired: true}, format, args...)
+}
+
+func (e *examination) fail(check string, err error) {
+	found := failure.From(err)
+	e.note(model.Finding{Check: check, Hint: found.Hint}, "%s", found.Message)
+}
+
+func (e *examination) roots() {
+	if len(e.ledger.Settings.Roots) == 0 {
+		e.note(model.Finding{Check: "roots", OK: true, Hint: "name one with `files init DIR`"}, "there are none, so nothing is reachable")
+	}
+	for _, root := range e.ledger.Settings.Roots {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			e.note(model.Finding{Check: "roots", Hint: "plug its disk in, or run `files roots remove " + escape.Shell(root) + "`"}, "%s is not a directory that can be reached", root)
+		} else {
+			e.pass("roots", "%s", root)
+		}
+	}
+	pol, err := e.ledger.Settings.Current()
+	if err != nil {
+		e.fail("roots", err)
+		return
+	}
+	defer pol.Close()
+	for _, b := range pol.Broken {
+		e.fail("roots", b.Err)
+	}
+}
+
+// key opens the store as far as its key, and reports whether the rest can be checked.
+func (e *examination) key() bool {
+	_, err := e.ledger.Open()
+	if e.repair && errors.Is(err, pending.ErrDamaged) { // the store is missing
+		err = e.ledger.Create()
+	}
+	if err == nil {
+		if err = e.ledger.Opened.Store.View(e.ctx, func(*pending.Tx) error { return nil }); !errors.Is(err, pending.ErrKey) {
+			e.pass("key", "%s", e.ledger.Settings.Home.KeyFile())
+			return true
+		}
+	}
+	if !errors.Is(err, pending.ErrKey) {
+		e.fail("store", err)
+		return false
+	}
+	hint := fmt.Sprintf("put the key back from a backup. Without it, copy what you need out of %s and any .filegov-trash that its manifests name (they are not encrypted), then move state.db and trash away to start again", escape.Line(e.ledger.Settings.Home.TrashDir()))
+	e.note(model.Finding{Check: "key", Hint: hint}, "%s", failure.From(err).Message)
+	return false
+}
+
+// store reports whether the store is sound now.
+func (e *examination) store() bool {
+	store := e.ledger.Opened.Store
+	err := store.Check(e.ctx)
+	if err == nil {
+		err = store.View(e.ctx, checkPreviews)
+	}
+	if e.repair && errors.Is(err, pending.ErrDamaged) {
+		damage := failure.From(err).Message
+		var keptAs string
+		if keptAs, err = store.Reset(e.ctx); err == nil {
+			e.mended("store", "%s; it is kept as %s, with its pending requests and audit log, and a new one has been started", damage, keptAs)
+			return true
+		}
+	}
+	var records int
+	if err == nil {
+		err = store.View(e.ctx, func(tx *pending.Tx) (err error) {
+			records, err = tx.Verify()
+			return err
+		})
+	}
+	if err != nil {
+		e.fail("store", err)
+		return false
+	}
+	e.pass("store", "%s", e.ledger.Settings.Home.StoreFile())
+	e.pass("audit", "the chain of %s is intact", words.Count(records, "record"))
+	return true
+}
+
+// checkPreviews decodes what the store itself can only authenticate.
+func checkPreviews(tx *pending.Tx) error {
+	for rec, err := range tx.Match("") {
+		if err != nil {
+			return err
+		}
+		found, err := ledger.Load(tx, rec)
+		if _, err := found.Result(err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *examination) requests() {
+	var damaged []*ledger.Stored
+	err := e.ledger.Transact(e.ctx, (*pending.Store).View, true, func(tx *pending.Tx) (err error) {
+		damaged, err = ledger.LoadDamaged(tx)
+		return err
+	})
+	if err != nil {
+		e.fail("requests", err)
+	}
+	for _, req := range damaged {
+		token := req.Working
+		if e.repair {
+			if err := e.ledger.Recover(e.ctx, &req.Record, trash.RecoverOptions{Force: true}); err != nil {
+				e.fail("requests", err)
+				continue
+			}
+		}
+		switch {
+		case req.Status != model.StatusDamaged:
+			e.mended("requests", "%s is now %s; later work that was in the way, if any, is beside it as NAME.conflict-%.8s", req.ID, req.Status, token[2:])
+		case e.repair:
+			e.note(model.Finding{Check: "requests", Hint: "mend that and repair again, or move its files back by hand and then its slot out of " + escape.Line(e.ledger.Settings.Home.TrashDir())}, "%s: %s", req.ID, req.Note)
+		default:
+			e.note(model.Finding{Check: "requests", Hint: failure.HintRepair}, "%s: %s", req.ID, req.Note)
+		}
+	}
+}
+
+func (e *examination) trash(storeIsSound bool) {
+	if e.repair && storeIsSound {
+		if err := e.rebuild(); err != nil {
+			e.fail("trash", err)
+		}
+	}
+	all, err := e.operator().trashed(e.ctx)
+	if err == nil && storeIsSound {
+		err = e.operator().checkAgainstStore(e.ctx, all)
+	}
+	if err != nil {
+		e.fail("trash", err)
+		return
+	}
+	var total model.Trashed
+	for _, t := range all {
+		total.Files, total.Bytes = total.Files+t.Files, total.Bytes+t.Bytes
+		if t.condition != sound {
+			e.note(model.Finding{Check: "trash", Hint: t.remedy()}, "%s: %s", t.UndoToken, t.Problem)
+		}
+	}
+	e.orphans()
+	e.pass("trash", "%s keeps %s (%s) for %s", e.ledger.Settings.Home.TrashDir(), words.Count(total.Files, "file"), words.Size(total.Bytes), words.Count(len(all), "request"))
+}
+
+func (t kept) remedy() string {
+	purge := "`files trash purge " + string(t.UndoToken) + "`"
+	switch t.condition {
+	case itemMissing:
+		return "`files undo --only PATH` still brings back the rest; " + purge + " lets it go"
+	case purgeBegun:
+		return "run " + purge + ", which names what it cannot remove"
+	case unreachable:
+		return "plug its disk in or put its root back; if it is gone for good, run " + purge
+	case unreadable:
+		return "it is kept and never purged; copy what you need out of it, then remove it by hand"
+	}
+	return failure.HintRepair
+}
+
+// orphans finds slots at the top of a root whose manifest is gone.
+func (e *examination) orphans() {
+	for _, root := range paths.RealAll(e.ledger.Settings.Roots) {
+		local := filepath.Join(root, ".filegov-trash")
+		slots, _ := os.ReadDir(local) // most roots have none
+		for _, slot := range slots {
+			if _, err := os.Lstat(filepath.Join(e.ledger.Settings.Home.TrashDir(), slot.Name())); err != nil && slot.IsDir() {
+				e.note(model.Finding{Check: "trash", Hint: "unless another filegov home uses this root, copy what you need out of it and remove it"}, "%s has no manifest here", filepath.Join(local, slot.Name()))
+			}
+		}
+	}
+}
+
+func (e *examination) permissions() {
+	home := e.ledger.Settings.Home
+	before := len(e.findings)
+	for _, path := range slices.Compact([]string{home.ConfigDir, home.StateDir, home.KeyFile(), e.ledger.Settings.Home.StoreFile(), home.TrashDir(), home.ConfigFile()}) {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		others := fs.FileMode(0o077)
+		if path == home.ConfigFile() || path == home.ConfigDir || path == home.StateDir {
+			others = 0o022 // they hold no secret themselves, but decide everything
+		}
+		switch {
+		case info.Mode()&others == 0:
+		case !e.repair:
+			e.note(model.Finding{Check: "permissions", Hint: "run `chmod go-rwx " + escape.Shell(path) + "`, or `files doctor --repair`"}, "%s is open to other users (mode %#o)", path, info.Mode().Perm())
+		case os.Chmod(path, info.Mode()&^0o077) != nil:
+			e.note(model.Finding{Check: "permissions", Hint: "run `chmod go-rwx " + escape.Shell(path) + "` as its owner"}, "%s cannot be made private", path)
+		default:
+			e.mended("permissions", "%s is now private", path)
+		}
+	}
+	if len(e.findings) == before {
+		e.pass("permissions", "key, store and trash are private")
+	}
+}
+
+func (e *examination) operator() *Keeper {
+	return &Keeper{Ledger: e.ledger, Who: ledger.Authority{AllOrgs: true}}
+}

@@ -1,0 +1,34 @@
+package model
+
+import (
+	"time"
+)
+
+// A LogEntry is one record of the audit log. Its strings are raw: escape them
+// before they reach a terminal.
+type LogEntry struct {
+	Seq  uint64    `json:"seq"`
+	Time time.Time `json:"time"`
+	// Event is a Status that a request entered, or one of requested, approved,
+	// refused, partly_undone, redone, undo_failed, save_failed, repaired and purged.
+	Event       string   `json:"event"`
+	Actor       string   `json:"actor"` // a person, a rule, an agent, or gate, clock or recovery
+	Scope       Scope    `json:"scope"`
+	ID          ID       `json:"id,omitempty"`
+	Fingerprint string   `json:"fingerprint,omitempty"`
+	UndoToken   Token    `json:"undo_token,omitempty"`
+	Detail      string   `json:"detail,omitempty"`
+	Paths       []string `json:"paths,omitempty"`   // of a refusal or a partial undo
+	Summary     string   `json:"summary,omitempty"` // of the request; with LogOptions.Path, of what it does there
+}
+
+// LogOptions adjust Log.
+type LogOptions struct {
+	// Path selects the history of one absolute path, with what lies above or below
+	// it, and under the names that it had before.
+	Path string
+	// Agent and Run select by scope.
+	Agent, Run string
+	// Limit keeps only the latest so many.
+	Limit int
+}

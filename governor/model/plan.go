@@ -1,0 +1,54 @@
+package model
+
+import (
+	"io"
+)
+
+// A Plan is a list of operations that gets one decision and runs whole or not
+// at all. Each operation sees the result of those before it.
+type Plan struct {
+	// Reason is shown to the reviewer, as the agent's own words.
+	Reason string
+	Ops    []Op
+	// Dir is the absolute directory that relative paths start at. If it is
+	// empty they start at the root, of which there must be only one.
+	Dir string
+}
+
+// An OpKind is a kind of operation.
+type OpKind string
+
+// The kinds of operation.
+const (
+	OpDelete    OpKind = "delete"
+	OpMove      OpKind = "move"
+	OpOverwrite OpKind = "overwrite"
+	OpRestore   OpKind = "restore" // only in the result of an undo
+)
+
+// An Op is one operation. Paths are literal bytes, never patterns.
+type Op struct {
+	Kind OpKind
+	Path string
+
+	// Recursive lets a delete take a directory that is not empty.
+	Recursive bool
+
+	// To is the full new path of a move, or a directory to move into if it
+	// ends in a slash. Missing parents are created.
+	To string
+	// Replace lets a move send a file or link that is at To to the trash.
+	Replace bool
+
+	// An overwrite has either Content, which is read to its end during the
+	// request, or Edits to the file as it is. A reader that can seek is rewound,
+	// and a bytes.Buffer left unread, so that the Op can be requested again.
+	Content io.Reader
+	Edits   []Edit
+}
+
+// An Edit replaces text that occurs exactly once, and leaves every other byte alone.
+type Edit struct {
+	Old string `json:"old"`
+	New string `json:"new"`
+}

@@ -1,0 +1,100 @@
+package model
+
+import (
+	"time"
+
+	"github.com/filegov/filegov/pending"
+)
+
+type (
+	// An ID names a request: "P-" and 32 hex digits.
+	ID = pending.ID
+	// A Token undoes an executed request, or an undo: "U-" and 32 hex digits.
+	Token = pending.Token
+	// A Scope says whose request it is: an org, an agent in it, and one run of that agent.
+	Scope = pending.Scope
+	// A Status says where a request stands.
+	Status = pending.Status
+)
+
+// The statuses.
+const (
+	StatusPending   = pending.Pending   // waits for a decision; nothing has changed
+	StatusGranted   = pending.Granted   // a command that may now be run once
+	StatusRunning   = pending.Running   // being carried out
+	StatusExecuted  = pending.Executed  // in effect
+	StatusUndone    = pending.Undone    // executed, then taken back
+	StatusDenied    = pending.Denied    // by a reviewer, or by the gate at approval
+	StatusCancelled = pending.Cancelled // withdrawn
+	StatusExpired   = pending.Expired   // not decided or used in time
+	StatusStale     = pending.Stale     // its files changed before it ran
+	StatusFailed    = pending.Failed    // rolled back
+	StatusDamaged   = pending.Damaged   // could not be rolled back; see Governor.Doctor
+)
+
+// A Request is a plan as the governor understood it, and what became of it. It
+// holds no file content, so it is safe to give to the agent. Its paths and
+// reason are raw: escape them before they reach a terminal.
+type Request struct {
+	ID     ID     `json:"id"`
+	Status Status `json:"status"`
+	// Fingerprint covers the scope, the operations, their content and the state
+	// of their targets.
+	Fingerprint string `json:"fingerprint"`
+	UndoToken   Token  `json:"undo_token,omitempty"`
+	// RedoToken is set while the request is undone: undoing it takes the last undo back.
+	RedoToken Token     `json:"redo_token,omitempty"`
+	Reason    string    `json:"reason"` // the agent's
+	Scope     Scope     `json:"scope"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+	Ops       []Effect  `json:"ops"`
+	Warnings  []Warning `json:"warnings"`
+	Roots     []string  `json:"roots,omitempty"` // that the operations lie in
+
+	// DecidedBy is the person or rule that decided. Note is their reason for a
+	// denial, or what made the request stale or fail.
+	DecidedBy string `json:"decided_by,omitempty"`
+	Note      string `json:"note,omitempty"`
+	// Repeated says that this call changed nothing, because it had been made before.
+	Repeated bool `json:"repeated,omitempty"`
+	// Purged says that the request can no longer be undone.
+	Purged bool `json:"purged,omitempty"`
+	// Skipping operations cancels a request and makes another of the rest. Each names the other.
+	MadeFrom   ID `json:"made_from,omitempty"`
+	ReplacedBy ID `json:"replaced_by,omitempty"`
+
+	// ExactContent is the command or tool call that a Hook turned into this request.
+	ExactContent string `json:"exact_content,omitempty"`
+	// RunByHost says that approval grants that call, and Ops are its files at
+	// risk. Otherwise approval carries out Ops.
+	RunByHost bool `json:"run_by_host,omitempty"`
+}
+
+// An Effect is what one operation does, as the governor worked it out.
+type Effect struct {
+	Op   OpKind `json:"op"`
+	Path string `json:"path"` // absolute, with links resolved
+	To   string `json:"to,omitempty"`
+	Via  string `json:"via,omitempty"` // the link that an overwrite follows to Path
+	Type string `json:"type"`          // "file", "dir", "link" or "special"
+	// Files and Bytes count what is deleted or moved, or what an overwrite writes.
+	Files int   `json:"files"`
+	Bytes int64 `json:"bytes"`
+	// Replaces says that an entry of ReplacedBytes goes to the trash to make way.
+	Replaces      bool  `json:"replaces,omitempty"`
+	ReplacedBytes int64 `json:"replaced_bytes,omitempty"`
+
+	// These repeat a path that is not UTF-8, since JSON cannot hold it as a string.
+	PathBase64 []byte `json:"path_base64,omitempty"`
+	ToBase64   []byte `json:"to_base64,omitempty"`
+	ViaBase64  []byte `json:"via_base64,omitempty"`
+}
+
+// A Warning is something about a request that a reviewer should not miss. Its
+// Message is safe to print.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}

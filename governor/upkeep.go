@@ -1,0 +1,29 @@
+package governor
+
+import (
+	"context"
+
+	"github.com/filegov/filegov/governor/internal/upkeep"
+)
+
+// Trash lists what is kept for the reviewer's orgs, oldest first. It reads the
+// manifests, so it works even if the store is damaged.
+func (r *Reviewer) Trash(ctx context.Context) ([]Trashed, error) {
+	return r.keeper().Trash(ctx)
+}
+
+// Purge frees the space that the trash takes, for good, and returns what it
+// removed. Undo then says ErrExpired. It leaves alone a slot that is
+// unfinished, unreadable or unknown to the store, and fails if one is named.
+// One whose disk is out of reach is purged only if it is named.
+func (r *Reviewer) Purge(ctx context.Context, opts PurgeOptions) ([]Trashed, error) {
+	return r.keeper().Purge(ctx, opts)
+}
+
+// Doctor checks the roots, key, store, audit chain, trash and file permissions.
+// It acts for the operator, across all orgs.
+func (g *Governor) Doctor(ctx context.Context, opts DoctorOptions) []Finding {
+	return upkeep.Doctor(ctx, g.ledger, opts)
+}
+
+func (r *Reviewer) keeper() *upkeep.Keeper { return &upkeep.Keeper{Ledger: r.g.ledger, Who: r.who} }
