@@ -11,6 +11,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/inbox"
 )
 
 // An app is the streams and the shared flags of one run of the command.
@@ -113,7 +114,13 @@ func (a *app) principal() governor.Principal {
 	return governor.Principal{Name: userName(), AllOrgs: true}
 }
 
-func (a *app) reviewer() (*governor.Reviewer, error) {
+// reviewer returns the inbox that the reviewer's commands work on.
+func (a *app) reviewer() (inbox.Reviewer, error) {
+	return inbox.Local(a.open)(a.principal())
+}
+
+// localReviewer is for what can be done only on the machine that has the files.
+func (a *app) localReviewer() (*governor.Reviewer, error) {
 	g, err := a.open()
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -70,7 +71,7 @@ func runApprove(ctx context.Context, a *app, names []string, f approveFlags) err
 }
 
 // approveAll lists once, so that a request which arrives during the question is not approved unseen.
-func approveAll(ctx context.Context, a *app, r *governor.Reviewer, yes bool) error {
+func approveAll(ctx context.Context, a *app, r inbox.Reviewer, yes bool) error {
 	requests, err := a.list(ctx, r, governor.StatusPending)
 	if err != nil {
 		return err
@@ -89,7 +90,7 @@ func approveAll(ctx context.Context, a *app, r *governor.Reviewer, yes bool) err
 	})
 }
 
-func approveOne(ctx context.Context, a *app, r *governor.Reviewer, id governor.ID, opts governor.ApproveOptions) error {
+func approveOne(ctx context.Context, a *app, r inbox.Reviewer, id governor.ID, opts governor.ApproveOptions) error {
 	req, err := r.Approve(ctx, id, opts)
 	if err != nil {
 		return err

@@ -65,7 +65,7 @@ func runLog(ctx context.Context, a *app, paths []string, limit int) (err error) 
 }
 
 func runVerifyLog(ctx context.Context, a *app) error {
-	r, err := a.reviewer()
+	r, err := a.localReviewer()
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func runPurge(ctx context.Context, a *app, names []string, all, yes bool) error 
 	if all && len(names) > 0 {
 		return failure.Invalid("give one or the other", "--all and tokens conflict")
 	}
-	r, err := a.reviewer()
+	r, err := a.localReviewer()
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/inbox"
 )
 
 const hintList = "`files approvals --all` lists the requests"
@@ -26,7 +27,7 @@ func (a *app) selected(requests []governor.Request) []governor.Request {
 }
 
 // list returns the selected requests that have one of statuses, or all of them if none is given.
-func (a *app) list(ctx context.Context, r *governor.Reviewer, statuses ...governor.Status) ([]governor.Request, error) {
+func (a *app) list(ctx context.Context, r inbox.Reviewer, statuses ...governor.Status) ([]governor.Request, error) {
 	requests, err := r.List(ctx, governor.ListOptions{Statuses: statuses})
 	return a.selected(requests), err
 }
@@ -48,7 +49,7 @@ func isWholeID(name string) bool {
 }
 
 // findID resolves an id, a token or a prefix of either to a selected request.
-func (a *app) findID(ctx context.Context, r *governor.Reviewer, name string) (governor.ID, error) {
+func (a *app) findID(ctx context.Context, r inbox.Reviewer, name string) (governor.ID, error) {
 	if isWholeID(name) && !a.narrowed() {
 		return governor.ID(name), nil
 	}
@@ -56,7 +57,7 @@ func (a *app) findID(ctx context.Context, r *governor.Reviewer, name string) (go
 	return id, err
 }
 
-func (a *app) find(ctx context.Context, r *governor.Reviewer, name string) (governor.ID, governor.Token, error) {
+func (a *app) find(ctx context.Context, r inbox.Reviewer, name string) (governor.ID, governor.Token, error) {
 	id, token, err := r.Find(ctx, name)
 	if err != nil || !a.narrowed() {
 		return id, token, err

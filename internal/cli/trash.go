@@ -28,7 +28,7 @@ func (a *app) selectedTrash(kept []governor.Trashed) []governor.Trashed {
 }
 
 func runTrash(ctx context.Context, a *app) error {
-	r, err := a.reviewer()
+	r, err := a.localReviewer()
 	if err != nil {
 		return err
 	}

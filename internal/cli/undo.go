@@ -7,6 +7,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -62,7 +63,7 @@ func runUndo(ctx context.Context, a *app, args []string, opts governor.UndoOptio
 	return a.printUndo(undo)
 }
 
-func rewind(ctx context.Context, a *app, r *governor.Reviewer, flags governor.UndoOptions) (err error) {
+func rewind(ctx context.Context, a *app, r inbox.Reviewer, flags governor.UndoOptions) (err error) {
 	opts := governor.RewindOptions{Run: a.scope.Run, Agent: a.scope.Agent, Only: flags.Only, Force: flags.Force}
 	if opts.Run == "" && len(opts.Only) == 0 {
 		if opts.InRootOf, err = workingDir(); err != nil {
@@ -94,7 +95,7 @@ func (a *app) printUndo(undo governor.Undo) error {
 	return nil
 }
 
-func namedToken(ctx context.Context, a *app, r *governor.Reviewer, name string) (governor.Token, error) {
+func namedToken(ctx context.Context, a *app, r inbox.Reviewer, name string) (governor.Token, error) {
 	id, token, err := a.find(ctx, r, name)
 	if err != nil || token != "" {
 		return token, err

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"runtime"
 
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/server"
 	"github.com/filegov/filegov/internal/server/web"
 )
@@ -26,7 +27,7 @@ func runWebReview(ctx context.Context, a *app) error {
 		return err
 	}
 	defer listener.Close()
-	page, oneTimePath := web.NewLocal(governors, a.principal())
+	page, oneTimePath := web.NewLocal(inbox.Local(governors), a.principal())
 	link := listener.URL() + oneTimePath
 	if err := a.announce("review at", link); err != nil {
 		return err

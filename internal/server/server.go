@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/mcp"
 	"github.com/filegov/filegov/internal/server/tokens"
 	"github.com/filegov/filegov/internal/server/web"
@@ -55,7 +56,7 @@ func New(ctx context.Context, cfg Config) (http.Handler, error) {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
-	page := web.New(web.Config{Governor: cfg.Governor, Authenticate: s.signIn, Secure: cfg.Secure})
+	page := web.New(web.Config{Reviewer: inbox.Local(cfg.Governor), Authenticate: s.signIn, Secure: cfg.Secure})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		page.ServeHTTP(w, r.WithContext(r.Context())) // a copy, so that the log keeps our pattern
 	})

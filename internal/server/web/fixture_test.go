@@ -16,6 +16,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/server/tokens"
 )
 
@@ -91,7 +92,7 @@ func newFixture(t *testing.T, tree filetest.Tree) *fixture {
 	t.Helper()
 	f := &fixture{world: newWorld(t, tree)}
 	f.refusals.Store("agent", governor.ErrForbidden)
-	f.site = &site{Config: Config{Governor: f.governor, Authenticate: f.authenticate}, tick: 5 * time.Millisecond}
+	f.site = &site{Config: Config{Reviewer: inbox.Local(f.governor), Authenticate: f.authenticate}, tick: 5 * time.Millisecond}
 	f.server = httptest.NewServer(f.site.handler())
 	t.Cleanup(f.server.Close)
 	return f

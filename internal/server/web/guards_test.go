@@ -10,6 +10,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/server/tokens"
 )
 
@@ -143,7 +144,7 @@ func TestEveryAnswerHasSafeHeaders(t *testing.T) {
 
 func TestBrokenConfigIsExplained(t *testing.T) {
 	server := httptest.NewServer(New(Config{
-		Governor:     func() (*governor.Governor, error) { return nil, errors.New("config.toml:3: unknown key") },
+		Reviewer:     func(governor.Principal) (inbox.Reviewer, error) { return nil, errors.New("config.toml:3: unknown key") },
 		Authenticate: func(*http.Request, string) (governor.Principal, error) { return governor.Principal{}, nil },
 	}))
 	defer server.Close()

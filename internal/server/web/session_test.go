@@ -13,6 +13,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/server/tokens"
 )
 
@@ -50,7 +51,7 @@ func TestCookie(t *testing.T) {
 	for _, secure := range []bool{false, true} {
 		r, w := httptest.NewRequest(http.MethodPost, "/sign-in", strings.NewReader("token=ours")), httptest.NewRecorder()
 		r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		New(Config{Governor: f.governor, Authenticate: f.authenticate, Secure: secure}).ServeHTTP(w, r)
+		New(Config{Reviewer: inbox.Local(f.governor), Authenticate: f.authenticate, Secure: secure}).ServeHTTP(w, r)
 		c, err := http.ParseSetCookie(w.Header().Get("Set-Cookie"))
 		filetest.Check(t, err)
 		if !c.HttpOnly || c.SameSite != http.SameSiteStrictMode || c.Secure != secure || c.MaxAge <= 0 || c.Path != w.Header().Get("Location") || strings.Contains(c.Value, "ours") {
@@ -134,7 +135,7 @@ func TestSessionsAndLinksExpire(t *testing.T) {
 func TestLocalLinkSignsInOnce(t *testing.T) {
 	w := newWorld(t, filetest.Tree{"a": "a"})
 	req := w.ask("", governor.Delete("a"))
-	h, link := NewLocal(w.governor, governor.Principal{Name: "me", AllOrgs: true})
+	h, link := NewLocal(inbox.Local(w.governor), governor.Principal{Name: "me", AllOrgs: true})
 	server := httptest.NewServer(h)
 	defer server.Close()
 

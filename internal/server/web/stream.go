@@ -59,7 +59,7 @@ func (s *site) backlog(r *http.Request) (governor.Backlog, error) {
 	if err != nil {
 		return governor.Backlog{}, err
 	}
-	reviewer, err := s.reviewer(p)
+	reviewer, err := s.Reviewer(p)
 	if err != nil {
 		return governor.Backlog{}, err
 	}

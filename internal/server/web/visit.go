@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/inbox"
 )
 
 // maxFormBytes has room to leave out each operation of the largest plan.
@@ -17,7 +18,7 @@ type visit struct {
 	w        http.ResponseWriter
 	r        *http.Request
 	session  *session // nil for a bearer token
-	reviewer *governor.Reviewer
+	reviewer inbox.Reviewer
 	frame    frame
 }
 
@@ -34,7 +35,7 @@ func (s *site) authenticated(serve func(*visit) error) http.Handler {
 			v.frame.Base, v.frame.FormToken, v.frame.CanSignOut = sess.base(), sess.formToken, s.link == nil
 		}
 		if err = v.readForm(); err == nil {
-			v.reviewer, err = s.reviewer(p)
+			v.reviewer, err = s.Reviewer(p)
 		}
 		if err == nil {
 			err = serve(v)
@@ -43,14 +44,6 @@ func (s *site) authenticated(serve func(*visit) error) http.Handler {
 			renderProblem(w, v.frame, explain(err))
 		}
 	})
-}
-
-func (s *site) reviewer(p governor.Principal) (*governor.Reviewer, error) {
-	g, err := s.Governor()
-	if err != nil {
-		return nil, err
-	}
-	return g.Reviewer(p), nil
 }
 
 func (v *visit) readForm() error {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/inbox"
 )
 
 // ErrThrottled is for Config.Authenticate to return to a client that has sent too many bad tokens.
@@ -18,8 +19,8 @@ var ErrThrottled = errors.New("too many failed attempts")
 
 // Config is what the page needs from its server.
 type Config struct {
-	// Governor is called for each request, so that it can follow the config file.
-	Governor func() (*governor.Governor, error)
+	// Reviewer is called for each request, so that it can follow the config file.
+	Reviewer inbox.Opener
 	// Authenticate says whose token secret is. It is called at sign-in, for every
 	// later request and on every tick of a live stream. tokens.ErrUnknown is answered
 	// with 401 and governor.ErrForbidden with 403, and only they end a session.
@@ -43,9 +44,9 @@ func New(cfg Config) http.Handler {
 
 // NewLocal returns the page for p alone, and the path that signs one browser
 // in, once. There is no other way in.
-func NewLocal(gov func() (*governor.Governor, error), p governor.Principal) (h http.Handler, oneTimePath string) {
+func NewLocal(open inbox.Opener, p governor.Principal) (h http.Handler, oneTimePath string) {
 	s := &site{link: newOneTimeLink(), tick: time.Second}
-	s.Governor = gov
+	s.Reviewer = open
 	s.Authenticate = func(*http.Request, string) (governor.Principal, error) { return p, nil }
 	return s.handler(), "/enter/" + s.link.secret
 }
