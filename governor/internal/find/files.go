@@ -15,6 +15,7 @@ import (
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/tree"
 	"github.com/filegov/filegov/internal/failure"
 )
 
@@ -102,7 +103,7 @@ func (r *Files) with(typed string, use func(*policy.Policy, confine.Path) error)
 	if err != nil {
 		return failure.Explain(err)
 	}
-	disk := simulate.NewTree(pol.Gate)
+	disk := tree.New[struct{}](pol.Gate)
 	path, err := pol.Gate.Resolve(abs, confine.ResolveOptions{Follow: true, Browse: true, View: disk})
 	if err := cmp.Or(err, pol.CheckKnown(path.Root())); err != nil {
 		return failure.Explain(err)

@@ -91,14 +91,14 @@ func (s *Simulation) applyEdits(edits []model.Edit, target confine.Path, old *no
 	switch {
 	case old.Size > maxEdited:
 		return nil, failure.New(model.CodeTooLarge, "send the whole content instead", "%q is too large to edit: over %s", target, words.Size(maxEdited))
-	case old.content != nil:
-		text = s.edited[old.content]
+	case old.Data.content != nil:
+		text = s.edited[old.Data.content]
 	default:
-		if text, err = s.ReadHead(old.origin, maxEdited); err != nil {
+		if text, err = s.ReadHead(old.Origin, maxEdited); err != nil {
 			return nil, err
 		}
 		// What is sealed must be what was edited, or a write in between would be lost.
-		if old.state.Content != "" && Digest(string(text)) != old.state.Content {
+		if old.Data.state.Content != "" && Digest(string(text)) != old.Data.state.Content {
 			return nil, failure.New(model.CodeInvalid, "try again once nothing else is changing it", "%q changed while it was being read", target)
 		}
 	}

@@ -73,16 +73,16 @@ type measuring struct {
 }
 
 func (w *measuring) add(n *node, places []string) error {
-	gone, arrivals := n.differences()
+	gone, arrivals := n.Differences()
 	seal := "new"
 	switch {
-	case n.content != nil:
-		w.files, w.bytes, seal = w.files+1, w.bytes+n.Size, n.content.Sum
-	case n.origin != "":
+	case n.Data.content != nil:
+		w.files, w.bytes, seal = w.files+1, w.bytes+n.Size, n.Data.content.Sum
+	case n.Origin != "":
 		if err := w.addFromDisk(n, places, gone); err != nil {
 			return err
 		}
-		seal = n.state.Seal
+		seal = n.Data.state.Seal
 	}
 	if seal = fsys.TypeName(n.Mode) + " " + seal; w.seal != "" {
 		seal = Digest(w.seal + places[0] + seal)
@@ -90,15 +90,15 @@ func (w *measuring) add(n *node, places []string) error {
 	w.seal = seal
 
 	for _, a := range arrivals {
-		w.see(places, a.rel)
+		w.see(places, a.Rel)
 		below := make([]string, len(places))
 		for i, place := range places {
-			below[i] = paths.Join(place, a.rel)
-			if _, err := w.Gate.Admit(below[i], a.node.Entry); err != nil {
+			below[i] = paths.Join(place, a.Rel)
+			if _, err := w.Gate.Admit(below[i], a.Node.Entry); err != nil {
 				return err
 			}
 		}
-		if err := w.add(a.node, below); err != nil {
+		if err := w.add(a.Node, below); err != nil {
 			return err
 		}
 	}
@@ -106,15 +106,15 @@ func (w *measuring) add(n *node, places []string) error {
 }
 
 func (w *measuring) addFromDisk(n *node, places []string, gone map[string]bool) error {
-	origin, err := w.Gate.Admit(n.origin, n.Entry)
+	origin, err := w.Gate.Admit(n.Origin, n.Entry)
 	if err != nil {
 		return err
 	}
 	opts := confine.InspectOptions{As: places, Skip: gone, Progress: w.progress.Add}
 	ruledAt := places
-	if n.origin != places[0] { // a plan sheds no rule by moving something first
-		ruledAt = append(slices.Clip(places), n.origin)
-		w.watch(n.origin)
+	if n.Origin != places[0] { // a plan sheds no rule by moving something first
+		ruledAt = append(slices.Clip(places), n.Origin)
+		w.watch(n.Origin)
 	}
 	if w.askIfOccupied || len(w.watched) > 0 {
 		opts.Each = func(rel string) { w.see(ruledAt, rel) }
@@ -128,7 +128,7 @@ func (w *measuring) addFromDisk(n *node, places []string, gone map[string]bool) 
 	if !state.Mode.IsDir() {
 		w.progress.Add(1, 0)
 	}
-	n.state, w.found = state, append(w.found, found...)
+	n.Data.state, w.found = state, append(w.found, found...)
 	w.files, w.bytes = w.files+state.Files, w.bytes+state.Bytes
 	if w.newest == "" && state.Newest != "" {
 		w.newest = paths.Join(places[0], state.Newest)

@@ -35,7 +35,7 @@ func (s *Simulation) delete(i int, op model.Op) error {
 	s.Preconditions[i].Target, s.Preconditions[i].newest = m.seal, m.newest
 	s.warnIfFixed(n)
 	if !s.AtRisk {
-		s.tree.detach(n)
+		s.tree.Detach(n)
 	}
 	return nil
 }
@@ -56,7 +56,7 @@ func (s *Simulation) move(i int, op model.Op) error {
 	effect := model.Effect{Op: model.OpMove, Path: from.String(), To: to.String(), Type: fsys.TypeName(n.Mode), Files: m.files, Bytes: m.bytes}
 	s.Preconditions[i].Target = m.seal
 	if n.Mode.IsDir() && !s.AtRisk { // work inside a directory loses nothing by moving with it
-		s.Preconditions[i].Target = "dir " + n.state.Identity + m.protected
+		s.Preconditions[i].Target = "dir " + n.Data.state.Identity + m.protected
 	}
 	if occupant != nil {
 		replaced, err := s.measure(occupant, false, to)
@@ -76,9 +76,9 @@ func (s *Simulation) move(i int, op model.Op) error {
 	if s.AtRisk {
 		return nil
 	}
-	s.tree.detach(n)
+	s.tree.Detach(n)
 	if occupant != nil {
-		s.tree.detach(occupant)
+		s.tree.Detach(occupant)
 	} else {
 		s.warnOfLookAlike(to.String())
 	}
@@ -125,12 +125,12 @@ func (s *Simulation) destination(op model.Op, from confine.Path, n *node) (to co
 }
 
 func (s *Simulation) place(n *node, at confine.Path) error {
-	if err := s.tree.attach(n, at.String()); err != nil {
+	if err := s.tree.Attach(n, at.String()); err != nil {
 		return err
 	}
-	dir := n.parent
-	for dir.origin == "" {
-		dir = dir.parent
+	dir := n.Parent()
+	for dir.Origin == "" {
+		dir = dir.Parent()
 	}
 	s.warnIfUnwritable(dir)
 	return nil
@@ -143,14 +143,14 @@ func (s *Simulation) overwrite(i int, op model.Op) error {
 	}
 	file := &node{}
 	if old != nil {
-		file.like = cmp.Or(old.origin, old.like)
+		file.Data.like = cmp.Or(old.Origin, old.Data.like)
 	}
 	if s.Content == nil {
-		file.content = s.Spans[i]
-	} else if file.content, err = s.capture(op, target, old, file.like); err != nil {
+		file.Data.content = s.Spans[i]
+	} else if file.Data.content, err = s.capture(op, target, old, file.Data.like); err != nil {
 		return err
 	}
-	file.Size = file.content.Size
+	file.Size = file.Data.content.Size
 	if _, err := s.Gate.Admit(target.String(), file.Entry); err != nil {
 		return err
 	}
@@ -161,12 +161,12 @@ func (s *Simulation) overwrite(i int, op model.Op) error {
 		Op: model.OpOverwrite, Path: target.String(), Via: target.Via(), Type: fsys.TypeName(0), Files: 1, Bytes: file.Size,
 		Replaces: old != nil, ReplacedBytes: before.bytes,
 	})
-	s.Preconditions[i].Target, s.Preconditions[i].Content, s.Preconditions[i].Base = before.seal, file.content, file.like
+	s.Preconditions[i].Target, s.Preconditions[i].Content, s.Preconditions[i].Base = before.seal, file.Data.content, file.Data.like
 	if old == nil {
 		s.warnOfLookAlike(target.String())
 	} else {
 		s.warnOfReplacing(target, old)
-		s.tree.detach(old)
+		s.tree.Detach(old)
 	}
 	return s.place(file, target)
 }

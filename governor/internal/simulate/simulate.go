@@ -13,6 +13,7 @@ import (
 	"github.com/filegov/filegov/governor/internal/listen"
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/tree"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
@@ -26,7 +27,7 @@ type Simulation struct {
 	ctx      context.Context
 	Scope    model.Scope
 	Dir      string
-	tree     *tree
+	tree     *tree.Tree[nodeData]
 	progress *listen.Meter
 
 	// Content receives what overwrites write. It is nil when a sealed plan is
@@ -66,7 +67,7 @@ type Refusal struct {
 }
 
 func New(ctx context.Context, pol *policy.Policy, scope model.Scope, hear *listen.Listeners) *Simulation {
-	return &Simulation{Policy: pol, ctx: ctx, Scope: scope, tree: NewTree(pol.Gate), progress: hear.NewMeter(model.TaskChecking)}
+	return &Simulation{Policy: pol, ctx: ctx, Scope: scope, tree: tree.New[nodeData](pol.Gate), progress: hear.NewMeter(model.TaskChecking)}
 }
 
 // Run simulates ops in order. Operations that are refused are noted and passed
@@ -200,23 +201,23 @@ func (s *Simulation) decide(a policy.Act) error {
 
 // Changes returns the net difference between the disk and the simulated tree.
 func (s *Simulation) Changes(content io.ReaderAt) (changes []trash.Change, err error) {
-	changes = make([]trash.Change, 0, len(s.tree.touched))
+	changes = make([]trash.Change, 0, len(s.tree.Touched()))
 	admit := func(path string, n *node) (p confine.Path) {
 		if path != "" && err == nil {
 			p, err = s.Gate.Admit(path, n.Entry)
 		}
 		return p
 	}
-	for _, n := range s.tree.touched {
-		to := s.tree.path(n)
-		if n.atHome() || n.origin == "" && to == "" {
+	for _, n := range s.tree.Touched() {
+		to := s.tree.Path(n)
+		if n.AtHome() || n.Origin == "" && to == "" {
 			continue
 		}
-		change := trash.Change{From: admit(n.origin, n), To: admit(to, n), State: n.state}
-		if n.content != nil {
-			change.Content = n.content.Reader(content)
+		change := trash.Change{From: admit(n.Origin, n), To: admit(to, n), State: n.Data.state}
+		if n.Data.content != nil {
+			change.Content = n.Data.content.Reader(content)
 			// Its size at the old path is not what admitted it there.
-			change.Like = admit(n.like, &node{Entry: confine.Entry{Size: input.MaxContent}})
+			change.Like = admit(n.Data.like, &node{Entry: confine.Entry{Size: input.MaxContent}})
 		}
 		changes = append(changes, change)
 	}

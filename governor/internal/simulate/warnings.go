@@ -30,7 +30,7 @@ func (w *Warnings) close() { w.dirs.Close() }
 // warnIfFixed is for an entry that leaves its directory. A directory that does
 // must be writable itself, since its ".." changes.
 func (s *Simulation) warnIfFixed(n *node) {
-	if s.warnIfUnwritable(n.home); n.Mode.IsDir() && n.origin != "" {
+	if s.warnIfUnwritable(n.Home()); n.Mode.IsDir() && n.Origin != "" {
 		s.warnIfUnwritable(n)
 	}
 }
@@ -45,8 +45,8 @@ func (s *Simulation) warnIfUnwritable(dir *node) {
 	}
 	w.checked[dir] = true
 	w.dirs.Trim()
-	if d, err := w.dirs.Open(dir.origin); err == nil && !d.Writable() {
-		w.Add("unwritable", "this user cannot write to %q, so approving may fail", dir.origin)
+	if d, err := w.dirs.Open(dir.Origin); err == nil && !d.Writable() {
+		w.Add("unwritable", "this user cannot write to %q, so approving may fail", dir.Origin)
 	}
 }
 
@@ -60,15 +60,15 @@ func (s *Simulation) warnOfLookAlike(path string) {
 }
 
 func (s *Simulation) warnOfReplacing(target confine.Path, old *node) {
-	if s.Content == nil || old.origin == "" {
+	if s.Content == nil || old.Origin == "" {
 		return
 	}
-	if old.state.Links > 1 {
-		s.Warnings.Add("hard_link", "%q has %s, which will keep the old content", target, words.Count(int(old.state.Links-1), "other name"))
+	if old.Data.state.Links > 1 {
+		s.Warnings.Add("hard_link", "%q has %s, which will keep the old content", target, words.Count(int(old.Data.state.Links-1), "other name"))
 	}
 	if me := os.Geteuid(); me != 0 {
 		s.Warnings.dirs.Trim()
-		if st, err := s.Warnings.dirs.Stat(old.origin); err == nil && st.UID != me {
+		if st, err := s.Warnings.dirs.Stat(old.Origin); err == nil && st.UID != me {
 			s.Warnings.Add("owner", "%q belongs to user %d; approving fails unless the new file can too", target, st.UID)
 		}
 	}
