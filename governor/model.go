@@ -80,7 +80,9 @@ const (
 	EventOperationExecuted = model.EventOperationExecuted
 	EventOperationFailed   = model.EventOperationFailed
 	EventOperationUndone   = model.EventOperationUndone
+	OpCopy                 = model.OpCopy
 	OpDelete               = model.OpDelete
+	OpMkdir                = model.OpMkdir
 	OpMove                 = model.OpMove
 	OpOverwrite            = model.OpOverwrite
 	OpRestore              = model.OpRestore

@@ -2,6 +2,8 @@ package model
 
 import (
 	"io"
+
+	"github.com/filegov/filegov/internal/operation"
 )
 
 // A Plan is a list of operations that gets one decision and runs whole or not
@@ -20,10 +22,12 @@ type OpKind string
 
 // The kinds of operation.
 const (
-	OpDelete    OpKind = "delete"
-	OpMove      OpKind = "move"
-	OpOverwrite OpKind = "overwrite"
-	OpRestore   OpKind = "restore" // only in the result of an undo
+	OpDelete    OpKind = operation.Delete
+	OpMove      OpKind = operation.Move
+	OpOverwrite OpKind = operation.Overwrite
+	OpCopy      OpKind = operation.Copy
+	OpMkdir     OpKind = operation.Mkdir
+	OpRestore   OpKind = operation.Restore // only in the result of an undo
 )
 
 // An Op is one operation. Paths are literal bytes, never patterns.
