@@ -5,7 +5,26 @@ import (
 	"io"
 
 	"github.com/filegov/filegov/governor/internal/find"
+	"github.com/filegov/filegov/governor/model"
 )
+
+// What a Reader takes and returns is described in package [model].
+type (
+	Selector    = model.Selector
+	FindOptions = model.FindOptions
+	Found       = model.Found
+	FoundEntry  = model.FoundEntry
+	FoundGroup  = model.FoundGroup
+	Unread      = model.Unread
+	Picture     = model.Picture
+)
+
+// A Reader lists, searches and reads files behind the same gate as requests, for
+// an agent that has no file tools of its own. Relative paths start at the root.
+type Reader struct{ files *find.Files }
+
+// Reader returns a handle that can only read.
+func (g *Governor) Reader() *Reader { return &Reader{&find.Files{Settings: g.ledger.Settings}} }
 
 // ReadDir lists a root or a directory inside one.
 func (r *Reader) ReadDir(ctx context.Context, path string, opts ReadDirOptions) (Listing, error) {
@@ -17,9 +36,25 @@ func (r *Reader) Open(path string) (io.ReadCloser, error) {
 	return r.files.Open(path)
 }
 
-// A Reader lists and reads files behind the same gate as requests, for an agent
-// that has no file tools of its own. Relative paths start at the root.
-type Reader struct{ files *find.Files }
+// Find searches the roots. A file that cannot be read is counted as unread, not
+// as "no match", and a protected one is never opened. There is no index: each
+// call, and each further page, searches the disk anew.
+func (r *Reader) Find(ctx context.Context, opts FindOptions) (Found, error) {
+	return r.files.Find(ctx, opts)
+}
 
-// Reader returns a handle that can only read.
-func (g *Governor) Reader() *Reader { return &Reader{&find.Files{Settings: g.ledger.Settings}} }
+// PDFText returns the text of a PDF, with a form feed after each page. A scan
+// without text, or a file that is malformed or past the limits, is ErrInvalid.
+//
+// PDFs are parsed in a child process, here and in Find, so that a bad one cannot
+// end yours. The child is your own executable, which this package takes over
+// during initialisation, before main runs.
+func (r *Reader) PDFText(ctx context.Context, path string) (string, error) {
+	return r.files.PDFText(ctx, path)
+}
+
+// Picture returns a JPEG, PNG, GIF or WebP image, scaled down to at most 1,024
+// pixels a side. Any other file, or one past the limits, is ErrInvalid.
+func (r *Reader) Picture(ctx context.Context, path string) (Picture, error) {
+	return r.files.Picture(ctx, path)
+}

@@ -39,7 +39,7 @@ it, it runs through a trash, and a token undoes it.`,
 	flags.StringVar(&a.scope.Agent, "agent", "", "request as `NAME`, or select its requests")
 	flags.StringVar(&a.scope.Run, "run", "", "request as part of `RUN`, or select its requests")
 
-	addGroup(root, "Ask for changes", newRequestCommand(a), newStatusCommand(a), newCancelCommand(a))
+	addGroup(root, "Ask for changes", newRequestCommand(a), newStatusCommand(a), newCancelCommand(a), newFindCommand(a))
 	addGroup(root, "Decide and undo", newReviewCommand(a), newApprovalsCommand(a), newShowCommand(a),
 		newApproveCommand(a), newDenyCommand(a), newUndoCommand(a), newLogCommand(a))
 	addGroup(root, "Connect an agent", newMCPCommand(a), newConnectCommand(a), newHookCommand(a), newExplainCommand(a))

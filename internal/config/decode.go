@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 var (
@@ -58,11 +59,11 @@ func (d *decoder) file(top *node) File {
 		case "roots":
 			f.Roots = list(d, n, parseRoot)
 		case "protect":
-			f.Protect = list(d, n, parsePattern)
+			f.Protect = list(d, n, ParsePattern)
 		case "unprotect":
-			f.Unprotect = list(d, n, parsePattern)
+			f.Unprotect = list(d, n, ParsePattern)
 		case "scratch":
-			f.Scratch = list(d, n, parsePattern)
+			f.Scratch = list(d, n, ParsePattern)
 		case "contains_protected":
 			f.AskContainsProtected = scalar(d, n, parseContainsProtected)
 		case "approval":
@@ -96,7 +97,7 @@ func (d *decoder) rule(table *node) Rule {
 		case "ops":
 			r.Ops = d.condition(n, parseOp)
 		case "paths":
-			r.Paths = d.condition(n, parsePattern)
+			r.Paths = d.condition(n, ParsePattern)
 		case "agents":
 			r.Agents = d.condition(n, parseWord)
 		case "max_size":
@@ -183,7 +184,7 @@ func (d *decoder) size(n *node) int64 {
 		}
 		n = &bytes
 	}
-	return scalar(d, n, parseSize)
+	return scalar(d, n, words.ParseSize)
 }
 
 func (d *decoder) wrongType(n *node, want string) {

@@ -46,12 +46,12 @@ func RemoveRoot(path, root string) (bool, error) {
 
 // AddScratch saves scratch patterns and returns those that were not there yet.
 func AddScratch(path string, patterns ...string) ([]string, error) {
-	return addItems(path, "scratch", patterns, parsePattern)
+	return addItems(path, "scratch", patterns, ParsePattern)
 }
 
 // RemoveScratch removes scratch patterns and returns those that were there.
 func RemoveScratch(path string, patterns ...string) ([]string, error) {
-	return removeItems(path, "scratch", patterns, parsePattern)
+	return removeItems(path, "scratch", patterns, ParsePattern)
 }
 
 // AddRule appends r unless an equal rule is there, and reports whether it did.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // A Decision is what a rule says about whatever it matches.
@@ -125,19 +126,6 @@ func parseKeep(s string) (time.Duration, error) {
 	return Forever, nil
 }
 
-func parseSize(s string) (int64, error) {
-	n, err := humanize.ParseBytes(strings.TrimSpace(s))
-	switch {
-	case strings.Contains(s, ","): // "1,5 MB" would be read as 15 MB
-		return 0, fmt.Errorf(`the comma in %q is ambiguous; write "1.5 MB" or "1500 kB"`, s)
-	case err != nil || n > math.MaxInt64:
-		return 0, fmt.Errorf(`%q is not a size such as "500 kB" or "1 MiB"`, s)
-	case n == 0:
-		return 0, errors.New("must be more than zero; leave it out to match any size")
-	}
-	return int64(n), nil
-}
-
 func parseRoot(s string) (string, error) {
 	root, err := expandTilde(s)
 	if err != nil {
@@ -149,7 +137,8 @@ func parseRoot(s string) (string, error) {
 	return filepath.Clean(root), nil
 }
 
-func parsePattern(s string) (string, error) {
+// ParsePattern checks a pattern as a person wrote it, and refuses one that could match nothing.
+func ParsePattern(s string) (string, error) {
 	pattern := strings.TrimRight(s, "/")
 	if pattern != s && (pattern == "" || pattern == "~") {
 		pattern += "/" // this slash is what makes the pattern absolute
@@ -223,7 +212,7 @@ func parseMatch(s string) ([]string, error) {
 // formatSize writes n with a unit where that loses nothing.
 func formatSize(n int64) string {
 	text := humanize.IBytes(uint64(n))
-	if back, err := parseSize(text); err == nil && back == n {
+	if back, err := words.ParseSize(text); err == nil && back == n {
 		return quote(text)
 	}
 	return strconv.FormatInt(n, 10)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/internal/policy"
-	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
@@ -99,19 +98,30 @@ func (r *Files) with(typed string, use func(*policy.Policy, confine.Path) error)
 		return failure.Explain(err)
 	}
 	defer pol.Close()
-	abs, err := pol.Gate.Absolute(typed, "")
+	path, _, err := resolve(pol, "", typed)
 	if err != nil {
 		return failure.Explain(err)
 	}
-	disk := tree.New[struct{}](pol.Gate)
-	path, err := pol.Gate.Resolve(abs, confine.ResolveOptions{Follow: true, Browse: true, View: disk})
-	if err := cmp.Or(err, pol.CheckKnown(path.Root())); err != nil {
-		return failure.Explain(err)
-	}
-	if n, err := disk.Find(path.String()); err != nil {
-		return failure.Explain(err)
-	} else if n == nil {
-		return simulate.ErrMissing(path.String(), disk.LookAlike(path.String()))
-	}
 	return failure.Explain(use(pol, path))
+}
+
+// resolve gates a path that must exist. It may be a root, and a final link is followed.
+func resolve(pol *policy.Policy, dir, typed string) (path confine.Path, isDir bool, err error) {
+	abs, err := pol.Gate.Absolute(typed, dir)
+	if err != nil {
+		return path, false, err
+	}
+	disk := tree.New[struct{}](pol.Gate)
+	path, err = pol.Gate.Resolve(abs, confine.ResolveOptions{Follow: true, Browse: true, View: disk})
+	if err := cmp.Or(err, pol.CheckKnown(path.Root())); err != nil {
+		return path, false, err
+	}
+	n, err := disk.Find(path.String())
+	if err != nil {
+		return path, false, err
+	}
+	if n == nil {
+		return path, false, failure.Missing(path.String(), disk.LookAlike(path.String()))
+	}
+	return path, n.Mode.IsDir(), nil
 }
