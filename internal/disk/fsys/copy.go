@@ -18,6 +18,8 @@ var errCopyDiffers = errors.New("the copy does not read back as it was written")
 type CopyOptions struct {
 	Skip  map[string]bool // paths below the source, relative to it, to leave out
 	Meter Meter
+	// Batch, if not nil, is given the copy, which is durable only after its Flush.
+	Batch *Batch
 }
 
 // Copy copies an entry and all below it to a new name, and verifies and syncs
@@ -30,7 +32,15 @@ func Copy(ctx context.Context, from *Dir, name string, to *Dir, newName string, 
 		return err
 	}
 	c := &copier{ctx: ctx, opts: opts, volume: volume, top: to, topName: newName, copied: map[uint64]string{}}
-	return c.entry(from, name, to, newName, "")
+	if opts.Batch != nil {
+		return c.entry(from, name, to, newName, "")
+	}
+	c.opts.Batch = new(Batch)
+	defer c.opts.Batch.Close()
+	if err := c.entry(from, name, to, newName, ""); err != nil {
+		return err
+	}
+	return c.opts.Batch.Flush()
 }
 
 type copier struct {
@@ -99,7 +109,7 @@ func (c *copier) dir(from *Dir, name string, to *Dir, newName, rel string, st St
 	if err := dst.TakeMeta(src, st); err != nil {
 		return err
 	}
-	return dst.Sync()
+	return c.opts.Batch.AddDir(dst)
 }
 
 func (c *copier) file(from *Dir, name string, to *Dir, newName string) error {
@@ -112,12 +122,12 @@ func (c *copier) file(from *Dir, name string, to *Dir, newName string) error {
 	if err != nil {
 		return err
 	}
-	dst, err := to.Create(newName, 0o600)
+	dst, cloned, err := to.CreateClone(newName, src)
 	if err != nil {
 		return err
 	}
 	defer dst.Close()
-	if cloneFile(dst.f, src.f) == nil {
+	if cloned {
 		c.opts.Meter.Add(0, meta.Size)
 	} else if err := c.content(dst, src, meta.Size); err != nil {
 		return err
@@ -128,7 +138,7 @@ func (c *copier) file(from *Dir, name string, to *Dir, newName string) error {
 	if err := to.setTimes(newName, meta.Atime, meta.Mtime); err != nil {
 		return err
 	}
-	return dst.Sync()
+	return c.opts.Batch.Add(dst)
 }
 
 // content copies the stretches of src that hold data, and reads each back.

@@ -122,13 +122,7 @@ func (d *Dir) Writable() bool { return writable(d.f) }
 
 // Sync makes the directory's entries durable.
 func (d *Dir) Sync() error {
-	return Call("sync", d.path, "", func() error {
-		err := d.f.Sync()
-		if errors.Is(err, syscall.EINVAL) {
-			return nil // the filesystem has no way to sync a directory
-		}
-		return err
-	})
+	return Call("sync", d.path, "", func() error { return unlessUnsyncable(d.f.Sync()) })
 }
 
 // Rename moves an entry without ever replacing one.

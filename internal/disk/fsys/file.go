@@ -55,6 +55,22 @@ func (d *Dir) Create(name string, perm fs.FileMode) (*File, error) {
 	return file, nil
 }
 
+// CreateClone makes a new private file; it fails if the name is taken. Where
+// the disk can share blocks between files, the new one has src's content and
+// cloned is true. Otherwise it is empty, for the caller to fill. On macOS a
+// clone also has src's extended attributes.
+func (d *Dir) CreateClone(name string, src *File) (file *File, cloned bool, err error) {
+	file = &File{path: paths.Join(d.path, name)}
+	err = Call("create", d.path, name, func() (err error) {
+		file.f, cloned, err = createCloneAt(d.f, name, src.f)
+		return err
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	return file, cloned, nil
+}
+
 // ReadFile returns the content of a regular file.
 func (d *Dir) ReadFile(name string) ([]byte, error) {
 	f, st, err := d.Open(name)

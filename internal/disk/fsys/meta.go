@@ -93,8 +93,7 @@ func writeMeta(f *os.File, path string, m Meta, lenient bool) error {
 		}
 		for _, x := range m.xattrs {
 			err := setXattr(f, x.name, x.value)
-			byPolicy := strings.HasPrefix(x.name, "security.") // the system labels the new file itself
-			if excused := (lenient || byPolicy) && beyondMeans(err); err != nil && !excused {
+			if excused := (lenient || setBySystem(x.name)) && beyondMeans(err); err != nil && !excused {
 				return fmt.Errorf("cannot keep attribute %s: %w", x.name, err)
 			}
 		}
@@ -108,12 +107,18 @@ func writeMeta(f *os.File, path string, m Meta, lenient bool) error {
 	})
 }
 
+// setBySystem reports whether the system gives new files this attribute itself,
+// and may refuse to let anyone else set it.
+func setBySystem(name string) bool {
+	return strings.HasPrefix(name, "security.") || name == "com.apple.provenance" || name == "com.apple.macl"
+}
+
 func beyondMeans(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL)
 }
 
 // A Heritage is what a directory hands down to entries created in it: its
-// group, if it is setgid, and its default ACL. The zero value hands down nothing.
+// group, if it is setgid or on macOS, and its default ACL. The zero value hands down nothing.
 type Heritage struct {
 	setgid bool
 	gid    int
@@ -123,8 +128,9 @@ type Heritage struct {
 // Heritage reads what the directory hands down.
 func (d *Dir) Heritage() (h Heritage, err error) {
 	m, err := readMeta(d.f, d.path)
-	if m.Mode&fs.ModeSetgid != 0 {
-		h.setgid, h.gid = true, m.GID
+	if m.Mode&fs.ModeSetgid != 0 || OnMac() {
+		h.setgid = true
+		h.gid = m.GID
 	}
 	for _, x := range m.xattrs {
 		if x.name == defaultACL {

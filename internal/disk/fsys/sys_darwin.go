@@ -40,7 +40,25 @@ func exchange(a *os.File, aName string, b *os.File, bName string) error {
 	return unix.RenameatxNp(fd(a), aName, fd(b), bName, unix.RENAME_SWAP)
 }
 
-// APFS clones only to a name that does not exist yet, so files are copied.
-func cloneFile(_, _ *os.File) error { return errors.ErrUnsupported }
+func createCloneAt(dir *os.File, name string, src *os.File) (f *os.File, cloned bool, err error) {
+	// A clone takes its source's flags, and a locked one could not be changed or removed.
+	const locked = unix.UF_IMMUTABLE | unix.UF_APPEND | unix.SF_IMMUTABLE | unix.SF_APPEND
+	var s unix.Stat_t
+	cloneable := unix.Fstat(fd(src), &s) == nil && s.Flags&locked == 0
+	if !cloneable || unix.Fclonefileat(fd(src), fd(dir), name, unix.CLONE_NOOWNERCOPY) != nil {
+		f, err = createAt(dir, name, 0o600)
+		return f, false, err
+	}
+	if err := chmodAt(dir, name, 0o600); err != nil {
+		return nil, false, err
+	}
+	f, err = openAt(dir, name, unix.O_RDWR, 0)
+	return f, err == nil, err
+}
+
+func canSyncVolume(*os.File, Volume) bool { return false }
+
+// syncVolume empties the drive's cache: Sync is F_FULLFSYNC here.
+func syncVolume(f *os.File) error { return f.Sync() }
 
 func mknodAt(*os.File, string, Stat) error { return errors.ErrUnsupported }

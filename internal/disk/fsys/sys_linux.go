@@ -40,7 +40,30 @@ func exchange(a *os.File, aName string, b *os.File, bName string) error {
 	return unix.Renameat2(fd(a), aName, fd(b), bName, unix.RENAME_EXCHANGE)
 }
 
-func cloneFile(dst, src *os.File) error { return unix.IoctlFileClone(fd(dst), fd(src)) }
+func createCloneAt(dir *os.File, name string, src *os.File) (f *os.File, cloned bool, err error) {
+	f, err = createAt(dir, name, 0o600)
+	if err != nil {
+		return nil, false, err
+	}
+	return f, unix.IoctlFileClone(fd(f), fd(src)) == nil, nil
+}
+
+// canSyncVolume reports whether syncVolume can be trusted for f. It does not
+// reach the server behind FUSE, and it hid write errors before Linux 5.8, which
+// is also the first to give a mount id.
+func canSyncVolume(f *os.File, volume Volume) bool {
+	var fs unix.Statfs_t
+	if volume.mount == 0 || unix.Fstatfs(fd(f), &fs) != nil {
+		return false
+	}
+	switch uint32(fs.Type) {
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC:
+		return true
+	}
+	return false
+}
+
+func syncVolume(f *os.File) error { return unix.Syncfs(fd(f)) }
 
 func mknodAt(dir *os.File, name string, like Stat) error {
 	raw := uint32(like.Mode.Perm())

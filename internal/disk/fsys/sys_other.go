@@ -31,10 +31,15 @@ func linkAt(*os.File, string, *os.File, string) error            { return errSys
 func chownAt(*os.File, string, int, int) error                   { return errSystem }
 func chmodAt(*os.File, string, fs.FileMode) error                { return errSystem }
 func setTimesAt(*os.File, string, int64, int64) error            { return errSystem }
-func cloneFile(_, _ *os.File) error                              { return errSystem }
+func writeOut(*os.File) error                                    { return errSystem }
+func syncVolume(*os.File) error                                  { return errSystem }
+func canSyncVolume(*os.File, Volume) bool                        { return false }
+func duplicate(*os.File) (*os.File, error)                       { return nil, errSystem }
 func listXattrs(*os.File) ([]string, error)                      { return nil, errSystem }
 func getXattr(*os.File, string) ([]byte, error)                  { return nil, errSystem }
 func setXattr(*os.File, string, []byte) error                    { return errSystem }
 func removeXattr(*os.File, string) error                         { return errSystem }
 func writable(*os.File) bool                                     { return false }
 func nextData(_ *os.File, offset, size int64) (start, end int64) { return offset, size }
+
+func createCloneAt(*os.File, string, *os.File) (*os.File, bool, error) { return nil, false, errSystem }

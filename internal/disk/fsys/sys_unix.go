@@ -125,6 +125,17 @@ func setTimesAt(dir *os.File, name string, atime, mtime int64) error {
 	return unix.UtimesNanoAt(fd(dir), name, times, unix.AT_SYMLINK_NOFOLLOW)
 }
 
+// writeOut is a plain fsync, which on macOS leaves the data in the drive's cache.
+func writeOut(f *os.File) error { return unix.Fsync(fd(f)) }
+
+func duplicate(f *os.File) (*os.File, error) {
+	n, err := unix.FcntlInt(f.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(n), f.Name()), nil
+}
+
 func writable(dir *os.File) bool { return unix.Faccessat(fd(dir), ".", unix.W_OK, 0) == nil }
 
 // nextData returns the first stretch at or after offset that is not a hole.
