@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/disk/pattern"
 )
@@ -25,15 +24,6 @@ var defaults = sync.OnceValue(func() (d struct{ protect, except pattern.Set }) {
 	_ = d.except.Add([]string{".env*.example", ".env*.sample", ".env*.template"}, nil)
 	return d
 })
-
-// hostSettings lists, by the directory that holds them, the files through which
-// an agent could switch its own hook off. Those under "" count in any directory.
-var hostSettings = map[string][]string{
-	"":        {".mcp.json", ".claude.json"},
-	".claude": {"settings.json", "settings.local.json"},
-	".codex":  {"hooks.json", "config.toml"},
-	".gemini": {"settings.json"},
-}
 
 type denylist struct {
 	protect, unprotect pattern.Set
@@ -114,25 +104,6 @@ func (d *denylist) reserve(path, rule string) {
 	}
 }
 
-// reserveLinkedSettings covers settings that a dotfile manager keeps under another name.
-func (d *denylist) reserveLinkedSettings(dir string) {
-	if dir == "" {
-		return
-	}
-	for sub, names := range hostSettings {
-		info, err := os.Lstat(filepath.Join(dir, sub))
-		if err != nil {
-			continue
-		}
-		for _, name := range names {
-			path := filepath.Join(dir, sub, name)
-			if file, err := os.Lstat(path); fsys.IsLink(info.Mode()) || err == nil && fsys.IsLink(file.Mode()) {
-				d.reserve(path, ruleHost)
-			}
-		}
-	}
-}
-
 // at returns the verdict on a directory.
 func (d *denylist) at(dir string) verdict {
 	v, ok := d.dirs[dir]
@@ -196,16 +167,12 @@ func (d *denylist) reservedRule(parent, v *verdict, mode fs.FileMode) string {
 	if rule := d.reserved[v.path]; rule != "" {
 		return rule
 	}
-	if !strings.HasPrefix(v.name, ".") && !strings.HasPrefix(parent.name, ".") {
-		return ""
-	}
 	switch {
 	case v.name == ".filegov-trash", v.name == ".filegov.toml":
 		return ruleOwn
 	case v.vendored: // packages ship their authors' settings by accident
 		return ""
-	case slices.Contains(hostSettings[""], v.name), slices.Contains(hostSettings[parent.name], v.name),
-		fsys.IsLink(mode) && hostSettings[v.name] != nil:
+	case isHostSetting(parent.path, v.name, mode):
 		return ruleHost
 	}
 	return ""

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/internal/disk/pattern"
+	"github.com/filegov/filegov/internal/hook/hostfile"
 )
 
 // A Host is a program that runs an agent and calls a hook before each tool.
@@ -71,11 +72,11 @@ func All() []Host {
 		Title: "Claude Code",
 		Event: "PreToolUse",
 		Settings: Settings{
-			HookFile:    ".claude/settings.json",
+			HookFile:    hostfile.ClaudeSettings,
 			TimeoutUnit: time.Second,
 			OnFailure:   true,
-			OffSwitch:   Switch{[]string{".claude/settings.local.json", ".claude/settings.json", "~/.claude/settings.json"}, "/disableAllHooks", "true"},
-			MCPFile:     ".mcp.json",
+			OffSwitch:   Switch{[]string{hostfile.ClaudeLocalSettings, hostfile.ClaudeSettings, "~/" + hostfile.ClaudeSettings}, "/disableAllHooks", "true"},
+			MCPFile:     hostfile.ClaudeServers,
 			MCPType:     "stdio",
 			SkillsDir:   ".claude/skills",
 		},
@@ -97,11 +98,11 @@ func All() []Host {
 		Title: "Codex",
 		Event: "PreToolUse",
 		Settings: Settings{
-			HookFile:    ".codex/hooks.json",
+			HookFile:    hostfile.CodexHooks,
 			TimeoutUnit: time.Second,
 			OnFailure:   true,
 			Reminder:    "Codex silently skips a hook that is new or changed until you trust it: open /hooks in Codex",
-			MCPFile:     ".codex/config.toml",
+			MCPFile:     hostfile.CodexConfig,
 			MCPEnv:      InheritListed,
 			SkillsDir:   ".agents/skills",
 		},
@@ -118,10 +119,10 @@ func All() []Host {
 		Title: "Gemini CLI",
 		Event: "BeforeTool",
 		Settings: Settings{
-			HookFile:    ".gemini/settings.json",
+			HookFile:    hostfile.GeminiSettings,
 			TimeoutUnit: time.Millisecond,
-			OffSwitch:   Switch{[]string{".gemini/settings.json", "~/.gemini/settings.json"}, "/hooksConfig/enabled", "false"},
-			MCPFile:     ".gemini/settings.json",
+			OffSwitch:   Switch{[]string{hostfile.GeminiSettings, "~/" + hostfile.GeminiSettings}, "/hooksConfig/enabled", "false"},
+			MCPFile:     hostfile.GeminiSettings,
 			MCPEnv:      InheritNoSecrets,
 			SkillsDir:   ".agents/skills",
 		},
