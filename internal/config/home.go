@@ -11,6 +11,14 @@ import (
 // A Home is where filegov keeps its own files. Both paths are absolute.
 type Home struct{ ConfigDir, StateDir string }
 
+// Dirs returns both directories. The zero Home has none.
+func (h Home) Dirs() []string {
+	if h == (Home{}) {
+		return nil
+	}
+	return []string{h.ConfigDir, h.StateDir}
+}
+
 // ConfigFile returns the path of the user's config.
 func (h Home) ConfigFile() string { return filepath.Join(h.ConfigDir, "config.toml") }
 

@@ -15,17 +15,23 @@ type splice struct {
 	text       string
 }
 
-// apply makes splices, which are in order, and parses the result, so that no
-// edit can save a config that does not load.
-func (doc *document) apply(splices ...splice) error {
+// spliced returns the text after the splices, which are in order.
+func (s source) spliced(splices []splice) string {
 	newline := "\n"
-	if strings.HasSuffix(doc.text[:doc.lineEnd(0)], "\r\n") {
+	if strings.HasSuffix(s.text[:s.lineEnd(0)], "\r\n") {
 		newline = "\r\n"
 	}
-	src := doc.source
-	for _, s := range slices.Backward(splices) {
-		src.text = src.text[:s.start] + strings.ReplaceAll(s.text, "\n", newline) + src.text[s.end:]
+	text := s.text
+	for _, change := range slices.Backward(splices) {
+		text = text[:change.start] + strings.ReplaceAll(change.text, "\n", newline) + text[change.end:]
 	}
+	return text
+}
+
+// apply makes splices and parses the result, so that no edit can save a config that does not load.
+func (doc *document) apply(splices ...splice) error {
+	src := doc.source
+	src.text = doc.spliced(splices)
 	edited, err := src.parse()
 	if err == nil {
 		*doc = edited
@@ -34,8 +40,8 @@ func (doc *document) apply(splices ...splice) error {
 }
 
 // insertLines inserts at the start of a line or at the end of the text.
-func (doc *document) insertLines(at int, lines string) splice {
-	if doc.lineStart(at) != at {
+func (s source) insertLines(at int, lines string) splice {
+	if s.lineStart(at) != at {
 		lines = "\n" + lines
 	}
 	return splice{at, at, lines}
@@ -89,11 +95,11 @@ func (doc *document) endOfSettings() int {
 }
 
 // lineAbove returns the line that ends at offset, or "" at the top.
-func (doc *document) lineAbove(offset int) string {
-	if !strings.HasSuffix(doc.text[:offset], "\n") {
+func (s source) lineAbove(offset int) string {
+	if !strings.HasSuffix(s.text[:offset], "\n") {
 		return ""
 	}
-	return doc.text[doc.lineStart(offset-1):offset]
+	return s.text[s.lineStart(offset-1):offset]
 }
 
 // commaAfter returns the offset of the comma that follows a list's item, or -1.
@@ -128,17 +134,20 @@ func (doc *document) cutItem(list *node, i int) []splice {
 }
 
 // cutTable removes the lines of a table's name and keys, and a blank line above them.
-func (doc *document) cutTable(table *node) []splice {
-	start := doc.lineStart(table.start)
-	if above := doc.lineAbove(start); isBlank(above) {
+func (s source) cutTable(table *node) []splice {
+	start := s.lineStart(table.start)
+	if above := s.lineAbove(start); isBlank(above) {
 		start -= len(above)
 	}
-	splices := []splice{{start, doc.lineEnd(table.start), ""}}
+	splices := []splice{{start, s.lineEnd(table.start), ""}}
 	for _, n := range table.children {
-		splices = append(splices, splice{doc.lineStart(n.start), doc.lineEnd(n.end), ""})
+		splices = append(splices, s.cutLines(n))
 	}
 	return splices
 }
+
+// cutLines removes the lines of a key and its value.
+func (s source) cutLines(n *node) splice { return splice{s.lineStart(n.start), s.lineEnd(n.end), ""} }
 
 func isBlank(s string) bool { return strings.Trim(s, " \t\r\n") == "" }
 

@@ -20,8 +20,9 @@ type source struct {
 // nodes, and the decoder built on it forgets places.
 type node struct {
 	kind       unstable.Kind
-	key        string // its own, or that of the list that holds it
-	text       string // of a scalar
+	key        string   // its own, or that of the list that holds it
+	parts      []string // of its own key, if that is dotted
+	text       string   // of a scalar
 	children   []*node
 	start, end int // of "key = value", of a list's item or of a table's name
 }
@@ -106,18 +107,22 @@ func explainSyntax(line string, err error) (cause, hint string) {
 
 func keyOf(e *unstable.Node) *node {
 	n := &node{}
-	var parts []string
 	for it := e.Key(); it.Next(); {
-		if parts == nil {
+		if n.parts == nil {
 			n.start = int(it.Node().Raw.Offset)
 		}
-		parts = append(parts, string(it.Node().Data))
+		n.parts = append(n.parts, string(it.Node().Data))
 	}
-	n.key = strings.Join(parts, ".")
+	n.key = strings.Join(n.parts, ".")
 	return n
 }
 
-func keyValue(e *unstable.Node) *node { return value(e.Value(), keyOf(e).key, e.Raw) }
+func keyValue(e *unstable.Node) *node {
+	key := keyOf(e)
+	n := value(e.Value(), key.key, e.Raw)
+	n.parts = key.parts
+	return n
+}
 
 func value(v *unstable.Node, key string, at unstable.Range) *node {
 	n := &node{kind: v.Kind, key: key, text: string(v.Data), start: int(at.Offset), end: int(at.Offset + at.Length)}

@@ -48,7 +48,7 @@ func Check(h host.Host, project string) (Status, error) {
 		if !canRun(hook.binary, project) {
 			report(hookPath, fmt.Sprintf("the hook runs %q, which is missing or not executable", hook.binary))
 		}
-		if matcher := hook.group.text("matcher"); !slices.Contains([]string{h.Matcher(), "", "*", ".*"}, matcher) {
+		if matcher := hook.matcher; !slices.Contains([]string{h.Matcher(), "", "*", ".*"}, matcher) {
 			report(hookPath, fmt.Sprintf("the hook is called for %q, not for %q", matcher, h.Matcher()))
 		}
 	}
@@ -76,10 +76,7 @@ func inspect[T any](path string, parse func([]byte) (T, error)) (found T, err er
 }
 
 func hooksIn(content []byte, h host.Host) (hooks []registration, err error) {
-	_, err = editJSON(func(root object) (err error) {
-		_, hooks, err = findHooks(root, h)
-		return err
-	})(content)
+	_, err = editJSON(func(f *jsonFile) { hooks = findHooks(f, h) })(content)
 	return hooks, err
 }
 

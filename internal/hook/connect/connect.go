@@ -66,7 +66,7 @@ func Install(h host.Host, opts Options) ([]File, error) {
 	}
 	server := newServer(h.Name, h.Settings, opts)
 	return rewrite(opts.Project, []edit{
-		{h.Settings.HookFile, editJSON(func(root object) error { return addHook(root, h, hook) })},
+		{h.Settings.HookFile, editJSON(func(f *jsonFile) { addHook(f, h, hook) })},
 		{h.Settings.MCPFile, serverFormatOf(h).add(server)},
 		{skillFile(h), addSkill(opts.Skill)},
 	})
@@ -81,7 +81,7 @@ func Remove(h host.Host, project string) ([]File, error) {
 		skill = func(content []byte) ([]byte, error) { return content, nil }
 	}
 	return rewrite(project, []edit{
-		{h.Settings.HookFile, editJSON(func(root object) error { return removeHook(root, h) })},
+		{h.Settings.HookFile, editJSON(func(f *jsonFile) { removeHook(f, h) })},
 		{h.Settings.MCPFile, serverFormatOf(h).remove},
 		{skillFile(h), skill},
 	})

@@ -176,7 +176,8 @@ func TestRemoveGivesBackEveryByte(t *testing.T) {
 	for _, tt := range []struct{ host, file, content string }{
 		{"claude", ".claude/settings.json", `{"b":1e3,"a":"\u00e9"}`},
 		{"claude", ".claude/settings.json", `{"hooks":{"PreToolUse":[{"hooks":[{"command":"other hook claude"},{"command":"files hook claude && x"},7]}]}}`},
-		{"claude", ".claude/settings.json", `{"hooks":{"Stop":[]},"hooks":{"Stop":[]}}`},
+		{"claude", ".claude/settings.json", `{"env":{},"env":{},"hooks":{"Notification":[]}}`},
+		{"gemini", ".gemini/settings.json", "{\r\n  \"a\": 1 // b\r\n}\r\n"},
 		{"claude", ".mcp.json", "\ufeff{\r\n    \"mcpServers\": {\r\n        \"x\": {}\r\n    }\r\n}\r\n"},
 		{"gemini", ".gemini/settings.json", "// top\n{\n  /* a */ \"a\": [1,], // b\n  // c\n}\n"},
 		{"gemini", ".gemini/settings.json", "{\n  // only this\n}\n"},
@@ -217,7 +218,7 @@ func TestInstallKeepsWhatTheUserAdded(t *testing.T) {
 		}
 	}
 	p.remove("codex")
-	if got := p.files()[".codex/config.toml"]; got != "# next\n[tui]\na = 1\n\n" {
+	if got := p.files()[".codex/config.toml"]; got != "\n# next\n[tui]\na = 1\n" {
 		t.Errorf("left %q", got)
 	}
 }
@@ -229,6 +230,7 @@ func TestBadSettingsChangeNothing(t *testing.T) {
 		{"claude", ".mcp.json", `{"mcpServers":{"filegov":{"url":"u"}}}`, "runs no command"},
 		{"claude", ".claude/settings.json", `{"hooks":{"PreToolUse":{}}}`, "not a list"},
 		{"gemini", ".gemini/settings.json", `{"mcpServers":3}`, "not an object"},
+		{"gemini", ".gemini/settings.json", `{"hooks":{},"hooks":{}}`, "given twice"},
 		{"gemini", sharedSkill, "my notes", "would be lost"},
 		{"codex", ".codex/config.toml", "a = 1\nb =\n", "line 2"},
 		{"codex", ".codex/config.toml", "[[mcp_servers]]\n", "table of tables"},

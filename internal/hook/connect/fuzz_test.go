@@ -19,7 +19,7 @@ func FuzzSettings(f *testing.F) {
 	}
 	hook, s := hookEntry{Command: "files hook codex"}, newServer(h.Name, h.Settings, Options{Binary: "/files"})
 	pairs := []struct{ add, remove transform }{
-		{editJSON(func(root object) error { return addHook(root, h, hook) }), editJSON(func(root object) error { return removeHook(root, h) })},
+		{editJSON(func(f *jsonFile) { addHook(f, h, hook) }), editJSON(func(f *jsonFile) { removeHook(f, h) })},
 		{addJSONServer(s), editJSON(removeJSONServer)},
 		{addTOMLServer(s), removeTOMLServer},
 	}

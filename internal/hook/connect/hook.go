@@ -71,89 +71,57 @@ func hookBinary(command string, h host.Host) (string, bool) {
 
 // A registration is one of our hooks in a settings file.
 type registration struct {
-	group      object
-	groupIndex int
-	entries    array // the group's hooks
-	entryIndex int
-	binary     string
+	group, entry string // pointers
+	matcher      string
+	binary       string
 }
 
-// findHooks returns the groups for h's event, and our hooks in them.
-func findHooks(root object, h host.Host) (array, []registration, error) {
-	events, err := root.object("hooks")
-	if err != nil {
-		return array{}, nil, err
+// findHooks returns our hooks for h's event.
+func findHooks(f *jsonFile, h host.Host) (found []registration) {
+	if !slices.Contains(f.keys("/hooks"), h.Event) {
+		return nil
 	}
-	groups, err := events.array(h.Event)
-	if err != nil {
-		return array{}, nil, err
-	}
-	var found []registration
-	for i, group := range groups.objects() {
-		entries, err := group.array("hooks")
-		if err != nil {
-			return array{}, nil, err
-		}
-		for j, entry := range entries.objects() {
-			if binary, ok := hookBinary(entry.text("command"), h); ok {
-				found = append(found, registration{group, i, entries, j, binary})
+	for _, group := range f.items("/hooks/" + h.Event) {
+		for _, entry := range f.items(group + "/hooks") {
+			if binary, ok := hookBinary(f.text(entry+"/command"), h); ok {
+				found = append(found, registration{group, entry, f.text(group + "/matcher"), binary})
 			}
 		}
 	}
-	return groups, found, nil
+	return found
 }
 
-func addHook(root object, h host.Host, want hookEntry) error {
-	groups, found, err := findHooks(root, h)
-	if err != nil {
-		return err
-	}
+func addHook(f *jsonFile, h host.Host, want hookEntry) {
+	found := findHooks(f, h)
 	// A group shared with other hooks cannot take our matcher.
-	if len(found) == 1 && len(found[0].entries.Elements) == 1 {
-		found[0].group.set("matcher", h.Matcher())
-		entry := found[0].entries.objects()[0]
-		entry.set("type", want.Type)
-		entry.set("command", want.Command)
-		entry.set("timeout", want.Timeout)
-		if want.OnFailure != "" {
-			entry.set("onFailure", want.OnFailure)
-		}
-		return nil
+	if len(found) != 1 || len(f.items(found[0].group+"/hooks")) != 1 {
+		dropHooks(f, found)
+		f.push("/hooks/"+h.Event, hookGroup{Matcher: h.Matcher(), Hooks: []hookEntry{want}})
+		return
 	}
-	dropHooks(groups, found)
-	group := hookGroup{Matcher: h.Matcher(), Hooks: []hookEntry{want}}
-	if groups.Array != nil {
-		groups.append(group)
-		return nil
+	entry := found[0].entry
+	f.set(found[0].group+"/matcher", h.Matcher())
+	f.set(entry+"/type", want.Type)
+	f.set(entry+"/command", want.Command)
+	f.set(entry+"/timeout", want.Timeout)
+	if want.OnFailure != "" {
+		f.set(entry+"/onFailure", want.OnFailure)
 	}
-	events, err := root.ensureObject("hooks")
-	if err != nil {
-		return err
-	}
-	events.set(h.Event, []hookGroup{group})
-	return nil
 }
 
-func removeHook(root object, h host.Host) error {
-	groups, found, err := findHooks(root, h)
-	if err != nil || len(found) == 0 {
-		return err
+func removeHook(f *jsonFile, h host.Host) {
+	if found := findHooks(f, h); len(found) > 0 {
+		dropHooks(f, found)
+		f.prune("/hooks/" + h.Event)
 	}
-	dropHooks(groups, found)
-	events, err := root.object("hooks")
-	if err != nil {
-		return err
-	}
-	events.deleteIfEmpty(h.Event)
-	root.deleteIfEmpty("hooks")
-	return nil
 }
 
-func dropHooks(groups array, found []registration) {
+// dropHooks goes backwards, since a removal renumbers what follows it.
+func dropHooks(f *jsonFile, found []registration) {
 	for _, r := range slices.Backward(found) {
-		r.entries.delete(r.entryIndex)
-		if len(r.entries.Elements) == 0 {
-			groups.delete(r.groupIndex)
+		f.remove(r.entry)
+		if len(f.items(r.group+"/hooks")) == 0 {
+			f.remove(r.group)
 		}
 	}
 }

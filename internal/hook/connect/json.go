@@ -5,8 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
-	"slices"
+	"path"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -14,164 +13,196 @@ import (
 
 const byteOrderMark = "\ufeff"
 
-// An object or array is a place in a JSON file that can be edited in the file's
-// own style.
-type (
-	object struct {
-		*hujson.Object
-		layout
-	}
-	array struct {
-		*hujson.Array
-		layout
-	}
-)
+// A jsonFile is a host's settings, which may hold comments and trailing commas.
+// Places in it are named by JSON pointers, such as "/hooks/Stop/0"; none of our
+// keys needs escaping in one.
+//
+// It remembers the first fault that it meets, and changes nothing after that.
+type jsonFile struct {
+	doc     hujson.Value
+	newline string // empty in a file that is all on one line
+	indent  string
+	err     error
+}
 
-// editJSON makes a transform of a change to a file's top-level object. A file
-// that the change leaves with nothing in it, not even a comment, becomes empty.
-func editJSON(change func(root object) error) transform {
+func parseJSON(content []byte) (*jsonFile, error) {
+	text := bytes.TrimPrefix(content, []byte(byteOrderMark))
+	if len(bytes.TrimSpace(text)) == 0 {
+		text = []byte("{}\n")
+	}
+	doc, err := hujson.Parse(bytes.Clone(text)) // patches write into the parsed bytes
+	if err != nil {
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	root, ok := doc.Value.(*hujson.Object)
+	if !ok {
+		return nil, errors.New("it is not a JSON object")
+	}
+	f := &jsonFile{doc: doc, newline: "\n", indent: "  "}
+	if bytes.Contains(text, []byte("\r\n")) {
+		f.newline = "\r\n"
+	}
+	if len(root.Members) == 0 {
+		return f, nil
+	}
+	if !bytes.Contains(bytes.TrimSpace(text), []byte("\n")) {
+		f.newline, f.indent = "", ""
+	}
+	lead := string(root.Members[0].Name.BeforeExtra)
+	if i := strings.LastIndexByte(lead, '\n'); i >= 0 && strings.TrimSpace(lead[i:]) == "" {
+		f.indent = lead[i+1:]
+	}
+	return f, nil
+}
+
+// editJSON makes a transform of a change to a file. A file that the change
+// leaves with nothing in it, not even a comment, becomes empty.
+func editJSON(change func(*jsonFile)) transform {
 	return func(content []byte) ([]byte, error) {
-		text, marked := bytes.CutPrefix(content, []byte(byteOrderMark))
-		if len(bytes.TrimSpace(text)) == 0 {
-			text = []byte("{}\n")
-		}
-		doc, err := hujson.Parse(text)
+		f, err := parseJSON(content)
 		if err != nil {
-			return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
-		}
-		root, ok := doc.Value.(*hujson.Object)
-		if !ok {
-			return nil, errors.New("it is not a JSON object")
-		}
-		if err := change(object{root, layoutOf(root, text)}); err != nil {
 			return nil, err
 		}
-		switch edited := doc.Pack(); {
-		case bytes.Equal(edited, text):
-			return content, nil
-		case len(root.Members) == 0 && doc.IsStandard():
+		before := f.doc.String()
+		change(f)
+		if f.err != nil || f.doc.String() == before {
+			return content, f.err
+		}
+		if isEmpty(&f.doc) {
 			return nil, nil
-		case marked:
-			return append([]byte(byteOrderMark), edited...), nil
-		default:
-			return edited, nil
+		}
+		if bytes.HasPrefix(content, []byte(byteOrderMark)) {
+			return append([]byte(byteOrderMark), f.doc.Pack()...), nil
+		}
+		return f.doc.Pack(), nil
+	}
+}
+
+func (f *jsonFile) fail(err error) {
+	if f.err == nil {
+		f.err = err
+	}
+}
+
+// find returns the value at a pointer, or nil. A key that is given twice is a
+// fault: a patch would change the first, and the host obeys the last.
+func (f *jsonFile) find(pointer string) *hujson.Value {
+	if pointer == "/" {
+		return &f.doc
+	}
+	parent := f.find(path.Dir(pointer))
+	if parent == nil {
+		return nil
+	}
+	name := path.Base(pointer)
+	if object, ok := parent.Value.(*hujson.Object); ok {
+		count := 0
+		for _, member := range object.Members {
+			if member.Name.Value.(hujson.Literal).String() == name {
+				count++
+			}
+		}
+		if count > 1 {
+			f.fail(fmt.Errorf("%q is given twice; merge the two", name))
 		}
 	}
+	return parent.Find("/" + name)
 }
 
-// index finds the last member called name, which is the one that a host obeys.
-func (o object) index(name string) int {
-	if o.Object == nil {
-		return -1
-	}
-	for i, m := range slices.Backward(o.Members) {
-		if m.Name.Value.(hujson.Literal).String() == name {
-			return i
-		}
-	}
-	return -1
-}
-
-// member returns the member called name as a T, which is zero if it is missing.
-func member[T hujson.ValueTrimmed](o object, name, kind string) (value T, err error) {
-	i := o.index(name)
-	if i < 0 {
-		return value, nil
-	}
-	value, ok := o.Members[i].Value.Value.(T)
-	if !ok {
-		return value, fmt.Errorf("%q is not %s", name, kind)
-	}
-	return value, nil
-}
-
-// object returns the member called name. A missing one reads as empty.
-func (o object) object(name string) (object, error) {
-	child, err := member[*hujson.Object](o, name, "an object")
-	return object{child, o.deeper()}, err
-}
-
-// array returns the member called name. A missing one reads as empty.
-func (o object) array(name string) (array, error) {
-	child, err := member[*hujson.Array](o, name, "a list")
-	return array{child, o.deeper()}, err
-}
-
-// text returns the string called name, or "" if there is none.
-func (o object) text(name string) string {
-	if literal, err := member[hujson.Literal](o, name, "a string"); err == nil && literal.Kind() == '"' {
-		return literal.String()
+// text returns the string at a pointer, or "" if there is none.
+func (f *jsonFile) text(pointer string) string {
+	if v := f.find(pointer); v != nil && v.Value.Kind() == '"' {
+		return v.Value.(hujson.Literal).String()
 	}
 	return ""
 }
 
-// ensureObject is like object, but adds a missing member.
-func (o object) ensureObject(name string) (object, error) {
-	if o.index(name) < 0 {
-		o.set(name, struct{}{})
-	}
-	return o.object(name)
-}
-
-// set gives a member a value, unless it has an equal one already.
-func (o object) set(name string, value any) {
-	rendered := o.render(value)
-	if i := o.index(name); i >= 0 {
-		if old := &o.Members[i].Value; !sameJSON(*old, rendered) {
-			old.Value = rendered.Value
-		}
-		return
-	}
-	m := hujson.ObjectMember{Name: hujson.Value{Value: hujson.String(name)}, Value: rendered}
-	if o.newline != "" {
-		m.Value.BeforeExtra = hujson.Extra(" ")
-	}
-	o.Members = appendItem(o.layout, o.Members, m, &o.AfterExtra, memberEnds)
-}
-
-func (o object) delete(name string) {
-	if i := o.index(name); i >= 0 {
-		o.Members = deleteItem(o.layout, o.Members, i, &o.AfterExtra, memberEnds)
-	}
-}
-
-// deleteIfEmpty drops a member that holds neither values nor comments.
-func (o object) deleteIfEmpty(name string) {
-	if i := o.index(name); i >= 0 {
-		bare := strings.Join(strings.Fields(o.Members[i].Value.String()), "")
-		if bare == "{}" || bare == "[]" {
-			o.delete(name)
-		}
-	}
-}
-
-// objects returns each element as an object. Any other element reads as empty.
-func (a array) objects() []object {
-	if a.Array == nil {
+// keys returns the keys of the object at a pointer. A missing one has none.
+func (f *jsonFile) keys(pointer string) (keys []string) {
+	v := f.find(pointer)
+	if v == nil {
 		return nil
 	}
-	objects := make([]object, len(a.Elements))
-	for i, element := range a.Elements {
-		child, _ := element.Value.(*hujson.Object)
-		objects[i] = object{child, a.deeper()}
+	object, ok := v.Value.(*hujson.Object)
+	if !ok {
+		f.fail(fmt.Errorf("%q is not an object", path.Base(pointer)))
+		return nil
 	}
-	return objects
-}
-
-func (a array) append(value any) {
-	a.Elements = appendItem(a.layout, a.Elements, a.render(value), &a.AfterExtra, elementEnds)
-}
-
-func (a array) delete(i int) {
-	a.Elements = deleteItem(a.layout, a.Elements, i, &a.AfterExtra, elementEnds)
-}
-
-func sameJSON(a, b hujson.Value) bool {
-	decode := func(v hujson.Value) (decoded any) {
-		v = v.Clone()
-		v.Standardize()
-		_ = json.Unmarshal(v.Pack(), &decoded) // what cannot be decoded equals nothing of ours
-		return decoded
+	for _, member := range object.Members {
+		keys = append(keys, member.Name.Value.(hujson.Literal).String())
 	}
-	return reflect.DeepEqual(decode(a), decode(b))
+	return keys
+}
+
+// items returns a pointer to each item of the list at a pointer. A missing one has none.
+func (f *jsonFile) items(pointer string) (items []string) {
+	v := f.find(pointer)
+	if v == nil {
+		return nil
+	}
+	list, ok := v.Value.(*hujson.Array)
+	if !ok {
+		f.fail(fmt.Errorf("%q is not a list", path.Base(pointer)))
+		return nil
+	}
+	for i := range list.Elements {
+		items = append(items, fmt.Sprintf("%s/%d", pointer, i))
+	}
+	return items
+}
+
+// set gives a member a value, unless it has an equal one, and makes the objects above it.
+func (f *jsonFile) set(pointer string, value any) {
+	parent := path.Dir(pointer)
+	if f.find(parent) == nil {
+		f.set(parent, struct{}{})
+	}
+	f.keys(parent) // it must be an object
+	switch {
+	case f.find(pointer) == nil:
+		f.insert(pointer, value)
+	case f.doc.Patch(f.operation("test", pointer, value)) != nil:
+		f.patch("replace", pointer, value)
+	}
+}
+
+// push appends a value to a list, which it makes if need be.
+func (f *jsonFile) push(list string, value any) {
+	if f.find(list) == nil {
+		f.set(list, []string{})
+	}
+	f.insert(fmt.Sprintf("%s/%d", list, len(f.items(list))), value)
+}
+
+// prune removes the list or object at a pointer, and those above it, while they
+// hold neither values nor comments.
+func (f *jsonFile) prune(pointer string) {
+	for ; pointer != "/" && isEmpty(f.find(pointer)); pointer = path.Dir(pointer) {
+		f.remove(pointer)
+	}
+}
+
+func isEmpty(v *hujson.Value) bool {
+	if v == nil {
+		return false
+	}
+	bare := strings.Join(strings.Fields(v.String()), "")
+	return bare == "{}" || bare == "[]"
+}
+
+func (f *jsonFile) patch(op, pointer string, value any) {
+	if f.err == nil {
+		f.err = f.doc.Patch(f.operation(op, pointer, value))
+	}
+}
+
+// operation returns a JSON patch of one step, whose value is indented for its place.
+func (f *jsonFile) operation(op, pointer string, value any) []byte {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", f.indent)
+	f.fail(encoder.Encode(value))
+	indented := strings.ReplaceAll(strings.TrimSpace(text.String()), "\n", f.lineBreak(strings.Count(pointer, "/")))
+	return fmt.Appendf(nil, `[{"op":%q,"path":%q,"value":%s}]`, op, pointer, indented)
 }

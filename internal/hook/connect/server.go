@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	homeVar    = "FILEGOV_HOME"
-	tokenVar   = "FILEGOV_TOKEN"
-	serversKey = "mcpServers"
+	homeVar     = "FILEGOV_HOME"
+	tokenVar    = "FILEGOV_TOKEN"
+	jsonServers = "/mcpServers"
+	jsonServer  = jsonServers + "/" + Name
 )
 
 // A server is our entry among a host's MCP servers.
@@ -75,59 +76,40 @@ func serverFormatOf(h host.Host) serverFormat {
 }
 
 func addJSONServer(s server) transform {
-	return editJSON(func(root object) error {
-		servers, err := root.ensureObject(serversKey)
-		if err != nil {
-			return err
-		}
-		entry, err := servers.ensureObject(Name)
-		if err != nil {
-			return err
-		}
-		if len(entry.Members) > 0 && entry.text("command") == "" {
-			return errOtherServer
+	return editJSON(func(f *jsonFile) {
+		if serverCommand(f) == "" && len(f.keys(jsonServer)) > 0 {
+			f.fail(errOtherServer)
 		}
 		if s.kind != "" {
-			entry.set("type", s.kind)
+			f.set(jsonServer+"/type", s.kind)
 		}
-		entry.set("command", s.command)
-		entry.set("args", s.args)
-		env, err := entry.ensureObject("env")
-		if err != nil {
-			return err
-		}
+		f.set(jsonServer+"/command", s.command)
+		f.set(jsonServer+"/args", s.args)
 		if s.env[homeVar] == "" {
-			env.delete(homeVar)
+			f.remove(jsonServer + "/env/" + homeVar)
 		}
 		for _, name := range slices.Sorted(maps.Keys(s.env)) {
-			env.set(name, s.env[name])
+			f.set(jsonServer+"/env/"+name, s.env[name])
 		}
-		entry.deleteIfEmpty("env")
-		return nil
+		f.prune(jsonServer + "/env")
 	})
 }
 
-func findJSONServer(root object) (servers object, command string, err error) {
-	if servers, err = root.object(serversKey); err != nil {
-		return servers, "", err
+func serverCommand(f *jsonFile) string {
+	if !slices.Contains(f.keys(jsonServers), Name) {
+		return ""
 	}
-	entry, err := servers.object(Name)
-	return servers, entry.text("command"), err
+	return f.text(jsonServer + "/command")
 }
 
-func removeJSONServer(root object) error {
-	servers, command, err := findJSONServer(root)
-	if command != "" {
-		servers.delete(Name)
-		root.deleteIfEmpty(serversKey)
+func removeJSONServer(f *jsonFile) {
+	if serverCommand(f) != "" {
+		f.remove(jsonServer)
+		f.prune(jsonServers)
 	}
-	return err
 }
 
 func jsonServerCommand(content []byte) (command string, err error) {
-	_, err = editJSON(func(root object) (err error) {
-		_, command, err = findJSONServer(root)
-		return err
-	})(content)
+	_, err = editJSON(func(f *jsonFile) { command = serverCommand(f) })(content)
 	return command, err
 }

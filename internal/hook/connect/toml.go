@@ -8,7 +8,8 @@ import (
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/filegov/filegov/internal/config"
 )
 
 const serversTable = "mcp_servers"
@@ -103,75 +104,18 @@ func removeTOMLServer(content []byte) ([]byte, error) {
 	return replaceTOMLServer(content, nil)
 }
 
-// replaceTOMLServer takes out the lines of our entry, and puts block where its
-// header was, or else at the end.
+// replaceTOMLServer puts block in the place of our entry, and checks that this is all there is of it.
 func replaceTOMLServer(content, block []byte) ([]byte, error) {
 	want, err := tomlServer(block)
 	if err != nil {
 		return nil, err
 	}
-	newline := []byte(newlineOf(content))
-	block = bytes.ReplaceAll(block, []byte("\n"), newline)
-	text := bytes.TrimPrefix(content, []byte(byteOrderMark))
-	head, tail := cutTOMLServer(text)
-	switch {
-	case len(block) == 0 && len(tail) == 0 && bytes.HasSuffix(head, bytes.Repeat(newline, 2)):
-		head = bytes.TrimSuffix(head, newline)
-	case len(block) > 0 && len(tail) > 0:
-		block = append(block, newline...)
-	case len(block) > 0 && len(head) > 0:
-		for !bytes.HasSuffix(head, bytes.Repeat(newline, 2)) {
-			head = append(head, newline...)
-		}
+	edited, err := config.ReplaceTable(string(content), []string{serversTable, Name}, string(block))
+	if err != nil {
+		return nil, err
 	}
-	edited := slices.Concat(content[:len(content)-len(text)], head, block, tail)
-	if got, err := tomlServer(edited); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := tomlServer([]byte(edited)); err != nil || !reflect.DeepEqual(got, want) {
 		return nil, errInlineServers
 	}
-	return edited, nil
-}
-
-// cutTOMLServer returns valid TOML without our entry, split at its first header.
-// Comments on lines of their own all stay.
-func cutTOMLServer(text []byte) (head, tail []byte) {
-	var (
-		header []string
-		start  int     // of the lines not yet handed out
-		ours   bool    // whether those are ours
-		kept   = &head // where they go if not
-	)
-	p := unstable.Parser{KeepComments: true}
-	for p.Reset(text); p.NextExpression(); {
-		expr := p.Expression()
-		key, offset := keyOf(expr)
-		lineStart := bytes.LastIndexByte(text[:offset], '\n') + 1
-		if !ours {
-			*kept = append(*kept, text[start:lineStart]...)
-		}
-		isHeader := expr.Kind == unstable.Table || expr.Kind == unstable.ArrayTable
-		if isHeader {
-			header = key
-		} else if expr.Kind == unstable.KeyValue {
-			key = slices.Concat(header, key)
-		}
-		start, ours = lineStart, len(key) >= 2 && key[0] == serversTable && key[1] == Name
-		if ours && isHeader {
-			kept = &tail
-		}
-	}
-	if !ours {
-		*kept = append(*kept, text[start:]...)
-	}
-	return head, tail
-}
-
-// keyOf returns the parts of an expression's key, and an offset in its first line.
-func keyOf(expr *unstable.Node) (key []string, offset uint32) {
-	if expr.Kind == unstable.Comment {
-		return nil, expr.Raw.Offset
-	}
-	for parts := expr.Key(); parts.Next(); {
-		key, offset = append(key, string(parts.Node().Data)), parts.Node().Raw.Offset
-	}
-	return key, offset
+	return []byte(edited), nil
 }
