@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/hook"
 	"github.com/filegov/filegov/internal/hook/host"
@@ -72,7 +71,7 @@ func answerHost(ctx context.Context, a *app, args []string, flagErr error) {
 	}
 	h := a.hook()
 	if misuse != nil {
-		h = hook.Hook{Options: func() (governor.Options, error) { return governor.Options{}, misuse }}
+		h = hook.Hook{Open: func(hook.Visit) (hook.Governor, error) { return nil, misuse }}
 	}
 	var name string
 	if len(args) > 0 {
@@ -84,5 +83,8 @@ func answerHost(ctx context.Context, a *app, args []string, flagErr error) {
 }
 
 func (a *app) hook() hook.Hook {
-	return hook.Hook{Org: a.scope.Org, Options: a.options, Remote: os.Getenv(client.URLVar) != "" && os.Getenv(client.TokenVar) != ""}
+	if os.Getenv(client.URLVar) != "" && os.Getenv(client.TokenVar) != "" {
+		return hook.Remote()
+	}
+	return hook.Local(a.scope.Org, a.options)
 }

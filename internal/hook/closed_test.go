@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
 	"github.com/filegov/filegov/internal/disk/flock"
 )
@@ -78,8 +77,8 @@ func TestWaitingBlocks(t *testing.T) {
 func TestOurOwnFaultsBlock(t *testing.T) {
 	p := newProject(t, tree{}, "")
 	for want, h := range map[string]Hook{
-		"internal error: boom":          {Options: func() (governor.Options, error) { panic("boom") }},
-		"before the host stops waiting": {deadline: time.Millisecond, Options: func() (governor.Options, error) { <-t.Context().Done(); return governor.Options{}, os.ErrClosed }},
+		"internal error: boom":          {Open: func(Visit) (Governor, error) { panic("boom") }},
+		"before the host stops waiting": {deadline: time.Millisecond, Open: func(Visit) (Governor, error) { <-t.Context().Done(); return nil, os.ErrClosed }},
 	} {
 		p.refused(reason(t, h.Answer(t.Context(), "claude", strings.NewReader(p.event("Bash", input{"command": "ls"})))), want)
 	}

@@ -49,7 +49,7 @@ func TestApprovalDoesWhatCoreutilsWould(t *testing.T) {
 			t.Fatalf("only %d of %d commands park", parked, tried)
 		}
 		command := randomCommand(r)
-		j, err := Hook{Options: governor.LoadOptions}.Explain(t.Context(), "claude", p.Root, command)
+		j, err := Local("", governor.LoadOptions).Explain(t.Context(), "claude", p.Root, command)
 		if filetest.Check(t, err); j.Verdict != governor.VerdictPark {
 			continue
 		}

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/filegov/filegov/governor"
@@ -28,12 +27,8 @@ const (
 
 // A Hook is the set-up that calls are judged under.
 type Hook struct {
-	Org string
-	// Options loads the operator's settings. Their Approver is never asked.
-	Options func() (governor.Options, error)
-	// Remote says that the governor is a server, which only the agent's tools
-	// reach. Options is then not called, and no key or store is used.
-	Remote bool
+	// Open returns the governor to ask.
+	Open func(Visit) (Governor, error)
 
 	deadline time.Duration // in place of the constant
 }
@@ -70,17 +65,12 @@ func (h Hook) judge(ctx context.Context, agent string, event host.Call) (string,
 	if event.Action == nil {
 		return "", nil
 	}
-	g, err := h.open(event.Dir)
+	g, err := h.Open(Visit{Agent: agent, Run: event.Session, Dir: event.Dir})
 	if err != nil {
 		return "", err
 	}
-	handle, call := g.Hook(governor.Scope{Org: h.Org, Agent: agent, Run: event.Session}), describe(ctx, event)
-	var j governor.Judgement
-	if h.Remote {
-		j = towardsTools(handle.Explain(ctx, call))
-	} else {
-		j = handle.Judge(ctx, call)
-	}
+	call := describe(ctx, event)
+	j := g.Judge(ctx, call)
 	switch j.Verdict {
 	case governor.VerdictPass, governor.VerdictSnapshot:
 		return "", nil
@@ -96,31 +86,11 @@ func (h Hook) judge(ctx context.Context, agent string, event host.Call) (string,
 // Explain returns the verdict on a shell command that agent would run in dir.
 // It parks and saves nothing. The error is for a set-up that cannot be loaded.
 func (h Hook) Explain(ctx context.Context, agent, dir, command string) (governor.Judgement, error) {
-	g, err := h.open(dir)
+	g, err := h.Open(Visit{Agent: agent, Dir: dir})
 	if err != nil {
 		return governor.Judgement{}, err
 	}
-	call := describe(ctx, host.Call{Dir: dir, Action: host.Shell{Command: command}})
-	j := g.Hook(governor.Scope{Org: h.Org, Agent: agent}).Explain(ctx, call)
-	if h.Remote {
-		j = towardsTools(j)
-	}
-	return j, nil
-}
-
-func (h Hook) open(dir string) (*governor.Governor, error) {
-	// With no roots, all but scratch is refused. The server's roots are not known
-	// here, so dir stands in as a saved one: a project under /tmp is not scratch.
-	opts := governor.Options{Home: "/nonexistent/filegov", SavedRoots: []string{dir}}
-	if !h.Remote {
-		var err error
-		if opts, err = h.Options(); err != nil {
-			return nil, err
-		}
-	}
-	opts.Scratch = slices.Concat(opts.Scratch, host.Scratch(userHome(), os.Getenv))
-	opts.LockTimeout = patience
-	return governor.Open(opts)
+	return g.Explain(ctx, describe(ctx, host.Call{Dir: dir, Action: host.Shell{Command: command}})), nil
 }
 
 // userHome is "" if there is none, and "~" is then a target that cannot be worked out.

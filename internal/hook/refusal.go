@@ -44,18 +44,3 @@ func asRefusal(err error) *governor.Error {
 	}
 	return refusal(code, hint, "%v", err)
 }
-
-// towardsTools rewords the verdict of a governor that has no roots, and so can park nothing.
-func towardsTools(j governor.Judgement) governor.Judgement {
-	var e *governor.Error
-	switch {
-	case j.Verdict == governor.VerdictGrant:
-		e = refusal(governor.CodeForbidden, "ask the user to run it: no command can be granted here", "%s", j.Reason)
-	case j.Verdict == governor.VerdictRefuse && j.Refusal.Code == governor.CodeOutsideRoot:
-		e = refusal(governor.CodeForbidden, "ask for the change with filegov's tools: request_delete, request_move, request_overwrite or request_plan",
-			"this call would delete, move or overwrite files, and here only the filegov server does that")
-	default:
-		return j
-	}
-	return governor.Judgement{Verdict: governor.VerdictRefuse, AtRisk: []string{}, Reason: e.Message, Refusal: e}
-}

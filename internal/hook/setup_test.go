@@ -94,7 +94,7 @@ func (p *project) call(tool string, in input) string {
 	if p.binary != "" {
 		return p.answer(p.command("hook", "claude"), p.event(tool, in))
 	}
-	return reason(p.t, Hook{Options: governor.LoadOptions}.Answer(p.t.Context(), "claude", strings.NewReader(p.event(tool, in))))
+	return reason(p.t, Local("", governor.LoadOptions).Answer(p.t.Context(), "claude", strings.NewReader(p.event(tool, in))))
 }
 
 func (p *project) shell(command string) string {

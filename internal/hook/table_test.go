@@ -24,7 +24,7 @@ func TestTable(t *testing.T) {
 	p := gitProject(t, "")
 	before := filetest.Snapshot(t, p.Root)
 	for _, c := range shelltest.Cases(t, "shell/testdata/commands.jsonl") {
-		j, err := Hook{Options: governor.LoadOptions}.Explain(t.Context(), "claude", p.Root, c.Command)
+		j, err := Local("", governor.LoadOptions).Explain(t.Context(), "claude", p.Root, c.Command)
 		filetest.Check(t, err)
 		if !slices.Contains(c.Verdicts, string(j.Verdict)) {
 			t.Errorf("%q: %s (%s), want %s", c.Command, j.Verdict, j.Reason, c.Verdicts)

@@ -185,6 +185,9 @@ func (set *Settings) compile(t Terms, rules []model.Rule, commands []commandRule
 // reserved lists filegov's own files. A home directory is reserved whole,
 // unless a root lies inside it.
 func (set *Settings) reserved(roots []string) []string {
+	if set.Home == (config.Home{}) {
+		return nil
+	}
 	// These may be links to somewhere else.
 	own := []string{set.Home.ConfigFile(), set.Home.KeyFile(), set.Home.TrashDir(), set.Home.StoreFile()}
 	resolver := paths.Resolver{}

@@ -23,7 +23,7 @@ type scratch struct {
 
 func (set *Settings) NewScratch(pol *Policy) (*scratch, error) {
 	s := &scratch{Policy: pol}
-	s.own = sync.OnceValue(func() []string { return paths.RealAll([]string{set.Home.ConfigDir, set.Home.StateDir}) })
+	s.own = sync.OnceValue(func() []string { return paths.RealAll(set.Home.Dirs()) })
 	if err := s.patterns.Add(set.Scratch, pol.Gate.Roots()); err != nil {
 		return nil, failure.New(model.CodeInvalid, "correct the pattern", "scratch: %v", err)
 	}
