@@ -41,6 +41,16 @@ type Options struct {
 	// Scratch are patterns for paths that a Hook does not govern.
 	Scratch []string
 
+	// Checkpoint are the roots in which a Hook records what each call really
+	// changed, so that it can be undone. One that lies in no root is ignored.
+	Checkpoint []string
+	// CheckpointSize is the most that the copies of one root's present files may
+	// take: 4 GiB if zero. Past it, the largest new files are only watched.
+	CheckpointSize int64
+	// KeepSize is the most that overwritten versions may take before Purge drops
+	// the oldest of those over a day old: 10 GiB if zero.
+	KeepSize int64
+
 	// Expire is how long a request waits for a decision: 24 hours if zero.
 	Expire time.Duration
 	// Grant is how long an approved command may be run: 5 minutes if zero.
@@ -92,6 +102,7 @@ func LoadOptions() (Options, error) {
 		Roots: file.Roots, SavedRoots: slices.Clone(file.Roots),
 		Protect: file.Protect, Unprotect: file.Unprotect, AskContainsProtected: file.AskContainsProtected, ProjectFiles: true,
 		Rules: rules, Commands: policy.CommandRulesFrom(file.Commands, "config.toml"), Scratch: file.Scratch,
+		Checkpoint: file.Checkpoint, CheckpointSize: file.CheckpointSize, KeepSize: file.KeepSize,
 		Expire: file.Expire, Grant: file.Grant, Keep: file.Keep, Notify: file.Notify,
 	}, nil
 }

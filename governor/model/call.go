@@ -3,6 +3,10 @@ package model
 // A Call is a shell command or a tool call, as what it would do. All paths are absolute.
 type Call struct {
 	Tool, Dir string
+	// ID ties the call to its Outcome. Calls that cannot be told apart may share one.
+	ID string
+	// Reach says how much is checkpointed before the call runs.
+	Reach Reach
 	// Content is the call as the reviewer is shown it. Canonical is the form that
 	// a grant is bound to; Content if empty.
 	Content, Canonical string
@@ -25,6 +29,31 @@ type Call struct {
 	Refusal *Error
 }
 
+// A Reach says where a call might write, whatever it is predicted to do.
+type Reach string
+
+// The reaches.
+const (
+	ReachNone     Reach = ""         // nowhere; no checkpoint is taken and no Outcome is expected
+	ReachPaths    Reach = "paths"    // only at its AtRisk and Writes, as a file tool does
+	ReachAnything Reach = "anything" // anywhere, as a script does
+)
+
+// An Outcome is a host's report that a call has ended.
+type Outcome struct {
+	// ID, Dir and Reach are those of the Call.
+	ID, Dir string
+	Reach   Reach
+	// Paths are those that a call with ReachPaths named. They are needed only
+	// if they lie in another root than Dir.
+	Paths []string
+	// Background says that the command may still be running.
+	Background bool
+	// Requests are those that the call made through an Agent. They become part
+	// of the Hook's run, and keep their own scope.
+	Requests []ID
+}
+
 // A Verdict is what becomes of a Call.
 type Verdict string
 
@@ -42,7 +71,8 @@ type Judgement struct {
 	Verdict Verdict  `json:"verdict"`
 	AtRisk  []string `json:"at_risk"`
 	Reason  string   `json:"reason"`
-	// Request is what Judge parked or saved.
+	// Request is what Judge parked or saved. It is zero for an allowed call whose
+	// files a checkpoint holds: that call is recorded when it has ended.
 	Request Request `json:"-"`
 	// Refusal is set with VerdictRefuse.
 	Refusal *Error `json:"-"`

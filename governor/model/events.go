@@ -42,6 +42,8 @@ const (
 	TaskSaving   Task = "saving"
 	TaskUndoing  Task = "undoing"
 	TaskPurging  Task = "purging"
+
+	TaskCheckpointing Task = "checkpointing"
 )
 
 // Progress says how much a task has dealt with so far.

@@ -29,6 +29,8 @@ type File struct {
 	AskContainsProtected        bool
 	Approval                    Strategy
 	Expire, Grant, Keep         time.Duration
+	Checkpoint                  []string // roots, absolute and clean
+	CheckpointSize, KeepSize    int64
 	Rules                       []Rule
 	Commands                    []CommandRule
 }

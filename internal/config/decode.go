@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	topKeys     = []string{"roots", "protect", "unprotect", "contains_protected", "scratch", "approval", "expire", "grant", "keep", "notify", "rules", "commands"}
+	topKeys     = []string{"roots", "protect", "unprotect", "contains_protected", "scratch", "approval", "expire", "grant", "keep", "notify", "checkpoint", "checkpoint_size", "keep_size", "rules", "commands"}
 	projectKeys = []string{"protect", "approval", "rules", "commands"}
 	ruleKeys    = []string{"decision", "ops", "paths", "agents", "max_size"}
 	commandKeys = []string{"match", "decision"}
@@ -75,6 +75,12 @@ func (d *decoder) file(top *node) File {
 			f.Grant = scalar(d, n, parsePeriod)
 		case "keep":
 			f.Keep = scalar(d, n, parseKeep)
+		case "checkpoint":
+			f.Checkpoint = list(d, n, parseRoot)
+		case "checkpoint_size":
+			f.CheckpointSize = d.size(n)
+		case "keep_size":
+			f.KeepSize = d.size(n)
 		case "notify":
 			if f.Notify = list(d, n, parseArgument); len(f.Notify) > 0 {
 				f.Notify[0] = scalar(d, n.children[0], parseProgram)
@@ -214,7 +220,7 @@ func example(key string) string {
 		return key + ` = "park"`
 	case "decision", "contains_protected":
 		return key + ` = "ask"`
-	case "max_size":
+	case "max_size", "checkpoint_size", "keep_size":
 		return key + ` = "1 MiB"`
 	case "match":
 		return key + ` = "git push"`
