@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,6 +27,9 @@ func (g *Gate) Absolute(path, dir string) (string, error) {
 		return "", invalid("a path is longer than %d bytes", maxPathLength)
 	}
 	path, err := paths.DecodeURI(path)
+	if err == nil {
+		path, err = paths.ExpandHome(path)
+	}
 	switch {
 	case err != nil:
 		return "", invalid("%v", err)
@@ -37,12 +39,6 @@ func (g *Gate) Absolute(path, dir string) (string, error) {
 		return "", invalid("%q holds a NUL byte", path)
 	case strings.HasPrefix(path, "/"):
 		return path, nil
-	case strings.HasPrefix(path, "~/"):
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", invalid("%q: %v", path, err)
-		}
-		return home + path[1:], nil
 	case dir != "":
 		if !filepath.IsAbs(dir) {
 			return "", invalid("the working directory %q is not absolute", dir)

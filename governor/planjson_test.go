@@ -5,7 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 const fullPlan = `{"reason": "tidy",
@@ -13,15 +16,18 @@ const fullPlan = `{"reason": "tidy",
   {"op": "delete", "path": "dir", "recursive": true},
   {"op": "move", "path_base64": "YQ==", "to": "b", "replace": true, "content": null},
   {"op": "overwrite", "path": "empty", "content": ""},
-  {"op": "overwrite", "path": "raw", "content_base64": "/wA="},
+  {"op": "overwrite", "path": "raw", "content_base64": "/w\nA="},
   {"op": "overwrite", "path": "b", "edits": [{"old": "a", "new": "\ufffd"}]}]}
 `
 
 func TestAPlanReadsTheSameHoweverItWasSaved(t *testing.T) {
-	for _, text := range []string{fullPlan, "\xef\xbb\xbf" + strings.ReplaceAll(fullPlan, "\n", "\r\n")} {
+	inUTF16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(fullPlan)
+	filetest.Check(t, err)
+	for _, text := range []string{fullPlan, inUTF16, "\xef\xbb\xbf" + strings.ReplaceAll(fullPlan, "\n", "\r\n")} {
 		w := newWorld(t, tree{"dir/x": "x", "a": "a", "b": "b"})
 		plan, err := governor.ParsePlan(strings.NewReader(text))
-		if w.check(err); plan.Reason != "tidy" {
+		w.check(err)
+		if plan.Reason != "tidy" {
 			t.Fatalf("the reason is %q", plan.Reason)
 		}
 		w.do(plan.Ops...)
@@ -33,16 +39,15 @@ func second(op string) string { return `{"ops": [{"op": "delete", "path": "a"}, 
 
 var malformedPlans = map[string]string{
 	``:                                    "empty",
-	`[]`:                                  "JSON object",
+	`[]`:                                  "must be an object",
 	`{}`:                                  "no operations",
-	"\xff\xfe{\x00":                       "UTF-16",
 	`{"ops": {}}`:                         `"ops" must be a list`,
 	`{"ops": [], "ops": []}`:              "twice",
 	`{"reason": 1}`:                       `"reason" must be a string`,
 	`{"approved": true}`:                  `unknown field "approved"`,
-	second(`{"op": "delete"`):             "after 1 operation",
-	second(`{}`)[:41]:                     "after 1 operation",
-	second(`"delete"`):                    "operation 2 must be",
+	second(`{"op": "delete"`):             "not valid at byte 56",
+	second(`{}`)[:41]:                     "cut short",
+	second(`"delete"`):                    `operation 2: each item of "ops" must be an object`,
 	second(`{"path": "a"}`):               `operation 2: "op" must be`,
 	second(`{"op": "delete"}`):            `operation 2: "path" is missing`,
 	fullPlan + fullPlan:                   "follows the end",
@@ -54,13 +59,16 @@ var malformedPlans = map[string]string{
 	second(`{"op": "delete", "path": 7}`):                                           `operation 2: "path" must be a string`,
 	second(`{"op": "delete", "path": "a", "recursive": "yes"}`):                     `"recursive" must be true or false`,
 	second(`{"op": "delete", "path": "a", "to": "b"}`):                              `"to" belongs to a move`,
-	second(`{"op": "delete", "path": "a", "content": ""}`):                          `belong to an overwrite`,
+	second(`{"op": "delete", "path": "a", "content": ""}`):                          `belongs to an overwrite`,
 	second(`{"op": "delete", "path": "caf` + "\xe9" + `"}`):                         `"path" is not valid UTF-8`,
 	second(`{"op": "overwrite", "path": "a", "content": "\ud800"}`):                 `"content" is not valid UTF-8`,
 	second(`{"op": "overwrite", "path": "a"}`):                                      `operation 2: an overwrite needs "content"`,
 	second(`{"op": "overwrite", "path": "a", "content": null}`):                     `an overwrite needs "content"`,
 	second(`{"op": "overwrite", "path": "a", "content": "", "content_base64": ""}`): "not both",
 	second(`{"op": "overwrite", "path": "a", "content_base64": "?"}`):               "base64",
+	second(`{"op": "overwrite", "path": "a", "edits": [{"old": "a", "old": "b"}]}`): `operation 2: edit 1: "old" is given twice`,
+	second(`{"op": "restore", "path": "a"}`):                                        `operation 2: "op" must be`,
+	"{\"reason\": \"caf\xe9\"}":                                                     `"reason" is not valid UTF-8`,
 	second(`{"op": "overwrite", "path": "a", "edits": []}`):                         `"edits" is empty`,
 	second(`{"op": "overwrite", "path": "a", "edits": [{"old": "a"}]}`):             `edit 1: it needs "old" and "new"`,
 }

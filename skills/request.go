@@ -5,12 +5,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/planjson"
+	"github.com/filegov/filegov/internal/strictjson"
 )
 
 // An Agent is all that the tools can reach: a *governor.Agent, or a client for
@@ -90,7 +92,7 @@ func New(agent Agent) Tools {
 type requester struct{ agent Agent }
 
 func (r requester) plan(ctx context.Context, args arguments) (json.RawMessage, error) {
-	plan, err := governor.ParsePlan(bytes.NewReader(args.object()))
+	plan, err := governor.ParsePlan(args.object())
 	if err != nil {
 		return nil, err
 	}
@@ -100,47 +102,34 @@ func (r requester) plan(ctx context.Context, args arguments) (json.RawMessage, e
 // single runs a tool whose arguments are one operation and a reason.
 func (r requester) single(kind governor.OpKind) func(context.Context, arguments) (json.RawMessage, error) {
 	return func(ctx context.Context, args arguments) (json.RawMessage, error) {
-		plan, op := arguments{}, arguments{"op": fmt.Appendf(nil, "%q", kind)}
-		for name, value := range args {
-			if name == "reason" {
-				plan[name] = value
-			} else {
-				op[name] = value
-			}
+		var call struct {
+			planjson.Op
+			Reason string `json:"reason"`
 		}
-		plan["ops"] = fmt.Appendf(nil, "[%s]", op.object())
-		parsed, err := governor.ParsePlan(bytes.NewReader(plan.object()))
-		if errors.Is(err, governor.ErrInvalid) { // its hint is about the fields of a plan
-			return nil, unnumbered(invalid("", "%v", err))
-		} else if err != nil {
-			return nil, err
+		if err := strictjson.Read(args.object(), &call); err != nil {
+			return nil, invalid("", "%v", err)
 		}
-		req, err := r.agent.Request(ctx, parsed)
-		return report(req, unnumbered(err))
+		call.Kind = kind
+		op, err := call.Decode()
+		if err == nil {
+			err = planjson.Check(op)
+		}
+		if err != nil {
+			return nil, invalid("", "%v", err)
+		}
+		return report(r.agent.Request(ctx, governor.Plan{Reason: call.Reason, Ops: []governor.Op{op}}))
 	}
 }
 
-func unnumbered(err error) error {
-	e, ok := errors.AsType[*governor.Error](err)
-	if !ok {
-		return err
-	}
-	plain := *e
-	plain.Message = strings.TrimPrefix(e.Message, "operation 1: ")
-	return &plain
-}
-
-// object joins args into a JSON object. Unlike json.Marshal, it does not scan
-// megabytes of content that were checked a moment ago.
-func (args arguments) object() []byte {
-	object := []byte{'{'}
+// object joins args into a JSON object again, without copying megabytes of content.
+func (args arguments) object() io.Reader {
+	parts := []io.Reader{strings.NewReader("{")}
+	separator := ""
 	for name, value := range args {
-		if len(object) > 1 {
-			object = append(object, ',')
-		}
-		object = append(fmt.Appendf(object, "%q:", name), value...)
+		parts = append(parts, strings.NewReader(fmt.Sprintf("%s%q:", separator, name)), bytes.NewReader(value))
+		separator = ","
 	}
-	return append(object, '}')
+	return io.MultiReader(append(parts, strings.NewReader("}"))...)
 }
 
 func (r requester) status(ctx context.Context, args arguments) (json.RawMessage, error) {

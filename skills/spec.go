@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/strictjson"
 )
 
 // A spec defines a tool. Its params give both the schema that the model sees and
@@ -81,10 +82,13 @@ func (s spec) handle(ctx context.Context, raw json.RawMessage) Result {
 // arguments are those of one call, by name.
 type arguments map[string]json.RawMessage
 
-// split refuses arguments that the tool does not have.
+// split refuses arguments that the tool does not have, and a key that is given twice at any depth.
 func (s spec) split(raw json.RawMessage) (arguments, error) {
 	var args arguments
-	if len(bytes.TrimSpace(raw)) > 0 && json.Unmarshal(raw, &args) != nil {
+	err := strictjson.Read(bytes.NewReader(raw), &args)
+	if mistake, ok := errors.AsType[*strictjson.Error](err); ok && mistake.Pointer != "" {
+		return nil, invalid(s.usage(), "%v", mistake)
+	} else if err != nil && !errors.Is(err, strictjson.ErrEmpty) {
 		return nil, invalid(s.usage(), "the arguments must be one JSON object")
 	}
 	for _, name := range slices.Sorted(maps.Keys(args)) {

@@ -26,6 +26,9 @@ func workingDir() (string, error) {
 // leaves alone in --flag=~/x.
 func typedPath(path string) (string, error) {
 	path, err := paths.DecodeURI(path)
+	if err == nil {
+		path, err = paths.ExpandTilde(path)
+	}
 	switch {
 	case err != nil:
 		return "", failure.Invalid("give a plain path", "%v", err)
@@ -33,9 +36,6 @@ func typedPath(path string) (string, error) {
 		return "", failure.Invalid("name a file or directory", "a path is empty")
 	case filepath.IsAbs(path):
 		return path, nil
-	case path == "~" || strings.HasPrefix(path, "~/"):
-		home, err := os.UserHomeDir()
-		return home + path[1:], err
 	}
 	dir, err := workingDir()
 	return strings.TrimSuffix(dir, "/") + "/" + path, err

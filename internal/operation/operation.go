@@ -8,6 +8,7 @@ package operation
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // The names of the kinds, as plans, results and rules spell them.
@@ -94,3 +95,16 @@ func Names(kinds []Kind) []string {
 
 // RuleNames returns the words that a rule's "ops" may hold.
 func RuleNames() []string { return Names(Requestable()) }
+
+// Usage says in one line which fields each kind takes.
+func Usage() string {
+	var clauses []string
+	for _, k := range Requestable() {
+		clause := k.Name + " takes path"
+		for _, field := range k.Fields {
+			clause += ", " + string(field)
+		}
+		clauses = append(clauses, clause)
+	}
+	return strings.Join(clauses, "; ") + ". For bytes that are not UTF-8, add _base64 to the name of a path or of content"
+}

@@ -1,18 +1,19 @@
 package server
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/server/tokens"
+	"github.com/filegov/filegov/internal/strictjson"
 )
 
 // decode reads a JSON object that has no field but those of Body, and none twice. An empty body has none.
@@ -20,49 +21,20 @@ func decode[Body any](c *call, hint string) (body Body, err error) {
 	if _, err := c.query(); err != nil {
 		return body, err
 	}
-	var text bytes.Buffer
-	dec := json.NewDecoder(io.TeeReader(c.r.Body, &text))
-	dec.DisallowUnknownFields()
-	switch err := dec.Decode(&body); {
-	case errors.Is(err, io.EOF):
-		return body, c.recheck()
-	case err != nil:
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return body, failure.Invalid(hint, "the body has a JSON %s where it cannot: %q", wrong.Value, wrong.Field)
-		}
-		return body, failure.Invalid(hint, "cannot read the body: %s", strings.TrimPrefix(err.Error(), "json: "))
-	}
-	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
-		return body, failure.Invalid(hint, "something follows the end of the body")
-	}
-	if key := repeatedKey(&text); key != "" {
-		return body, failure.Invalid(hint, "the body has %q twice", key)
+	// Clients have always been free to write a field's name in any case.
+	err = strictjson.Read(c.r.Body, &body, json.MatchCaseInsensitiveNames(true))
+	if err != nil && !errors.Is(err, strictjson.ErrEmpty) {
+		return body, failure.Invalid(hint, "cannot read the body: %v", err)
 	}
 	return body, c.recheck()
-}
-
-// repeatedKey returns a key that a valid object has twice, or "". Decoding
-// ignores the case of keys, and silently keeps the last value.
-func repeatedKey(object io.Reader) string {
-	dec := json.NewDecoder(object)
-	var seen []string
-	for _, err := dec.Token(); err == nil && dec.More(); err = dec.Decode(new(json.RawMessage)) {
-		token, _ := dec.Token()
-		key, _ := token.(string)
-		if slices.ContainsFunc(seen, func(other string) bool { return strings.EqualFold(key, other) }) {
-			return key
-		}
-		seen = append(seen, key)
-	}
-	return ""
 }
 
 // A givenList is nil only if its field was left out: null makes it empty.
 type givenList[T string | []byte] []T
 
-func (l *givenList[T]) UnmarshalJSON(text []byte) error {
+func (l *givenList[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	var items []T
-	err := json.Unmarshal(text, &items)
+	err := json.UnmarshalDecode(dec, &items)
 	*l = append(givenList[T]{}, items...)
 	return err
 }

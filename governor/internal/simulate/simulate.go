@@ -15,6 +15,7 @@ import (
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/tree"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/planjson"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -98,7 +99,7 @@ func (s *Simulation) Run(ops []model.Op) error {
 func (s *Simulation) step(i int, op model.Op) error {
 	s.Preconditions[i] = Precondition{Recursive: op.Recursive, Replace: op.Replace}
 	if s.Content != nil {
-		if err := input.CheckOp(op); err != nil {
+		if err := planjson.Check(op); err != nil {
 			return err
 		}
 	}

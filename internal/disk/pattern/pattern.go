@@ -7,11 +7,12 @@ package pattern
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A Set is a list of compiled patterns. The zero value matches nothing.
@@ -49,6 +50,7 @@ func (s *Set) Add(patterns, roots []string) error {
 }
 
 func (s *Set) add(source, glob string, roots []string) error {
+	belowHome, inHome := paths.CutHome(glob)
 	switch {
 	case !strings.Contains(glob, "/"):
 		p := namePattern{source: source, glob: Fold(glob)}
@@ -57,12 +59,12 @@ func (s *Set) add(source, glob string, roots []string) error {
 			p.prefix, p.suffix = p.glob[:i], p.glob[strings.LastIndexAny(p.glob, metacharacters)+1:]
 		}
 		s.names = append(s.names, p)
-	case strings.HasPrefix(glob, "~/"):
-		home, err := os.UserHomeDir()
+	case inHome:
+		home, err := paths.Home()
 		if err != nil {
 			return fmt.Errorf("pattern %q: %w", source, err)
 		}
-		s.addAbsolute(source, home, glob[1:])
+		s.addAbsolute(source, home, "/"+belowHome)
 	case strings.HasPrefix(glob, "/"):
 		s.addAbsolute(source, "", glob)
 	default:

@@ -7,15 +7,14 @@ import (
 	"errors"
 	"io"
 	"mime/multipart"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/planjson"
 )
 
 // So much is gathered before connecting, so that content from a program that
@@ -23,19 +22,8 @@ import (
 const gathered = 1 << 20
 
 type wirePlan struct {
-	Reason string   `json:"reason"`
-	Ops    []wireOp `json:"ops"`
-}
-
-// A wireOp always has its paths in base64, which carries any bytes.
-type wireOp struct {
-	Op        governor.OpKind `json:"op"`
-	Path      []byte          `json:"path_base64,omitempty"`
-	To        []byte          `json:"to_base64,omitempty"`
-	Recursive bool            `json:"recursive,omitempty"`
-	Replace   bool            `json:"replace,omitempty"`
-	Content   *string         `json:"content,omitempty"` // empty: the bytes follow in a part of their own
-	Edits     []governor.Edit `json:"edits,omitzero"`
+	Reason string        `json:"reason"`
+	Ops    []planjson.Op `json:"ops"`
 }
 
 // An upload is a plan as the body of a request.
@@ -89,21 +77,16 @@ func writeForm(form *multipart.Writer, wire wirePlan, ops []governor.Op) error {
 }
 
 func toWire(plan governor.Plan) (wirePlan, error) {
-	wire := wirePlan{Reason: plan.Reason, Ops: make([]wireOp, len(plan.Ops))}
+	wire := wirePlan{Reason: plan.Reason, Ops: make([]planjson.Op, len(plan.Ops))}
 	for i, op := range plan.Ops {
-		path, pathErr := spellOut(op.Path, plan.Dir)
-		to, toErr := spellOut(op.To, plan.Dir)
-		if err := errors.Join(pathErr, toErr); err != nil {
-			return wire, failure.Invalid("give the full path", "operation %d: %v", i+1, err)
-		}
-		for _, edit := range op.Edits {
-			if !utf8.ValidString(edit.Old) || !utf8.ValidString(edit.New) {
-				return wire, failure.Invalid("send the whole content instead", "operation %d: an edit is not valid UTF-8", i+1)
+		var err error
+		for _, path := range []*string{&op.Path, &op.To} {
+			if *path, err = spellOut(*path, plan.Dir); err != nil {
+				return wire, failure.Invalid("give the full path", "operation %d: %v", i+1, err)
 			}
 		}
-		wire.Ops[i] = wireOp{Op: op.Kind, Path: []byte(path), To: []byte(to), Recursive: op.Recursive, Replace: op.Replace, Edits: op.Edits}
-		if op.Content != nil {
-			wire.Ops[i].Content = new("")
+		if wire.Ops[i], err = planjson.Encode(op); err != nil {
+			return wire, failure.Invalid("send the whole content instead", "operation %d: %v", i+1, err)
 		}
 	}
 	return wire, nil
@@ -111,12 +94,9 @@ func toWire(plan governor.Plan) (wirePlan, error) {
 
 // spellOut replaces what only this side knows. It cleans nothing: ".." and a final slash are the gate's to judge.
 func spellOut(path, dir string) (string, error) {
-	switch {
-	case strings.HasPrefix(path, "~/"):
-		home, err := os.UserHomeDir()
-		return home + path[1:], err
-	case path == "", dir == "", filepath.IsAbs(path), strings.HasPrefix(path, "file://"):
-		return path, nil
+	path, err := paths.ExpandHome(path)
+	if err != nil || path == "" || dir == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "file://") {
+		return path, err
 	}
 	return paths.Join(dir, path), nil
 }
