@@ -6,28 +6,37 @@ import (
 	"iter"
 	"time"
 
-	"github.com/filegov/filegov/internal/codec"
+	"github.com/filegov/filegov/internal/disk/codec"
 )
 
-// A chained event carries the link of the one before it.
+// A chained event is an Event as it is stored, with the link of the one before it.
 type chained struct {
 	Event
-	previous string
+	Previous string  `cbor:"1,keyasint,omitempty"`
+	At       instant `cbor:"3,keyasint"`
 }
 
 // The head marks the end of the chain. Without it the last records could be
 // removed unnoticed.
 type head struct {
-	seq  uint64
-	link string
+	Seq  uint64 `cbor:"1,keyasint,omitempty"`
+	Link string `cbor:"2,keyasint,omitempty"`
 }
 
+var headLabel = label{what: "the end of the audit chain"}
+
 func (tx *Tx) head() (h head, err error) {
-	err = tx.getFields(headKey, nil, label{what: "the end of the audit chain"}, h.fields)
+	err = tx.getValue(headKey, nil, headLabel, &h)
 	return h, err
 }
 
-func (tx *Tx) putHead(h head) error { return tx.putSealed(headKey, nil, codec.Encode(h.fields)) }
+func (tx *Tx) putHead(h head) error { return tx.putSealed(headKey, nil, codec.Encode(h)) }
+
+// LastSeq returns the Seq of the latest audit record, or 0 if there is none.
+func (tx *Tx) LastSeq() (uint64, error) {
+	h, err := tx.head()
+	return h.Seq, err
+}
 
 // Audit records an event that changes no request, such as a refusal. It needs
 // a Type.
@@ -52,8 +61,8 @@ func (tx *Tx) appendEvent(e Event) (seq uint64, err error) {
 	if err := tx.checkEnd(h); err != nil {
 		return 0, err
 	}
-	e.Seq = h.seq + 1
-	plain := codec.Encode((&chained{e, h.link}).fields)
+	e.Seq = h.Seq + 1
+	plain := codec.Encode(chained{e, h.Link, instantOf(e.Time)})
 	if err := tx.putSealed(eventKey(e.Seq), nil, plain); err != nil {
 		return 0, err
 	}
@@ -62,15 +71,23 @@ func (tx *Tx) appendEvent(e Event) (seq uint64, err error) {
 
 // checkEnd refuses a head that records follow: they would be written over.
 func (tx *Tx) checkEnd(h head) error {
-	if more, err := tx.has(eventKey(h.seq + 1)); err != nil || more {
-		return cmp.Or(err, tx.damaged("audit record %d lies past the end of the chain", h.seq+1))
+	if more, err := tx.has(eventKey(h.Seq + 1)); err != nil || more {
+		return cmp.Or(err, tx.damaged("audit record %d lies past the end of the chain", h.Seq+1))
 	}
 	return nil
 }
 
-func (tx *Tx) event(seq uint64) (e chained, err error) {
-	err = tx.getFields(eventKey(seq), nil, label{"audit record", seq}, e.fields)
-	return e, err
+// event returns an audit record, and the bytes that its link is made from.
+func (tx *Tx) event(seq uint64) (e chained, plain []byte, err error) {
+	name := label{"audit record", seq}
+	if plain, err = tx.getSealed(eventKey(seq), nil, name); err != nil {
+		return e, nil, err
+	}
+	if codec.Decode(plain, &e) != nil {
+		return e, nil, tx.damaged("%v is malformed", name)
+	}
+	e.Time = e.At.time()
+	return e, plain, nil
 }
 
 // Events yields the audit records, newest first, reading each only when asked.
@@ -81,8 +98,25 @@ func (tx *Tx) Events() iter.Seq2[Event, error] {
 			yield(Event{}, err)
 			return
 		}
-		for seq := h.seq; seq > 0; seq-- {
-			e, err := tx.event(seq)
+		for seq := h.Seq; seq > 0; seq-- {
+			e, _, err := tx.event(seq)
+			if !yield(e.Event, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// EventsAfter yields the audit records whose Seq is above after, oldest first.
+func (tx *Tx) EventsAfter(after uint64) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		last, err := tx.LastSeq()
+		if err != nil {
+			yield(Event{}, err)
+			return
+		}
+		for seq := after; seq < last; seq++ {
+			e, _, err := tx.event(seq + 1)
 			if !yield(e.Event, err) || err != nil {
 				return
 			}
@@ -99,19 +133,19 @@ func (tx *Tx) Verify() (records int, err error) {
 		return 0, err
 	}
 	var link string
-	for seq := uint64(1); seq <= h.seq; seq++ {
-		e, err := tx.event(seq)
+	for seq := uint64(1); seq <= h.Seq; seq++ {
+		e, plain, err := tx.event(seq)
 		if err != nil {
 			return records, err
 		}
-		if e.previous != link {
+		if e.Previous != link {
 			return records, tx.damaged("audit record %d does not follow record %d", seq, seq-1)
 		}
-		link = mac(tx.store.keys.chain, codec.Encode(e.fields))
+		link = mac(tx.store.keys.chain, plain)
 		records++
 	}
-	if link != h.link {
-		return records - 1, tx.damaged("audit record %d is not the one that ended the chain", h.seq)
+	if link != h.Link {
+		return records - 1, tx.damaged("audit record %d is not the one that ended the chain", h.Seq)
 	}
 	return records, tx.checkEnd(h)
 }

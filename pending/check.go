@@ -9,10 +9,21 @@ import (
 
 // Check reads and authenticates the whole store: its pages, the audit chain,
 // every request with its parts and index entries, and the content files. It
-// changes nothing. Writers wait for all of it but the content files.
+// mends nothing. Writers wait for all of it but the content files.
 func (s *Store) Check(ctx context.Context) error {
 	c := census{pending: map[Scope]uint64{}}
-	if err := s.View(ctx, func(tx *Tx) error { c.tx = tx; return c.take(ctx) }); err != nil {
+	take := func(tx *Tx) error {
+		c.tx = tx
+		return c.take(ctx)
+	}
+	// Not View, which may read an upgrade that has no pages on the disk to check.
+	err := s.transact(ctx, reading, take)
+	if errors.Is(err, errFormat1) {
+		if err = s.upgrade(ctx); err == nil {
+			err = s.transact(ctx, reading, take)
+		}
+	}
+	if err != nil {
 		return err
 	}
 	for _, id := range c.withFiles {
@@ -116,18 +127,18 @@ func (c *census) liveParts(r *row) error {
 	if _, err := c.tx.seal(r); err != nil {
 		return err
 	}
-	if err := c.count(sealKey(r.number)); err != nil || !r.hasContent {
+	if err := c.count(sealKey(r.Seq)); err != nil || !r.HasContent {
 		return err
 	}
 	source, err := c.tx.contentSource(r)
 	if err != nil {
 		return err
 	}
-	if err := c.count(contentKey(r.number)); err != nil || source.name == "" {
+	if err := c.count(contentKey(r.Seq)); err != nil || source.Name == "" {
 		return err
 	}
 	c.withFiles = append(c.withFiles, r.ID)
-	return c.index(r, ownerKey(source.name, r.number))
+	return c.index(r, ownerKey(source.Name, r.Seq))
 }
 
 func (c *census) index(r *row, keys ...string) error {

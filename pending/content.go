@@ -26,8 +26,9 @@ var (
 
 // A contentSource says where content is: in a file, or else inline.
 type contentSource struct {
-	name, identity string
-	inline         []byte
+	Name     string `cbor:"1,keyasint,omitempty"`
+	Identity string `cbor:"2,keyasint,omitempty"`
+	Inline   []byte `cbor:"3,keyasint,omitempty"`
 }
 
 // Content is the one byte stream of a request. Up to 1 MiB stays in memory and
@@ -53,9 +54,9 @@ func (s *Store) contentPath(name string) string { return filepath.Join(s.content
 
 func (s *Store) openContent(source contentSource) (*Content, error) {
 	c := &Content{store: s, source: source, stored: true}
-	if source.name != "" {
+	if source.Name != "" {
 		var err error
-		path := s.contentPath(source.name)
+		path := s.contentPath(source.Name)
 		if c.file, err = os.Open(path); errors.Is(err, fs.ErrNotExist) {
 			return nil, damaged(path, "the file is missing")
 		} else if err != nil {
@@ -92,8 +93,8 @@ func (c *Content) fail(err error) error {
 
 func (c *Content) write(p []byte) error {
 	if c.file == nil {
-		if len(c.source.inline)+len(p) <= maxInline {
-			c.source.inline = append(c.source.inline, p...)
+		if len(c.source.Inline)+len(p) <= maxInline {
+			c.source.Inline = append(c.source.Inline, p...)
 			return nil
 		}
 		if err := c.spill(); err != nil {
@@ -113,8 +114,8 @@ func (c *Content) spill() error {
 	if c.file, err = c.store.createContentFile(); err != nil {
 		return err
 	}
-	held := c.source.inline
-	c.source = contentSource{name: filepath.Base(c.file.Name()), identity: identity.String()}
+	held := c.source.Inline
+	c.source = contentSource{Name: filepath.Base(c.file.Name()), Identity: identity.String()}
 	if c.writer, err = age.Encrypt(c.file, identity.Recipient()); err != nil {
 		return err
 	}
@@ -150,14 +151,14 @@ func (c *Content) flush() error {
 
 func (c *Content) startReading() error {
 	if c.file == nil {
-		c.reader, c.size = bytes.NewReader(c.source.inline), int64(len(c.source.inline))
+		c.reader, c.size = bytes.NewReader(c.source.Inline), int64(len(c.source.Inline))
 		return nil
 	}
 	info, err := c.file.Stat()
 	if err != nil {
 		return fmt.Errorf("cannot read content: %w", err)
 	}
-	identity, err := age.ParseX25519Identity(c.source.identity)
+	identity, err := age.ParseX25519Identity(c.source.Identity)
 	if err == nil {
 		c.reader, c.size, err = age.DecryptReaderAt(c.file, info.Size(), identity)
 	}
@@ -204,7 +205,7 @@ func (c *Content) readyFor(s *Store) error {
 		return cmp.Or(c.err, errUnfinished)
 	}
 	if c.file != nil {
-		if _, err := os.Stat(s.contentPath(c.source.name)); err != nil {
+		if _, err := os.Stat(s.contentPath(c.source.Name)); err != nil {
 			return fmt.Errorf("the content is no longer in this store: %w", err)
 		}
 	}

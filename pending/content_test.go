@@ -133,7 +133,7 @@ func TestSweepRemovesOnlyAbandonedFiles(t *testing.T) {
 	for range 2 {
 		owned := newContent(t, s, data)
 		add(t, s, newRecord(Pending), Parts{Content: owned})
-		misfiled = owned.source.name
+		misfiled = owned.source.Name
 		must(t, owned.Close())
 	}
 	update(t, s, func(tx *Tx) { must(t, tx.table.delete(ownerKey(misfiled, 2))) })

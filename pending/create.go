@@ -51,7 +51,8 @@ func (s *Store) Reset(ctx context.Context) (keptAs string, err error) {
 	}
 	defer unlock()
 
-	if err := s.run(false, func(*Tx) error { return nil }); err != nil && !errors.Is(err, ErrDamaged) {
+	err = s.run(reading, func(*Tx) error { return nil })
+	if err != nil && !errors.Is(err, ErrDamaged) && !errors.Is(err, errFormat1) {
 		return "", err
 	}
 	found, err := exists(s.path)

@@ -5,12 +5,10 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"time"
-
-	"github.com/filegov/filegov/internal/codec"
 )
 
 const (
-	formatVersion = 1
+	formatVersion = 2
 	bucketName    = "filegov"
 )
 
@@ -26,7 +24,10 @@ const (
 	livePrefix   = "+"
 	statusIndex  = "-"
 	printIndex   = "F"
+	jobIndex     = "J"
 	logPrefix    = "L"
+	runIndex     = "N"
+	rootIndex    = "R"
 )
 
 const numberSize = 8
@@ -48,47 +49,27 @@ func duePrefix(t time.Time) string {
 	return dueIndex + ascending(uint64(t.Unix())+1<<63) + ascending(uint64(t.Nanosecond()))
 }
 
-func (k *keyring) countKey(s Scope) string { return countPrefix + k.blind(codec.Encode(s.fields)) }
+func (k *keyring) countKey(s Scope) string {
+	return countPrefix + k.blind(appendTexts(nil, s.Org, s.Agent, s.Run))
+}
 
 func (k *keyring) printPrefix(fingerprint string) string {
 	return printIndex + k.blind([]byte(fingerprint))
 }
 
-// A row is a Record as it is stored.
-type row struct {
-	Record
-	number     uint64 // the Seq of the event that added it
-	entered    uint64 // the Seq of the event that set its status
-	hasContent bool
+func (k *keyring) runPrefix(run string) string {
+	return runIndex + k.blind(appendTexts(nil, "run", run))
+}
+func (k *keyring) rootPrefix(root string) string {
+	return rootIndex + k.blind(appendTexts(nil, "root", root))
 }
 
-// binding is what ties a part to its request.
-func (r *row) binding(c *codec.Codec) {
-	codec.Text(c, &r.ID)
-	r.Scope.fields(c)
-}
-
-func (r *row) statusKey() string {
-	return statusPrefix(r.Status) + descending(r.entered) + descending(r.number)
-}
-
-// indexKeys returns every index entry that follows from the row.
-func (r *row) indexKeys(k *keyring) []string {
-	n := descending(r.number)
-	keys := []string{string(r.ID) + n, r.statusKey()}
-	if r.Fingerprint != "" {
-		keys = append(keys, k.printPrefix(r.Fingerprint)+n)
+// appendTexts puts its length before each text, so that no two lists look alike.
+func appendTexts(buf []byte, texts ...string) []byte {
+	for _, text := range texts {
+		buf = append(binary.AppendUvarint(buf, uint64(len(text))), text...)
 	}
-	if r.Status.expires() {
-		keys = append(keys, duePrefix(r.Expires)+n)
-	}
-	if r.Working != "" {
-		keys = append(keys, workingIndex+n)
-	}
-	for _, t := range r.allTokens() {
-		keys = append(keys, string(t)+n)
-	}
-	return keys
+	return buf
 }
 
 // formatStamp names a format and a key. Its checksum tells a flipped bit from a
@@ -114,6 +95,8 @@ func (tx *Tx) checkFormat() error {
 		return errorf(ErrVersion, "%q has format %d and this program reads format %d; upgrade filegov", s.path, version, formatVersion)
 	case !bytes.Equal(keyCheck, s.keys.check):
 		return errorf(ErrKey, "%q is not the key that %q was made with; restore that key", s.keyFile, s.path)
+	case version < formatVersion:
+		return errFormat1
 	}
 	return nil
 }

@@ -1,35 +1,35 @@
 package pending
 
-import "github.com/filegov/filegov/internal/codec"
+import "github.com/filegov/filegov/internal/disk/codec"
 
 func (tx *Tx) putParts(r *row, p Parts) error {
-	if err := tx.putSealed(previewKey(r.number), r, p.Preview); err != nil || !r.Status.live() {
+	if err := tx.putSealed(previewKey(r.Seq), r, p.Preview); err != nil || !r.Status.live() {
 		return err
 	}
-	if err := tx.putSealed(sealKey(r.number), r, p.Seal); err != nil || p.Content == nil {
+	if err := tx.putSealed(sealKey(r.Seq), r, p.Seal); err != nil || p.Content == nil {
 		return err
 	}
 	source := &p.Content.source
-	if err := tx.putSealed(contentKey(r.number), r, codec.Encode(source.fields)); err != nil || source.name == "" {
+	if err := tx.putSealed(contentKey(r.Seq), r, codec.Encode(source)); err != nil || source.Name == "" {
 		return err
 	}
 	tx.added = append(tx.added, p.Content)
-	return tx.table.put(ownerKey(source.name, r.number), nil)
+	return tx.table.put(ownerKey(source.Name, r.Seq), nil)
 }
 
 func (tx *Tx) dropParts(r *row) error {
-	if err := tx.deleteSealed(sealKey(r.number)); err != nil || !r.hasContent {
+	if err := tx.deleteSealed(sealKey(r.Seq)); err != nil || !r.HasContent {
 		return err
 	}
 	source, err := tx.contentSource(r)
 	if err != nil {
 		return err
 	}
-	if err := tx.deleteSealed(contentKey(r.number)); err != nil || source.name == "" {
+	if err := tx.deleteSealed(contentKey(r.Seq)); err != nil || source.Name == "" {
 		return err
 	}
-	tx.dropped = append(tx.dropped, source.name)
-	return tx.table.delete(ownerKey(source.name, r.number))
+	tx.dropped = append(tx.dropped, source.Name)
+	return tx.table.delete(ownerKey(source.Name, r.Seq))
 }
 
 // Preview returns a request's preview.
@@ -58,7 +58,7 @@ func (tx *Tx) Seal(id ID) ([]byte, error) {
 // ends meanwhile, and may be added to another request while this one is live.
 func (tx *Tx) Content(id ID) (*Content, error) {
 	r, err := tx.find(id)
-	if err != nil || !r.hasContent {
+	if err != nil || !r.HasContent {
 		return nil, err
 	}
 	if !r.Status.live() {
@@ -72,14 +72,14 @@ func (tx *Tx) Content(id ID) (*Content, error) {
 }
 
 func (tx *Tx) preview(r *row) ([]byte, error) {
-	return tx.getSealed(previewKey(r.number), r, label{"the preview of request number", r.number})
+	return tx.getSealed(previewKey(r.Seq), r, label{"the preview of request number", r.Seq})
 }
 
 func (tx *Tx) seal(r *row) ([]byte, error) {
-	return tx.getSealed(sealKey(r.number), r, label{"the seal of request number", r.number})
+	return tx.getSealed(sealKey(r.Seq), r, label{"the seal of request number", r.Seq})
 }
 
 func (tx *Tx) contentSource(r *row) (source contentSource, err error) {
-	err = tx.getFields(contentKey(r.number), r, label{"the content of request number", r.number}, source.fields)
+	err = tx.getValue(contentKey(r.Seq), r, label{"the content of request number", r.Seq}, &source)
 	return source, err
 }

@@ -126,22 +126,9 @@ func (tx *Tx) follow(key string) (*row, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The first test spares a long listing the hashing in the second.
-	if key != r.statusKey() && !slices.Contains(r.indexKeys(tx.store.keys), key) {
+	if !slices.Contains(r.indexKeys(tx.store.keys), key) {
 		return nil, tx.damaged("an index entry does not match request %s", r.ID)
 	}
 	tx.latest = r
 	return r, nil
-}
-
-func (tx *Tx) row(number uint64) (*row, error) {
-	r := &row{number: number}
-	return r, tx.getFields(recordKey(number), nil, label{"request number", number}, r.fields)
-}
-
-// export returns a record that the caller is free to change.
-func (r *row) export() Record {
-	record := r.Record
-	record.Tokens = slices.Clone(r.Tokens)
-	return record
 }

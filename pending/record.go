@@ -89,27 +89,34 @@ func (s Status) live() bool { return s.expires() || s == Running }
 
 // A Scope says whose request it is.
 type Scope struct {
-	Org   string `json:"org"`
-	Agent string `json:"agent"`
-	Run   string `json:"run"`
+	Org   string `json:"org" cbor:"1,keyasint,omitempty"`
+	Agent string `json:"agent" cbor:"2,keyasint,omitempty"`
+	Run   string `json:"run" cbor:"3,keyasint,omitempty"`
 }
 
 // A Record is the small, changing part of a request. ID, Scope and Fingerprint
 // never change. Times come back in UTC, and strings may hold any bytes.
 type Record struct {
-	ID          ID
-	Scope       Scope
-	Status      Status
-	Fingerprint string
-	Created     time.Time
-	Expires     time.Time
-	Updated     time.Time // set by the store from Event.Time
-	Tokens      []Token   // the undo token, then those of later undos
-	Working     Token     // a journal in progress, in any status; "" if none
-	Decider     string    // who decided
-	Note        string    // a denial's reason, or what went wrong
-	ReplacedBy  ID        // the request that took its place, if one did
-	Purged      bool      // its files have left the trash
+	ID          ID        `cbor:"3,keyasint,omitempty"`
+	Scope       Scope     `cbor:"4,keyasint,omitempty"`
+	Status      Status    `cbor:"5,keyasint,omitempty"`
+	Fingerprint string    `cbor:"6,keyasint,omitempty"`
+	Created     time.Time `cbor:"-"`
+	Expires     time.Time `cbor:"-"`
+	Updated     time.Time `cbor:"-"`                     // set by the store from Event.Time
+	Tokens      []Token   `cbor:"10,keyasint,omitempty"` // the undo token, then those of later undos
+	Working     Token     `cbor:"11,keyasint,omitempty"` // a journal in progress, in any status; "" if none
+	Decider     string    `cbor:"12,keyasint,omitempty"` // who decided
+	Note        string    `cbor:"13,keyasint,omitempty"` // a denial's reason, or what went wrong
+	ReplacedBy  ID        `cbor:"14,keyasint,omitempty"` // the request that took its place, if one did
+	Purged      bool      `cbor:"15,keyasint,omitempty"` // its files have left the trash
+
+	// Roots are the directories that the request works in, for [Tx.InRoot].
+	Roots []string `cbor:"17,keyasint,omitempty"`
+	// LinkedRun is a second run that [Tx.InRun] finds the request under.
+	LinkedRun string `cbor:"18,keyasint,omitempty"`
+	// Observed says that the change was seen on disk, and not requested.
+	Observed bool `cbor:"19,keyasint,omitempty"`
 }
 
 func (r *Record) allTokens() []Token {
@@ -145,14 +152,14 @@ type Parts struct {
 
 // An Event is one audit record. Its strings may hold any bytes.
 type Event struct {
-	Seq         uint64    // set by the store, counting from 1
-	Time        time.Time // now, if zero
-	Type        string
-	Actor       string
-	Scope       Scope
-	Request     ID
-	Fingerprint string
-	Token       Token
-	Detail      string
-	Paths       []string
+	Seq         uint64    `cbor:"2,keyasint,omitempty"` // set by the store, counting from 1
+	Time        time.Time `cbor:"-"`                    // now, if zero
+	Type        string    `cbor:"4,keyasint,omitempty"`
+	Actor       string    `cbor:"5,keyasint,omitempty"`
+	Scope       Scope     `cbor:"6,keyasint,omitempty"`
+	Request     ID        `cbor:"7,keyasint,omitempty"`
+	Fingerprint string    `cbor:"8,keyasint,omitempty"`
+	Token       Token     `cbor:"9,keyasint,omitempty"`
+	Detail      string    `cbor:"10,keyasint,omitempty"`
+	Paths       []string  `cbor:"11,keyasint,omitempty"`
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/filegov/filegov/internal/codec"
+	"github.com/filegov/filegov/internal/disk/codec"
 )
 
 // chunkSize bounds a stored value. bbolt rewrites a whole leaf to change one
@@ -16,18 +16,18 @@ func chunkKey(key string, i int) string {
 }
 
 // associated returns what is authenticated with a value: its key, and the
-// request that it is a part of, if any. It is valid until the next call.
-func (tx *Tx) associated(key string, owner *row) []byte {
-	if tx.bound = append(tx.bound[:0], key...); owner != nil {
-		tx.bound = codec.Append(tx.bound, owner.binding)
+// request that it is a part of, if any.
+func associated(key string, owner *row) []byte {
+	if owner == nil {
+		return []byte(key)
 	}
-	return tx.bound
+	return appendTexts([]byte(key), string(owner.ID), owner.Scope.Org, owner.Scope.Agent, owner.Scope.Run)
 }
 
 // putSealed encrypts plain under a key that is free or holds a single chunk.
 // It can be read back only under the same key and owner.
 func (tx *Tx) putSealed(key string, owner *row, plain []byte) error {
-	sealed := tx.store.keys.cipher.Seal(nil, nil, plain, tx.associated(key, owner))
+	sealed := tx.store.keys.cipher.Seal(nil, nil, plain, associated(key, owner))
 	for i := 0; ; i++ {
 		n := min(len(sealed), chunkSize)
 		if err := tx.table.put(chunkKey(key, i), sealed[:n]); err != nil || n < chunkSize {
@@ -39,11 +39,7 @@ func (tx *Tx) putSealed(key string, owner *row, plain []byte) error {
 
 // getSealed reads a value that must be there. An error calls it name.
 func (tx *Tx) getSealed(key string, owner *row, name label) ([]byte, error) {
-	return tx.readSealed(nil, key, owner, name)
-}
-
-// readSealed is getSealed into the memory of sealed, which must be empty.
-func (tx *Tx) readSealed(sealed []byte, key string, owner *row, name label) ([]byte, error) {
+	var sealed []byte
 	for i := 0; len(sealed) == i*chunkSize; i++ {
 		more, found, err := tx.table.get(sealed, chunkKey(key, i))
 		if err != nil {
@@ -54,20 +50,28 @@ func (tx *Tx) readSealed(sealed []byte, key string, owner *row, name label) ([]b
 		}
 		sealed = more
 	}
-	plain, err := tx.store.keys.cipher.Open(sealed[:0], nil, sealed, tx.associated(key, owner))
+	plain, err := tx.store.keys.cipher.Open(sealed[:0], nil, sealed, associated(key, owner))
 	if err != nil {
 		return nil, tx.damaged("%v was altered", name)
 	}
 	return plain, nil
 }
 
-// getFields is getSealed for an encoded value.
-func (tx *Tx) getFields(key string, owner *row, name label, fields func(*codec.Codec)) (err error) {
-	tx.plain, err = tx.readSealed(tx.plain[:0], key, owner, name)
-	if err == nil && !codec.Decode(tx.plain, fields) {
+// getValue is getSealed for an encoded value.
+func (tx *Tx) getValue(key string, owner *row, name label, value any) error {
+	plain, err := tx.getSealed(key, owner, name)
+	if err == nil && codec.Decode(plain, value) != nil {
 		return tx.damaged("%v is malformed", name)
 	}
 	return err
+}
+
+// replaceSealed is putSealed for a key that may hold a value of any length.
+func (tx *Tx) replaceSealed(key string, owner *row, plain []byte) error {
+	if err := tx.deleteSealed(key); err != nil {
+		return err
+	}
+	return tx.putSealed(key, owner, plain)
 }
 
 // has reports whether any key starts with prefix.

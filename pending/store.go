@@ -77,43 +77,69 @@ func Open(opts Options) (*Store, error) {
 // View runs fn on a consistent snapshot and returns its error. Writers wait
 // meanwhile, so fn should be quick, and must not start another transaction.
 func (s *Store) View(ctx context.Context, fn func(*Tx) error) error {
-	return s.transact(ctx, flock.Shared, fn)
+	err := s.transact(ctx, reading, fn)
+	if !errors.Is(err, errFormat1) {
+		return err
+	}
+	if s.upgrade(ctx) != nil {
+		// On a full disk reading must go on, or nothing could be purged.
+		return s.transact(ctx, readingUpgraded, fn)
+	}
+	return s.transact(ctx, reading, fn)
 }
 
 // Update runs fn once, alone. If fn returns nil its changes are committed, and
 // survive a power cut once Update returns nil. Otherwise nothing changes and
 // fn's error is returned. The context bounds only the wait for the lock.
 func (s *Store) Update(ctx context.Context, fn func(*Tx) error) error {
-	return s.transact(ctx, flock.Exclusive, fn)
+	return s.transact(ctx, writing, fn)
 }
 
-func (s *Store) transact(ctx context.Context, mode flock.Mode, fn func(*Tx) error) error {
+// An access says what a transaction does.
+type access int
+
+const (
+	reading         access = iota // fails with errFormat1 on a store of that format
+	readingUpgraded               // upgrades such a store in memory only
+	writing                       // upgrades it in the same commit
+)
+
+func (s *Store) transact(ctx context.Context, how access, fn func(*Tx) error) error {
+	mode := flock.Exclusive
+	if how == reading {
+		mode = flock.Shared
+	}
 	unlock, err := s.lockState(ctx, mode)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	return s.run(mode == flock.Exclusive, fn)
+	return s.run(how, fn)
 }
 
 // run is a transaction for a caller that holds the state lock.
-func (s *Store) run(writable bool, fn func(*Tx) error) error {
+func (s *Store) run(how access, fn func(*Tx) error) error {
 	if err := fsys.Fault("begin", s.path, ""); err != nil {
 		return err
 	}
-	t, err := openTable(s.path, writable, s.stateTimeout())
+	t, err := openTable(s.path, how != reading, s.stateTimeout())
 	if err != nil {
 		return err
 	}
 	defer t.close()
 	tx := &Tx{store: s, table: t}
-	if err := tx.checkFormat(); err != nil {
+	err = tx.checkFormat()
+	if errors.Is(err, errFormat1) && how != reading {
+		err = tx.upgrade()
+	}
+	if err != nil {
 		return err
 	}
+	t.writable = how == writing
 	if err := fn(tx); err != nil {
 		return err
 	}
-	if !writable {
+	if how != writing {
 		return t.err
 	}
 	if err := fsys.Fault("commit", s.path, ""); err != nil {

@@ -81,12 +81,12 @@ func (tx *Tx) sweep(names []string) error {
 			if err != nil {
 				return err
 			}
-			if r.hasContent {
+			if r.HasContent {
 				source, err := tx.contentSource(r)
 				if err != nil {
 					return err
 				}
-				wanted[source.name] = true
+				wanted[source.Name] = true
 			}
 		}
 	}

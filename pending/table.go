@@ -25,15 +25,16 @@ var (
 // A table is one bbolt transaction as an ordered map. It is the only code that
 // calls bbolt, and lets neither a panic nor mapped memory out.
 type table struct {
-	path   string
-	file   *os.File
-	pages  *pages
-	db     *bbolt.DB
-	tx     *bbolt.Tx
-	bucket *bbolt.Bucket
-	cursor *bbolt.Cursor
-	dirty  bool
-	err    error // the first failure; nothing is read or committed after it
+	path     string
+	file     *os.File
+	pages    *pages
+	db       *bbolt.DB
+	tx       *bbolt.Tx
+	bucket   *bbolt.Bucket
+	cursor   *bbolt.Cursor
+	writable bool
+	dirty    bool
+	err      error // the first failure; nothing is read or committed after it
 }
 
 // createTable writes a file with an empty bucket, over any leftover at path.
@@ -65,7 +66,7 @@ func openTable(path string, writable bool, timeout time.Duration) (*table, error
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the store: %w", err)
 	}
-	t := &table{path: path, file: f}
+	t := &table{path: path, file: f, writable: writable}
 	if err := t.guard(func() error { return t.begin(writable, timeout) }); err != nil {
 		t.close()
 		return nil, err
@@ -169,17 +170,26 @@ func (t *table) get(dst []byte, key string) (value []byte, found bool, err error
 	return dst, found, err
 }
 
+// first returns the lowest key with prefix that is not below from, or "".
+func (t *table) first(prefix, from string) (key string, err error) {
+	err = t.seek(from, func(k, _ []byte) { key = string(k) })
+	if err != nil || !strings.HasPrefix(key, prefix) {
+		return "", err
+	}
+	return key, nil
+}
+
 // keys yields the keys that start with prefix, in order. It seeks afresh for
 // each, so the table may be changed along the way.
 func (t *table) keys(prefix string) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		for from := prefix; ; {
-			var key string
-			if err := t.seek(from, func(k, _ []byte) { key = string(k) }); err != nil {
+			key, err := t.first(prefix, from)
+			if err != nil {
 				yield("", err)
 				return
 			}
-			if key == "" || !strings.HasPrefix(key, prefix) || !yield(key, nil) {
+			if key == "" || !yield(key, nil) {
 				return
 			}
 			from = key + "\x00"
@@ -207,7 +217,7 @@ func (t *table) delete(key string) error {
 
 func (t *table) change(call func() error) error {
 	return t.guard(func() error {
-		if !t.tx.Writable() {
+		if !t.writable {
 			return errReadOnly
 		}
 		t.dirty = true

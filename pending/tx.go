@@ -2,12 +2,11 @@ package pending
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"os"
 	"slices"
 	"time"
-
-	"github.com/filegov/filegov/internal/codec"
 )
 
 const maxPending = 10_000
@@ -21,8 +20,6 @@ type Tx struct {
 	latest  *row       // the row read last, whose parts are often wanted next
 	added   []*Content // content whose file a commit hands to the store
 	dropped []string   // content files that lost an owner
-
-	bound, plain []byte // used again for each value, of which a list reads thousands
 }
 
 func (tx *Tx) damaged(format string, args ...any) error {
@@ -56,7 +53,8 @@ func (tx *Tx) Add(r Record, p Parts, e Event) error {
 			return err
 		}
 		r.Updated = e.Time
-		added := &row{Record: r, number: seq, entered: seq, hasContent: p.Content != nil}
+		added := &row{Record: r, Seq: seq, Entered: seq, HasContent: p.Content != nil}
+		added.numberJobs(&row{}, seq)
 		if err := tx.putParts(added, p); err != nil {
 			return err
 		}
@@ -102,10 +100,16 @@ func (tx *Tx) Put(from Status, r Record, e Event) error {
 				return err
 			}
 			if from != r.Status {
-				next.entered = seq
+				next.Entered = seq
 			}
 		}
-		if next.Updated = e.Time; e.Time.IsZero() {
+		seq, err := tx.LastSeq()
+		if err != nil {
+			return err
+		}
+		next.numberJobs(old, seq)
+		next.Updated = e.Time
+		if e.Time.IsZero() {
 			next.Updated = old.Updated
 		}
 		if from.live() && !r.Status.live() {
@@ -144,7 +148,7 @@ func (tx *Tx) putRow(old, next *row) error {
 	var before []string
 	var change int
 	if old != nil {
-		if err := tx.deleteSealed(recordKey(old.number)); err != nil {
+		if err := tx.deleteSealed(recordKey(old.Seq)); err != nil {
 			return err
 		}
 		before = old.indexKeys(tx.store.keys)
@@ -155,7 +159,7 @@ func (tx *Tx) putRow(old, next *row) error {
 	if next.Status == Pending {
 		change++
 	}
-	if err := tx.putSealed(recordKey(next.number), nil, codec.Encode(next.fields)); err != nil {
+	if err := tx.putSealed(recordKey(next.Seq), nil, next.encode()); err != nil {
 		return err
 	}
 	if err := tx.reindex(before, next.indexKeys(tx.store.keys)); err != nil || change == 0 {
@@ -187,7 +191,8 @@ func (tx *Tx) pendingCount(scope Scope) (n uint64, err error) {
 	if found, err := tx.has(key); !found {
 		return 0, err
 	}
-	err = tx.getFields(key, nil, label{what: "a count of pending requests"}, func(c *codec.Codec) { codec.Number(c, &n) })
+	plain, err := tx.getSealed(key, nil, label{what: "a count of pending requests"})
+	n, _ = binary.Uvarint(plain)
 	return n, err
 }
 
@@ -200,10 +205,11 @@ func (tx *Tx) changePendingCount(scope Scope, change int) error {
 		return tx.damaged("a count of pending requests is missing")
 	}
 	key := tx.store.keys.countKey(scope)
-	if n += uint64(change); n == 0 {
+	n += uint64(change)
+	if n == 0 {
 		return tx.deleteSealed(key)
 	}
-	return tx.putSealed(key, nil, codec.Encode(func(c *codec.Codec) { codec.Number(c, &n) }))
+	return tx.putSealed(key, nil, binary.AppendUvarint(nil, n))
 }
 
 func (tx *Tx) commit() error {

@@ -74,27 +74,27 @@ type Request struct {
 
 // An Effect is what one operation does, as the governor worked it out.
 type Effect struct {
-	Op   OpKind `json:"op"`
-	Path string `json:"path"` // absolute, with links resolved
-	To   string `json:"to,omitempty"`
-	Via  string `json:"via,omitempty"` // the link that an overwrite follows to Path
-	Type string `json:"type"`          // "file", "dir", "link" or "special"
+	Op   OpKind `json:"op" cbor:"1,keyasint,omitempty"`
+	Path string `json:"path" cbor:"2,keyasint,omitempty"` // absolute, with links resolved
+	To   string `json:"to,omitempty" cbor:"3,keyasint,omitempty"`
+	Via  string `json:"via,omitempty" cbor:"4,keyasint,omitempty"` // the link that an overwrite follows to Path
+	Type string `json:"type" cbor:"5,keyasint,omitempty"`          // "file", "dir", "link" or "special"
 	// Files and Bytes count what is deleted or moved, or what an overwrite writes.
-	Files int   `json:"files"`
-	Bytes int64 `json:"bytes"`
+	Files int   `json:"files" cbor:"6,keyasint,omitempty"`
+	Bytes int64 `json:"bytes" cbor:"7,keyasint,omitempty"`
 	// Replaces says that an entry of ReplacedBytes goes to the trash to make way.
-	Replaces      bool  `json:"replaces,omitempty"`
-	ReplacedBytes int64 `json:"replaced_bytes,omitempty"`
+	Replaces      bool  `json:"replaces,omitempty" cbor:"8,keyasint,omitempty"`
+	ReplacedBytes int64 `json:"replaced_bytes,omitempty" cbor:"9,keyasint,omitempty"`
 
 	// These repeat a path that is not UTF-8, since JSON cannot hold it as a string.
-	PathBase64 []byte `json:"path_base64,omitempty"`
-	ToBase64   []byte `json:"to_base64,omitempty"`
-	ViaBase64  []byte `json:"via_base64,omitempty"`
+	PathBase64 []byte `json:"path_base64,omitempty" cbor:"-"`
+	ToBase64   []byte `json:"to_base64,omitempty" cbor:"-"`
+	ViaBase64  []byte `json:"via_base64,omitempty" cbor:"-"`
 }
 
 // A Warning is something about a request that a reviewer should not miss. Its
 // Message is safe to print.
 type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
+	Code    string `json:"code" cbor:"1,keyasint,omitempty"`
+	Message string `json:"message" cbor:"2,keyasint,omitempty"`
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/model"
@@ -30,23 +29,12 @@ func (l *Ledger) List(ctx context.Context, who Authority, opts model.ListOptions
 		}
 	}
 	var found []*Stored
-	// Reading keeps to one core, so a long list is decoded meanwhile on another.
-	const batch = 256
-	var decoders sync.WaitGroup
-	decode := func(requests []*Stored) {
-		for _, req := range requests {
-			_, _ = req.preview() // an error comes again below
-		}
-	}
 	err := l.View(ctx, func(tx *pending.Tx) error {
 		for _, status := range policy.Union(nil, opts.Statuses) {
 			first := len(found)
 			err := who.Each(tx, status, func(rec pending.Record) (bool, error) {
 				req, err := Load(tx, rec)
-				if found = append(found, req); len(found)%batch == 0 && opts.Limit == 0 {
-					latest := found[len(found)-batch:]
-					decoders.Go(func() { decode(latest) })
-				}
+				found = append(found, req)
 				return len(found)-first != opts.Limit, err
 			})
 			if err != nil {
@@ -55,7 +43,7 @@ func (l *Ledger) List(ctx context.Context, who Authority, opts model.ListOptions
 		}
 		return nil
 	})
-	if decoders.Wait(); err != nil {
+	if err != nil {
 		return nil, failure.Explain(err)
 	}
 	if opts.Limit > 0 && len(found) > opts.Limit {

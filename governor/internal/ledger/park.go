@@ -11,7 +11,8 @@ import (
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/codec"
+	"github.com/filegov/filegov/internal/disk/codec"
+	"github.com/filegov/filegov/internal/disk/codec/format1"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
 )
@@ -73,8 +74,9 @@ func (d *Draft) ToStored(expire time.Duration) (*Stored, pending.Parts, error) {
 	now := time.Now()
 	req := &Stored{decoded: &d.Preview, Record: pending.Record{
 		ID: pending.NewID(), Scope: d.scope, Status: model.StatusPending, Fingerprint: d.Fingerprint(), Created: now, Updated: now, Expires: now.Add(expire),
+		Roots: d.Preview.Roots,
 	}}
-	parts := pending.Parts{Preview: codec.Encode(d.Preview.Fields), Seal: codec.Encode(d.Seal.fields)}
+	parts := pending.Parts{Preview: codec.Encode(d.Preview), Seal: codec.Encode(d.Seal)}
 	if d.content == nil || d.content.Size() == 0 {
 		return req, parts, nil
 	}
@@ -107,7 +109,7 @@ func (l *Ledger) Park(ctx context.Context, d *Draft) (model.Request, error) {
 			return ErrUnchanged
 		case earlier.Status == model.StatusDenied:
 			d.Preview.Warnings = append(d.Preview.Warnings, deniedBefore(earlier))
-			parts.Preview = codec.Encode(d.Preview.Fields)
+			parts.Preview = codec.Encode(d.Preview)
 		}
 		return Add(tx, req, parts)
 	})
@@ -131,7 +133,7 @@ func (l *Ledger) Park(ctx context.Context, d *Draft) (model.Request, error) {
 // can, because a root that was saved then has been removed.
 func (d *Draft) outlives(tx *pending.Tx, twin pending.Record) bool {
 	var then seal
-	if data, err := tx.Seal(twin.ID); err != nil || !codec.Decode(data, then.fields) {
+	if data, err := tx.Seal(twin.ID); err != nil || decodePart(twin.ID, data, format1.Seal, &then) != nil {
 		return false
 	}
 	return slices.ContainsFunc(d.Preview.Roots, func(root string) bool {

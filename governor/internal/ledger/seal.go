@@ -12,6 +12,7 @@ import (
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/codec/format1"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
@@ -19,10 +20,10 @@ import (
 
 // A seal is what approval checks a request against. It is stored until the request ends.
 type seal struct {
-	Terms         policy.Terms
-	Preconditions []simulate.Precondition
+	Terms         policy.Terms            `cbor:"1,keyasint,omitempty"`
+	Preconditions []simulate.Precondition `cbor:"2,keyasint,omitempty"`
 	// Call digests the tool, directory and command that a grant is bound to.
-	Call string
+	Call string `cbor:"3,keyasint,omitempty"`
 }
 
 // A Sealed request is one that can still run, with all that it takes.
@@ -46,7 +47,7 @@ func LoadSealed(tx *pending.Tx, req *Stored) (*Sealed, error) {
 // Unseal decodes what loadSealed read.
 func (s *Sealed) Unseal() (*Preview, error) {
 	if s.encodedSeal != nil {
-		if err := decodePart(s.ID, s.encodedSeal, s.Seal.fields); err != nil {
+		if err := decodePart(s.ID, s.encodedSeal, format1.Seal, &s.Seal); err != nil {
 			return nil, err
 		}
 		s.encodedSeal = nil

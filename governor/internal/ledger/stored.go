@@ -2,42 +2,64 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/codec"
+	"github.com/filegov/filegov/internal/disk/codec/format1"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
 )
 
 // A Preview is the part of a request that never changes, as it is stored.
 type Preview struct {
-	Reason    string
-	Ops       []model.Effect
-	Warnings  []model.Warning
-	Roots     []string
-	MadeFrom  model.ID
-	Exact     string
-	RunByHost bool
+	Reason    string          `cbor:"1,keyasint,omitempty"`
+	Ops       []model.Effect  `cbor:"2,keyasint,omitempty"`
+	Warnings  []model.Warning `cbor:"3,keyasint,omitempty"`
+	Roots     []string        `cbor:"4,keyasint,omitempty"`
+	MadeFrom  model.ID        `cbor:"5,keyasint,omitempty"`
+	Exact     string          `cbor:"6,keyasint,omitempty"`
+	RunByHost bool            `cbor:"7,keyasint,omitempty"`
 }
 
 // A Stored request is its record and its preview, which is decoded only once
 // the store's lock has been released.
 type Stored struct {
 	pending.Record
+	pending.Order
 	encoded []byte
 	decoded *Preview
 }
 
 func Load(tx *pending.Tx, rec pending.Record) (*Stored, error) {
 	data, err := tx.Preview(rec.ID)
-	return &Stored{Record: rec, encoded: data}, err
+	if err != nil {
+		return nil, err
+	}
+	order, err := tx.Order(rec.ID)
+	return &Stored{Record: rec, Order: order, encoded: data}, err
+}
+
+// decodePart reads a preview or a seal, in the format that it was written in.
+func decodePart(id model.ID, data []byte, old format1.Layout, part any) error {
+	var err error
+	if codec.Is(data) {
+		err = codec.Decode(data, part)
+	} else {
+		err = format1.Decode(data, old, part)
+	}
+	if err != nil {
+		return failure.Explain(fmt.Errorf("%w: request %s is malformed: %w", pending.ErrDamaged, id, err))
+	}
+	return nil
 }
 
 func (s *Stored) preview() (*Preview, error) {
 	if s.decoded == nil {
 		var p Preview
-		if err := decodePart(s.ID, s.encoded, p.Fields); err != nil {
+		if err := decodePart(s.ID, s.encoded, format1.Preview, &p); err != nil {
 			return nil, err
 		}
 		for i, e := range p.Ops {

@@ -46,18 +46,18 @@ func CommandRulesFrom(rules []config.CommandRule, file string) (out []model.Comm
 
 // Terms are the roots and denylist that admit a request. They are sealed with it.
 type Terms struct {
-	Roots     []string
-	Saved     []string
-	Protect   []string
-	Unprotect []string
-	ProtectIn []LocalPatterns
-	Ask       bool
+	Roots     []string        `cbor:"1,keyasint,omitempty"`
+	Saved     []string        `cbor:"2,keyasint,omitempty"`
+	Protect   []string        `cbor:"3,keyasint,omitempty"`
+	Unprotect []string        `cbor:"4,keyasint,omitempty"`
+	ProtectIn []LocalPatterns `cbor:"5,keyasint,omitempty"`
+	Ask       bool            `cbor:"6,keyasint,omitempty"`
 }
 
 // LocalPatterns are those of a project file, which hold only in its directory.
 type LocalPatterns struct {
-	Dir      string
-	Patterns []string
+	Dir      string   `cbor:"1,keyasint,omitempty"`
+	Patterns []string `cbor:"2,keyasint,omitempty"`
 }
 
 func (set *Settings) CurrentTerms() Terms {

@@ -21,9 +21,9 @@ const maxEdited = 16 << 20
 
 // A Span is where one overwrite's bytes are in its request's content.
 type Span struct {
-	Offset int64
-	Size   int64
-	Sum    string
+	Offset int64  `cbor:"1,keyasint,omitempty"`
+	Size   int64  `cbor:"2,keyasint,omitempty"`
+	Sum    string `cbor:"3,keyasint,omitempty"`
 }
 
 func (s *Span) Reader(content io.ReaderAt) *io.SectionReader {

@@ -51,13 +51,13 @@ type Simulation struct {
 
 // A Precondition is what an operation rested on when it was simulated.
 type Precondition struct {
-	Recursive bool
-	Replace   bool
-	Target    string // the seal of what is at the path; "" for nothing
-	Replaced  string // and of what is at the destination
-	Content   *Span
+	Recursive bool   `cbor:"1,keyasint,omitempty"`
+	Replace   bool   `cbor:"2,keyasint,omitempty"`
+	Target    string `cbor:"3,keyasint,omitempty"` // the seal of what is at the path; "" for nothing
+	Replaced  string `cbor:"4,keyasint,omitempty"` // and of what is at the destination
+	Content   *Span  `cbor:"5,keyasint,omitempty"`
 	// Base is the file on the disk that an overwrite is shown as a change to.
-	Base string
+	Base string `cbor:"6,keyasint,omitempty"`
 
 	newest string // the file in the target that changed last
 }

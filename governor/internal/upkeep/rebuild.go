@@ -10,7 +10,7 @@ import (
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/codec"
+	"github.com/filegov/filegov/internal/disk/codec"
 	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
@@ -97,5 +97,5 @@ func adopt(tx *pending.Tx, t kept) error {
 	return tx.Add(pending.Record{
 		ID: n.ID, Scope: ledger.WithDefaults(n.Scope), Status: ledger.StatusOf(last.InEffect), Fingerprint: n.Fingerprint,
 		Created: n.Created, Expires: n.Created, Decider: n.DecidedBy, Tokens: policy.Union([]model.Token{t.UndoToken}, tokens),
-	}, pending.Parts{Preview: codec.Encode(shown.Fields)}, event)
+	}, pending.Parts{Preview: codec.Encode(shown)}, event)
 }
