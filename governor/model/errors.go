@@ -53,6 +53,18 @@ type sentinel Code
 
 func (s sentinel) Error() string { return string(s) }
 
+// A Reason tells apart errors of one Code that call for different next steps.
+// Most errors have none, and later versions may add more.
+type Reason string
+
+// The reasons.
+const (
+	ReasonSetup            Reason = "setup"              // only the operator can mend it
+	ReasonLaterWork        Reason = "later_work"         // an undo is blocked, and would go on if forced
+	ReasonDependsOnSkipped Reason = "depends_on_skipped" // the rest of a plan needs what was left out
+	ReasonPartlyApproved   Reason = "partly_approved"    // someone else approved part of the request
+)
+
 // An Error is what every function of this package fails with.
 type Error struct {
 	Code    Code   `json:"code"`
@@ -61,6 +73,9 @@ type Error struct {
 	// Problems lists every refused operation, changed file or conflict. If there
 	// is only one, Message says the same.
 	Problems []Problem `json:"problems,omitempty"`
+
+	// Reason is set where Code alone does not say what to offer next.
+	Reason Reason `json:"reason,omitempty"`
 
 	// Cause is the underlying error, such as context.Canceled, if there is one.
 	Cause error `json:"-"`
@@ -77,6 +92,8 @@ type Problem struct {
 	LookAlike string `json:"look_alike,omitempty"`
 	// PathBase64 repeats a Path that is not UTF-8.
 	PathBase64 []byte `json:"path_base64,omitempty"`
+	// Request is the later request that is in the way, if the caller may know of it.
+	Request ID `json:"request,omitempty"`
 }
 
 // Error returns the message, and a line for each problem if there are several.

@@ -42,17 +42,6 @@ type Review struct {
 	OmittedDiffs int `json:"omitted_diffs,omitempty"`
 }
 
-// A Diff is what one overwrite changes in a file.
-type Diff struct {
-	Path string `json:"path"`
-	// Text is the hunks of a unified diff, masked, and safe to print. If there
-	// are none, Note says why.
-	Text    string `json:"diff"`
-	Note    string `json:"note,omitempty"`
-	Added   int    `json:"added"`
-	Removed int    `json:"removed"`
-}
-
 // A Principal is a person who reviews. With no Orgs and without AllOrgs, they
 // have no authority at all.
 type Principal struct {

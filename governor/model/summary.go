@@ -2,9 +2,10 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/clipperhouse/displaywidth"
 
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/text/escape"
@@ -12,109 +13,135 @@ import (
 	"github.com/filegov/filegov/internal/text/words"
 )
 
-// A Group is the operations of one kind that happen in, or move into, one directory.
-type Group struct {
-	Op    OpKind
-	Dir   string
-	Ops   []Effect
-	Files int
-	Bytes int64
-}
+const (
+	maxCommand = 80 // columns of a command in a summary
+	maxPath    = 40 // and of each path, where there are several
+)
 
-// GroupEffects gathers effects for showing a large plan: deletes, then
-// overwrites, then the rest, and of each kind first what replaces a file.
-func GroupEffects(effects []Effect) []Group {
-	type key struct {
-		op  OpKind
-		dir string
-	}
-	var groups []Group
-	index := map[key]int{}
-	for _, e := range effects {
-		k := key{e.Op, paths.Parent(e.Path)}
-		if e.To != "" {
-			k.dir = paths.Parent(e.To)
-		}
-		i, ok := index[k]
-		if !ok {
-			i, index[k], groups = len(groups), len(groups), append(groups, Group{Op: k.op, Dir: k.dir})
-		}
-		g := &groups[i]
-		g.Ops, g.Files, g.Bytes = append(g.Ops, e), g.Files+e.Files, g.Bytes+e.Bytes
-	}
-	order := []OpKind{OpDelete, OpOverwrite, OpRestore, OpMove}
-	harmless := func(e Effect) int {
-		if e.Replaces {
-			return 0
-		}
-		return 1
-	}
-	for _, g := range groups {
-		slices.SortStableFunc(g.Ops, func(a, b Effect) int { return harmless(a) - harmless(b) })
-	}
-	slices.SortStableFunc(groups, func(a, b Group) int {
-		return cmp.Or(slices.Index(order, a.Op)-slices.Index(order, b.Op), harmless(a.Ops[0])-harmless(b.Ops[0]))
-	})
-	return groups
-}
-
-// Summary says what the request does in one short line that is safe to print,
-// such as "delete build (30 files, 1.2 KiB)" or "delete 2, move 40 (42 files, 9 MiB)".
+// Summary says what the request does in one short line that is safe to print, such as
+// "delete build (30 files, 1.2 KiB)" or "move a.jpg and 39 more into Photos/ (40 files, 9 MiB)".
 func (req Request) Summary() string {
-	if req.RunByHost {
-		command, _ := secrets.Mask(req.ExactContent)
-		if runes := []rune(command); len(runes) > 80 {
-			command = string(runes[:79]) + "…"
-		}
-		return "run " + escape.Line(command)
-	}
-	if len(req.Ops) == 1 {
-		return req.describe(req.Ops[0])
-	}
-	var parts []string
-	var total Effect
-	for _, kind := range []OpKind{OpDelete, OpOverwrite, OpMove} {
-		n := 0
-		for _, e := range req.Ops {
-			if e.Op == kind {
-				n, total.Files, total.Bytes = n+1, total.Files+e.Files, total.Bytes+e.Bytes
-			}
-		}
-		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%s %s", kind, words.Number(n)))
-		}
-	}
-	return fmt.Sprintf("%s (%s, %s%s)", strings.Join(parts, ", "), words.Count(total.Files, "file"), words.Size(total.Bytes), replacing(req.Ops))
-}
-
-func (e Effect) displaces() bool { return e.Op == OpMove && e.Replaces }
-
-// replacing tells of the files that moves send to the trash, which their own counts leave out.
-func replacing(effects []Effect) string {
-	n := 0
-	for _, e := range effects {
-		if e.displaces() {
-			n++
-		}
-	}
-	if n == 0 {
-		return ""
-	}
-	return ", replacing " + words.Count(n, "file")
-}
-
-func (req Request) describe(e Effect) string {
-	line := string(e.Op) + " " + req.shorten(e.Path)
-	if e.To != "" {
-		line += " to " + req.shorten(e.To)
-	}
 	switch {
-	case e.Type == "dir":
-		return fmt.Sprintf("%s (%s, %s%s)", line, words.Count(e.Files, "file"), words.Size(e.Bytes), replacing([]Effect{e}))
-	case e.displaces():
-		return fmt.Sprintf("%s (%s, replacing %s)", line, words.Size(e.Bytes), words.Size(e.ReplacedBytes))
+	case req.RunByHost:
+		return "run " + req.command(maxCommand)
+	case len(req.Ops) == 1:
+		return req.Ops[0].Describe(req.shorten).String()
 	}
-	return fmt.Sprintf("%s (%s)", line, words.Size(e.Bytes))
+	return req.phrases(req.batches(), maxPath) + " (" + total(req.Ops) + ")"
+}
+
+// SummaryWithin is Summary in at most so many columns. Sizes give way first,
+// then directories, so that the names and the destination are the last to go.
+func (req Request) SummaryWithin(columns int) string {
+	if req.RunByHost {
+		return "run " + req.command(min(maxCommand, columns-len("run ")))
+	}
+	const narrowest = 8
+	line := req.Summary()
+	if displaywidth.String(line) <= columns {
+		return line
+	}
+	batches := req.batches()
+	for width := columns; width >= narrowest && displaywidth.String(line) > columns; width-- {
+		line = req.phrases(batches, width)
+	}
+	return displaywidth.TruncateString(line, columns, "…")
+}
+
+func (req Request) command(columns int) string {
+	command, _ := secrets.Mask(req.ExactContent)
+	return displaywidth.TruncateString(escape.Line(command), columns, "…")
+}
+
+// A batch is all the effects of a request that have one verb.
+type batch struct {
+	first, last Effect
+	count       int
+	dir         string // the deepest that holds them all, or all their destinations
+}
+
+func (req Request) batches() []batch {
+	var batches []batch
+	for _, e := range req.Ops {
+		dir := paths.Parent(cmp.Or(e.To, e.Path))
+		i := slices.IndexFunc(batches, func(b batch) bool { return b.first.Verb() == e.Verb() })
+		if i < 0 {
+			i = len(batches)
+			batches = append(batches, batch{first: e, dir: dir})
+		}
+		b := &batches[i]
+		b.last = e
+		b.count++
+		for len(b.dir) > 1 && !paths.Within(b.dir, dir) {
+			b.dir = paths.Parent(b.dir)
+		}
+	}
+	slices.SortStableFunc(batches, func(a, b batch) int { return graverFirst(a.first, b.first) })
+	return batches
+}
+
+// phrases words each batch, with no path wider than width.
+func (req Request) phrases(batches []batch, width int) string {
+	var phrases []string
+	for _, b := range batches {
+		phrases = append(phrases, req.phrase(b, width))
+	}
+	return cmp.Or(strings.Join(phrases, ", "), "change nothing")
+}
+
+func (req Request) phrase(b batch, width int) string {
+	spell := func(path string) string { return words.FitPath(req.shorten(path), width) }
+	if b.count == 1 {
+		phrase := b.first.Verb() + " " + spell(b.first.Path)
+		switch to := b.first.To; {
+		case to == "":
+			return phrase
+		case spell(to) != req.shorten(to) && name(to) == name(b.first.Path): // the name need not be said twice
+			return phrase + " into " + spell(b.dir) + "/"
+		default:
+			return phrase + " to " + spell(to)
+		}
+	}
+	where := ""
+	if len(b.dir) > 1 && !slices.Contains(req.Roots, b.dir) {
+		where = " " + preposition(b.first) + " " + spell(b.dir) + "/"
+		spell = func(path string) string { return words.FitPath(escape.Line(name(path)), width) }
+	}
+	rest := words.Number(b.count-1) + " more"
+	if b.count == 2 {
+		rest = spell(b.last.Path)
+	}
+	return b.first.Verb() + " " + spell(b.first.Path) + " and " + rest + where
+}
+
+func name(path string) string {
+	_, name := paths.Split(path)
+	return name
+}
+
+func preposition(e Effect) string {
+	if e.To != "" {
+		return "into"
+	}
+	return "in"
+}
+
+// total adds up effects. It tells of the files that are pushed into the trash
+// at a destination, which the effects' own counts leave out.
+func total(effects []Effect) string {
+	var files, displaced int
+	var bytes int64
+	for _, e := range effects {
+		files += e.Files
+		bytes += e.Bytes
+		if e.To != "" && e.Replaces {
+			displaced++
+		}
+	}
+	if displaced == 0 {
+		return words.Amount(files, bytes)
+	}
+	return words.Amount(files, bytes) + ", replacing " + words.Count(displaced, "file")
 }
 
 // shorten spells a path from the request's root, if it has only one.
@@ -125,69 +152,4 @@ func (req Request) shorten(path string) string {
 		}
 	}
 	return escape.Line(path)
-}
-
-func (req Request) describeGroup(g Group) string {
-	if len(g.Ops) == 1 {
-		return "  " + req.describe(g.Ops[0])
-	}
-	text := fmt.Sprintf("  %s %s in %s/ (%s, %s%s), such as", g.Op, words.Number(len(g.Ops)), req.shorten(g.Dir), words.Count(g.Files, "file"), words.Size(g.Bytes), replacing(g.Ops))
-	for _, e := range g.Ops[:min(len(g.Ops), plainSamples)] {
-		text += "\n    " + req.describe(e)
-	}
-	return text
-}
-
-// How much of a review String shows.
-const (
-	plainOps       = 20
-	plainSamples   = 3
-	plainWarnings  = 10
-	plainDiffLines = 200
-)
-
-// String lays the review out as plain text that is safe to print: effects
-// first, then diffs and warnings, and last the agent's own reason.
-func (r Review) String() string {
-	lines := []string{fmt.Sprintf("%s from %s: %s", r.ID, escape.Line(r.Scope.Agent), r.Summary())}
-	if len(r.Roots) > 0 {
-		lines = append(lines, "in "+escape.Line(strings.Join(r.Roots, ", ")))
-	}
-	if r.ExactContent != "" {
-		lines = append(lines, "command: "+escape.Line(r.ExactContent))
-	}
-	shortened := r.OmittedDiffs > 0
-	section := func(items []string, limit int, noun string) {
-		if lines = append(lines, items[:min(len(items), limit)]...); len(items) > limit {
-			lines, shortened = append(lines, fmt.Sprintf("  … %s in all", words.Count(len(items), noun))), true
-		}
-	}
-	var effects, diffs, warnings []string
-	if len(r.Ops) > plainOps {
-		for _, g := range GroupEffects(r.Ops) {
-			effects = append(effects, r.describeGroup(g))
-		}
-		shortened = true
-	} else {
-		for _, e := range r.Ops {
-			effects = append(effects, "  "+r.describe(e))
-		}
-	}
-	for _, d := range r.Diffs {
-		diffs = append(diffs, strings.TrimSpace("--- "+r.shorten(d.Path)+" "+d.Note))
-		diffs = slices.AppendSeq(diffs, strings.FieldsFuncSeq(d.Text, func(r rune) bool { return r == '\n' }))
-	}
-	for _, w := range r.Warnings {
-		warnings = append(warnings, "warning: "+w.Message)
-	}
-	section(effects, plainOps, "group")
-	section(diffs, plainDiffLines, "diff line")
-	section(warnings, plainWarnings, "warning")
-	if r.Reason != "" {
-		lines = append(lines, "the agent's reason: "+escape.Line(r.Reason))
-	}
-	if shortened {
-		lines = append(lines, fmt.Sprintf("to see all %s: files show --all %.10s", words.Count(len(r.Ops), "operation"), r.ID))
-	}
-	return strings.Join(lines, "\n")
 }

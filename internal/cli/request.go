@@ -137,13 +137,13 @@ func (s *submission) submit(ctx context.Context, plan governor.Plan) (err error)
 	if plan.Dir, err = workingDir(); err != nil {
 		return err
 	}
-	prompt := &prompter{app: s.app, useTTY: s.usedStdin}
+	prompt := s.newPrompter(s.usedStdin)
 	agent, err := s.requester(prompt)
 	if err != nil {
 		return err
 	}
 	req, err := agent.Request(ctx, plan)
-	shown := prompt.close()
+	shown := prompt.Close()
 	if err != nil {
 		return err
 	} else if shown && !s.json && s.out.IsTerminal() {

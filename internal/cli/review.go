@@ -3,12 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
+	"github.com/filegov/filegov/internal/cli/terminal"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/words"
 )
@@ -42,7 +42,7 @@ Keys pressed before the question appears are ignored.`,
 // A sitting is one run of `files review`.
 type sitting struct {
 	*app
-	screen screen
+	screen *terminal.Screen
 
 	queue    []governor.ID
 	seen     map[governor.ID]bool // queued once, so a skipped request does not come back
@@ -56,7 +56,7 @@ func runReview(ctx context.Context, a *app) error {
 		return failure.Invalid("in a script, use `files approvals`, `files show ID` and `files approve ID`", "review needs a terminal, and has no JSON form")
 	}
 	s := &sitting{app: a, seen: map[governor.ID]bool{}}
-	s.screen = screen{keyboard: newKeyboard(in, a.out), whole: a.wholeReview}
+	s.screen = terminal.NewScreen(in, a.out, a.wholeReview)
 	for quit := false; !quit && ctx.Err() == nil; {
 		err := s.refill(ctx)
 		if err == nil && len(s.queue) == 0 {
@@ -98,23 +98,16 @@ func (s *sitting) refill(ctx context.Context) error {
 
 // wait returns when there is a request to show, or the person has done something.
 func (s *sitting) wait(ctx context.Context) (quit bool, err error) {
-	keys := []byte{keyQuit}
-	if len(s.approved) > 0 {
-		keys = append(keys, keyUndo)
-	}
-	s.out.Linef("")
-	key, err := s.screen.offer(ctx, "waiting for new requests  "+s.screen.menu(keys), string(keys), func() (bool, error) {
+	key, err := s.screen.Wait(ctx, len(s.approved) > 0, func() (bool, error) {
 		if err := s.refill(ctx); !errors.Is(err, governor.ErrBusy) {
 			return len(s.queue) > 0, err
 		}
 		return false, nil
 	})
-	if key == keyQuit || errors.Is(err, io.EOF) {
-		return true, nil
-	} else if key == keyUndo {
+	if key == terminal.KeyUndo {
 		s.tell(s.undoLast(ctx))
 	}
-	return false, err
+	return key == terminal.KeyQuit, err
 }
 
 func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err error) {
@@ -129,36 +122,36 @@ func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err e
 		return false, nil
 	}
 	s.out.Rule(words.Count(len(s.queue), "request") + " to go")
-	chosen, err := s.screen.decide(ctx, review, len(s.approved) > 0)
+	chosen, err := s.screen.Decide(ctx, review, len(s.approved) > 0)
 	switch {
-	case err != nil || chosen.key == keyQuit:
+	case err != nil || chosen.Key == terminal.KeyQuit:
 		return true, err
-	case chosen.key == keyUndo:
+	case chosen.Key == terminal.KeyUndo:
 		s.tell(s.undoLast(ctx))
 		return false, nil
-	case chosen.key != keySkip:
+	case chosen.Key != terminal.KeySkip:
 		s.tell(s.carryOut(ctx, review, chosen))
 	}
 	s.queue = s.queue[1:]
 	return false, nil
 }
 
-func (s *sitting) carryOut(ctx context.Context, shown governor.Review, chosen choice) error {
+func (s *sitting) carryOut(ctx context.Context, shown governor.Review, chosen terminal.Choice) error {
 	r, err := s.reviewer()
 	if err != nil {
 		return err
 	}
 	var req governor.Request
-	if chosen.key == keyApprove {
+	if chosen.Key == terminal.KeyApprove {
 		req, err = r.Approve(ctx, shown.ID, governor.ApproveOptions{Fingerprint: shown.Fingerprint})
 	} else {
-		req, err = r.Deny(ctx, shown.ID, chosen.reason)
+		req, err = r.Deny(ctx, shown.ID, chosen.Reason)
 	}
 	if err != nil {
 		return err
 	}
 	s.out.Headline(req)
-	if chosen.key == keyApprove {
+	if chosen.Key == terminal.KeyApprove {
 		s.out.Outlook(req)
 		s.approved = append(s.approved, req.ID)
 	}

@@ -4,16 +4,11 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
-
-	"github.com/creack/pty"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
@@ -225,26 +220,8 @@ func TestTheQuestionIsAskedWithTheEffectsInSight(t *testing.T) {
 	if rows := strings.Count(first, "\n") + 1; rows > 24 {
 		t.Errorf("the first view takes %d rows:\n%s", rows, first)
 	}
-	const gist = "delete 1, overwrite 1 (3 files, 3 B), with 1 warning\r\n[y] approve"
+	const gist = "delete tree, overwrite text (3 files, 3 B), with 1 warning\r\n[y] approve"
 	wantText(t, first, "delete    tree/", "-old line", "press v", gist)
 	wantText(t, c.answer("q"), "+new", gist)
 	c.exits(0)
-}
-
-func TestTheTerminalIsReadOnlyDuringAQuestion(t *testing.T) {
-	t.Parallel()
-	master, tty, err := pty.Open()
-	if err != nil {
-		t.Skipf("no pseudo-terminal: %v", err)
-	}
-	defer master.Close()
-	defer tty.Close()
-	_, err = newKeyboard(tty, render.New(io.Discard)).offer(t.Context(), "", "q", func() (bool, error) { return true, nil })
-	filetest.Check(t, err)
-	_, err = master.WriteString("for the shell\n")
-	filetest.Check(t, err)
-	time.Sleep(quietTime)
-	if !hasInput(tty, 10*time.Second) {
-		t.Error("the keyboard took a line that was typed after its question")
-	}
 }

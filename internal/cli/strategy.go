@@ -98,12 +98,12 @@ func approverFor(strategy config.Strategy, prompt *prompter) governor.Approver {
 	case config.StrategyDeny:
 		return governor.DenyAll("it needs a person's approval, and the approval strategy is deny")
 	case config.StrategyInteractive:
-		return prompt.approve
+		return prompt.Approve
 	case config.StrategyAuto:
-		if prompt.app.json || prompt.app.eventsJSON || !prompt.possible() {
+		if prompt.scripted || !prompt.Possible() {
 			return governor.DenyAll("it needs a person's approval, and there is nobody to ask")
 		}
-		return prompt.approve
+		return prompt.Approve
 	}
 	return governor.Park()
 }

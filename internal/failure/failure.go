@@ -16,17 +16,20 @@ import (
 	"github.com/filegov/filegov/trash"
 )
 
+// WithRawPath fills in PathBase64, if the path needs it.
 func WithRawPath(p model.Problem) model.Problem {
 	p.PathBase64 = paths.RawIfNotUTF8(p.Path)
 	return p
 }
 
+// Hints that several packages give.
 const (
 	HintList   = "`files approvals --all` lists the requests"
 	HintRepair = "nothing in the trash is lost; run `files doctor --repair`"
 	HintKey    = "put the key back from a backup; `files doctor` says what to do without it"
 )
 
+// New returns an error whose message is safe to print.
 func New(code model.Code, hint, format string, args ...any) *model.Error {
 	return &model.Error{Code: code, Message: escape.Line(fmt.Sprintf(format, args...)), Hint: hint}
 }
@@ -68,24 +71,29 @@ func Explain(err error) error {
 	return From(err)
 }
 
+// From gives any error a code and a next step.
 func From(err error) *model.Error {
 	if e, ok := err.(*model.Error); ok { //nolint:errorlint // one that has been wrapped has more to say
 		return e
 	}
 	e := &model.Error{Code: model.CodeFailed, Message: escape.Line(err.Error()), Hint: "`files doctor` checks the set-up", Cause: err}
 	if bad, ok := errors.AsType[*config.Error](err); ok {
-		e.Code, e.Hint = model.CodeInvalid, bad.Hint
+		e.Code = model.CodeInvalid
+		e.Hint = bad.Hint
+		e.Reason = model.ReasonSetup
 		return e
 	}
 	for _, known := range foreign {
 		if errors.Is(err, known.target) {
-			e.Code, e.Hint = known.code, known.hint
+			e.Code = known.code
+			e.Hint = known.hint
 			break
 		}
 	}
 	return e
 }
 
+// OfProblems returns an error whose message is lead and the first of problems.
 func OfProblems(code model.Code, hint, lead string, problems []model.Problem) *model.Error {
 	e := &model.Error{Code: code, Hint: hint, Problems: problems, Message: lead + ": " + problems[0].Message}
 	if len(problems) > 1 {
@@ -94,6 +102,7 @@ func OfProblems(code model.Code, hint, lead string, problems []model.Problem) *m
 	return e
 }
 
+// ByPolicy reports whether the gate or a rule refused, as opposed to a mistake in the plan.
 func ByPolicy(c model.Code) bool {
 	return c == model.CodeOutsideRoot || c == model.CodeProtected || c == model.CodeDenied
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -69,7 +70,7 @@ func summaryAt(tx *pending.Tx, id model.ID, typed string, names []string) (strin
 	}
 	req, err := found.Result(err)
 	if err != nil || names == nil {
-		return req.Summary(), names, err
+		return view.LogSummary(req), names, err
 	}
 	if slices.ContainsFunc(req.Ops, func(e model.Effect) bool { return e.Type == "dir" || e.Via != "" }) {
 		then, _ := effects.EntriesBefore(req, []string{typed}) // Log has checked it
@@ -89,7 +90,7 @@ func summaryAt(tx *pending.Tx, id model.ID, typed string, names []string) (strin
 	if req.Ops = there; there == nil {
 		return "", names, nil
 	}
-	return req.Summary(), names, nil
+	return view.LogSummary(req), names, nil
 }
 
 // VerifyLog checks the audit chain, and returns how many records it has.

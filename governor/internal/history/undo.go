@@ -178,6 +178,7 @@ var errLaterWork = errors.New("later work is in the way")
 func laterWork(problems []model.Problem) *model.Error {
 	e := failure.OfProblems(model.CodeConflict, "", errLaterWork.Error(), problems)
 	e.Cause = errLaterWork
+	e.Reason = model.ReasonLaterWork
 	return e
 }
 

@@ -107,7 +107,9 @@ func (l *Ledger) draftWithout(ctx context.Context, old *Sealed, opts model.Appro
 	if err == nil || len(sim.Refusals) > 0 {
 		if changed := sim.StaleOps(effects, facts); len(changed) > 0 {
 			if _, err = l.recheck(ctx, old, pol, p); err == nil {
-				err = failure.OfProblems(model.CodeConflict, "nothing was changed; skip that path too, or deny the request and say what to leave out", "other operations depend on the skipped ones", changed)
+				e := failure.OfProblems(model.CodeConflict, "nothing was changed; skip that path too, or deny the request and say what to leave out", "other operations depend on the skipped ones", changed)
+				e.Reason = model.ReasonDependsOnSkipped
+				err = e
 			}
 		}
 	}

@@ -101,42 +101,25 @@ func (v *Reviews) addDiffs(ctx context.Context, review *model.Review, req *ledge
 }
 
 func diffOf(p *policy.Policy, e model.Effect, f simulate.Precondition, content io.ReaderAt, reveal bool) (d model.Diff, masked int, err error) {
-	d.Path = e.Path
-	if max(e.Bytes, e.ReplacedBytes) > diff.MaxSize {
-		d.Note = "too large to compare: " + words.Size(e.ReplacedBytes) + " becomes " + words.Size(e.Bytes)
-		return d, 0, nil
-	}
-	after, err := io.ReadAll(f.Content.Reader(content))
-	if err != nil {
-		return d, 0, err
-	}
-	var before []byte
-	if f.Base != "" {
-		if before, err = p.ReadHead(f.Base, diff.MaxSize+1); fsys.IsAbsent(err) {
-			d.Note = "the file is gone, so the request is stale"
-		} else if err != nil {
-			d.Note = failure.From(err).Message
+	before := diff.File{Exists: f.Base != "", Size: e.ReplacedBytes}
+	after := diff.File{Exists: true, Size: e.Bytes}
+	if max(before.Size, after.Size) <= diff.MaxSize {
+		if after.Content, err = io.ReadAll(f.Content.Reader(content)); err != nil {
+			return d, 0, err
 		}
-		if err != nil {
-			return d, 0, nil
+		if before.Exists {
+			before.Content, err = p.ReadHead(f.Base, diff.MaxSize+1)
+			before.Size = int64(len(before.Content))
 		}
 	}
-	result := diff.Unified(before, after, reveal)
-	d.Text, d.Added, d.Removed = result.Text, result.Added, result.Removed
 	switch {
-	case result.Binary:
-		d.Note = "binary: " + words.Size(int64(len(before))) + " becomes " + words.Size(e.Bytes)
-	case result.TooLarge:
-		d.Note = "too large to compare"
-	case d.Text == "" && f.Base == "":
-		d.Note = "a new, empty file"
-	case d.Text == "":
-		d.Note = "the content stays the same"
+	case fsys.IsAbsent(err):
+		return model.Diff{Path: e.Path, Note: "the file is gone, so the request is stale"}, 0, nil
+	case err != nil:
+		return model.Diff{Path: e.Path, Note: failure.From(err).Message}, 0, nil
 	}
-	if reveal {
-		return d, 0, nil
-	}
-	return d, result.Masked, nil
+	d, masked = diff.Compare(e.Path, before, after, reveal)
+	return d, masked, nil
 }
 
 // Reviews prepares requests for one reviewer to decide on.

@@ -1,12 +1,12 @@
 package render
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -55,7 +55,7 @@ func (p *Printer) effects(from base, effects []governor.Effect, limit int) (shor
 	}
 	if len(effects) <= limit {
 		for _, e := range effects {
-			p.Linef("  %s %s", p.verb(e.Op, verbOf(e)), p.effect(from, e))
+			p.Linef("  %s %s", p.verb(e), p.effect(from, e))
 		}
 		return false
 	}
@@ -65,23 +65,19 @@ func (p *Printer) effects(from base, effects []governor.Effect, limit int) (shor
 		p.group(from, g, min(maxSamples, limit/len(shown)-1))
 	}
 	if rest := groups[len(shown):]; len(rest) > 0 {
-		p.Linef("  … and in %s: %s", words.Count(len(rest), "more group"), tally(rest))
+		p.Linef("  … and in %s: %s", words.Count(len(rest), "more group"), view.Tally(rest))
 	}
-	p.Linef("  %s in all: %s", words.Count(len(effects), "operation"), tally(groups))
+	p.Linef("  %s in all: %s", words.Count(len(effects), "operation"), view.Tally(groups))
 	return true
 }
 
 func (p *Printer) group(from base, g governor.Group, samples int) {
 	if len(g.Ops) == 1 {
-		p.Linef("  %s %s", p.verb(g.Op, verbOf(g.Ops[0])), p.effect(from, g.Ops[0]))
+		p.Linef("  %s %s", p.verb(g.Ops[0]), p.effect(from, g.Ops[0]))
 		return
 	}
-	where := "in"
-	if g.Op == governor.OpMove {
-		where = "into"
-	}
-	p.Linef("  %s %s %s %s/  %s%s", p.verb(g.Op, string(g.Op)), words.Number(len(g.Ops)), where, from.spell(g.Dir),
-		p.Paint(Faint, "("+words.Amount(g.Files, g.Bytes)+")"), p.Paint(Red, replacing(g)))
+	p.Linef("  %s %s %s %s/  %s%s", p.verb(g.Ops[0]), words.Number(len(g.Ops)), view.Preposition(g), from.spell(g.Dir),
+		p.Paint(Faint, "("+words.Amount(g.Files, g.Bytes)+")"), p.Paint(Red, view.Displaced(g)))
 	for _, e := range g.Ops[:min(len(g.Ops), samples)] {
 		p.Linef("              %s", p.effect(from, e))
 	}
@@ -90,46 +86,9 @@ func (p *Printer) group(from base, g governor.Group, samples int) {
 	}
 }
 
-// replacing points out the moves that send a file to the trash, which a sample may not show.
-func replacing(groups ...governor.Group) string {
-	n := 0
-	for _, g := range groups {
-		for _, e := range g.Ops {
-			if e.Op == governor.OpMove && e.Replaces {
-				n++
-			}
-		}
-	}
-	if n == 0 {
-		return ""
-	}
-	return ", replacing " + words.Count(n, "file")
-}
-
-// tally counts the operations of each kind. Groups of one kind are adjacent.
-func tally(groups []governor.Group) string {
-	var kinds []string
-	var ops, files int
-	var bytes int64
-	for i, g := range groups {
-		ops, files, bytes = ops+len(g.Ops), files+g.Files, bytes+g.Bytes
-		if i == len(groups)-1 || groups[i+1].Op != g.Op {
-			kinds, ops = append(kinds, string(g.Op)+" "+words.Number(ops)), 0
-		}
-	}
-	return fmt.Sprintf("%s (%s)%s", strings.Join(kinds, ", "), words.Amount(files, bytes), replacing(groups...))
-}
-
-func verbOf(e governor.Effect) string {
-	if e.Op == governor.OpOverwrite && !e.Replaces {
-		return "create"
-	}
-	return string(e.Op)
-}
-
-func (p *Printer) verb(op governor.OpKind, word string) string {
+func (p *Printer) verb(e governor.Effect) string {
 	style := Green
-	switch op {
+	switch e.Op {
 	case governor.OpDelete:
 		style = Red
 	case governor.OpOverwrite:
@@ -137,26 +96,24 @@ func (p *Printer) verb(op governor.OpKind, word string) string {
 	case governor.OpMove:
 		style = Cyan
 	}
-	return p.Paint(style, word) + strings.Repeat(" ", max(0, len(governor.OpOverwrite)-len(word)))
+	return p.Paint(style, e.Verb()) + strings.Repeat(" ", max(0, len(governor.OpOverwrite)-len(e.Verb())))
 }
 
 func (p *Printer) effect(from base, e governor.Effect) string {
-	detail, slash := words.Size(e.Bytes), ""
-	switch e.Type {
-	case "dir":
-		detail, slash = words.Amount(e.Files, e.Bytes), "/"
-	case "link", "special":
-		detail = e.Type
+	d := e.Describe(from.spell)
+	slash := ""
+	if e.Type == "dir" {
+		slash = "/"
 	}
-	line := from.spell(e.Path) + slash
-	if e.To != "" {
-		line += " → " + from.spell(e.To) + slash
+	line, detail := d.Path+slash, d.Amount
+	if d.To != "" {
+		line += " → " + d.To + slash
 	}
-	if e.Replaces {
-		detail += ", replacing " + words.Size(e.ReplacedBytes)
+	if d.Replaced != "" {
+		detail += ", replacing " + d.Replaced
 	}
-	if e.Via != "" {
-		detail += ", through the link " + from.spell(e.Via)
+	if d.Via != "" {
+		detail += ", through the link " + d.Via
 	}
 	return line + "  " + p.Paint(Faint, "("+detail+")")
 }

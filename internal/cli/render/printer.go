@@ -61,13 +61,14 @@ type Style string
 
 // The styles. They use the terminal's own palette, so they suit any background.
 const (
-	Plain  Style = ""
-	Bold   Style = "1"
-	Faint  Style = "2"
-	Red    Style = "31"
-	Green  Style = "32"
-	Yellow Style = "33"
-	Cyan   Style = "36"
+	Plain   Style = ""
+	Bold    Style = "1"
+	Faint   Style = "2"
+	Reverse Style = "7"
+	Red     Style = "31"
+	Green   Style = "32"
+	Yellow  Style = "33"
+	Cyan    Style = "36"
 )
 
 // Paint returns s in a style, if the stream takes colour.

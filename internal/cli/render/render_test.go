@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/text/diff"
 )
 
 func printed(show func(*Printer)) string {
@@ -54,13 +55,21 @@ func TestShortenedPlanAccountsForWhatItLeavesOut(t *testing.T) {
 		"51 operations in all: delete 1, move 50 (59 files, 59 B)", "files show --all P-1")
 }
 
+func diffOf(before, after string) governor.Diff {
+	file := func(text string) diff.File {
+		return diff.File{Exists: true, Size: int64(len(text)), Content: []byte(text)}
+	}
+	d, _ := diff.Compare("/f", file(before), file(after), false)
+	return d
+}
+
 func TestLongDiffDoesNotHideTheNext(t *testing.T) {
-	review := governor.Review{Diffs: []governor.Diff{{Path: "/long", Text: strings.Repeat("+x\n", 5000)}, {Path: "/short", Text: "+seen\n"}}}
+	review := governor.Review{Diffs: []governor.Diff{diffOf("", strings.Repeat("x\n", 5000)), diffOf("", "seen\n")}}
 	for _, all := range []bool{false, true} {
 		var shortened bool
 		out := printed(func(p *Printer) { shortened = p.Review(review, all) })
 		wantText(t, out, "+seen")
-		if shortened == all || strings.Contains(out, "5,000 diff lines in all") == all || (strings.Count(out, "+x") == 5000) != all {
+		if shortened == all || strings.Contains(out, "5,001 diff lines in all") == all || (strings.Count(out, "+x") == 5000) != all {
 			t.Errorf("with all %v: shortened %v, %d lines", all, shortened, strings.Count(out, "\n"))
 		}
 	}

@@ -3,8 +3,11 @@ package render
 import (
 	"slices"
 
+	"github.com/clipperhouse/displaywidth"
+
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -123,16 +126,27 @@ func (p *Printer) Undo(undo governor.Undo) {
 func (p *Printer) Requests(requests []governor.Request) {
 	rows := make([][]Cell, len(requests))
 	for i, req := range requests {
-		who, what := req.Scope.Agent, req.Summary()
+		who := req.Scope.Agent
 		if req.Scope.Org != "local" {
 			who = req.Scope.Org + "/" + who
 		}
-		if len(req.Warnings) > 0 && p.IsTerminal() {
-			what = "! " + what
-		}
 		rows[i] = []Cell{
-			{p.Name(string(req.ID)), Bold}, {string(req.Status), StatusStyle(req.Status)}, {p.Time(req.CreatedAt), Faint}, {Text: who}, {Text: what},
+			{p.Name(string(req.ID)), Bold}, {string(req.Status), StatusStyle(req.Status)}, {p.Time(req.CreatedAt), Faint}, {Text: who}, {Text: view.LogSummary(req)},
 		}
 	}
-	p.Table([]string{"ID", "STATUS", "ASKED", "AGENT", "WHAT"}, rows)
+	p.table([]string{"ID", "STATUS", "ASKED", "AGENT", "WHAT"}, rows, func(i, columns int) string { return gist(requests[i], columns) })
+}
+
+// gist fits what a request does into a table, with a mark if it has warnings and the agent's reason if there is room.
+func gist(req governor.Request, columns int) string {
+	const leastReason = 12
+	mark := ""
+	if len(req.Warnings) > 0 {
+		mark = "! "
+	}
+	line := mark + req.SummaryWithin(columns-len(mark))
+	if req.Reason != "" && columns-displaywidth.String(line) >= leastReason {
+		line += "  “" + req.Reason + "”"
+	}
+	return line
 }

@@ -82,37 +82,6 @@ func (p *Printer) origin(req governor.Request) {
 	p.Linef("%s", p.Paint(Faint, line))
 }
 
-func (p *Printer) diff(from base, d governor.Diff, rows int, all bool) (shortened bool) {
-	about := escape.Line(d.Note)
-	if d.Text != "" {
-		about = fmt.Sprintf("%s %s", p.Paint(Green, "+"+words.Number(d.Added)), p.Paint(Red, "-"+words.Number(d.Removed)))
-	}
-	p.Linef("%s  %s", p.Paint(Bold, "--- "+from.spell(d.Path)), about)
-	columns := p.columns()
-	for line := range strings.Lines(d.Text) {
-		if rows <= 0 {
-			p.Linef("… %s in all", words.Count(strings.Count(d.Text, "\n"), "diff line"))
-			return true
-		}
-		text, cut := p.clip(strings.TrimSuffix(line, "\n"), maxLineRows, all)
-		p.Linef("%s", p.Paint(diffStyle(line[0]), text))
-		rows, shortened = rows-1-displaywidth.String(text)/columns, shortened || cut
-	}
-	return shortened
-}
-
-func diffStyle(marker byte) Style {
-	switch marker {
-	case '+':
-		return Green
-	case '-':
-		return Red
-	case '@':
-		return Cyan
-	}
-	return Plain
-}
-
 // clip keeps one long line from scrolling the effects off a terminal.
 func (p *Printer) clip(line string, rows int, all bool) (clipped string, cut bool) {
 	if all || !p.IsTerminal() {

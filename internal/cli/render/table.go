@@ -23,7 +23,10 @@ const (
 
 // Table prints rows, escaped. A terminal gets a header and columns that fit
 // its width. A pipe gets whole cells with tabs between them, and no header.
-func (p *Printer) Table(header []string, rows [][]Cell) {
+func (p *Printer) Table(header []string, rows [][]Cell) { p.table(header, rows, nil) }
+
+// table asks last, on a terminal, for the text of each row's last cell in the width that is left.
+func (p *Printer) table(header []string, rows [][]Cell, last func(row, columns int) string) {
 	if !p.IsTerminal() {
 		for _, row := range rows {
 			texts := make([]string, len(row))
@@ -43,7 +46,10 @@ func (p *Printer) Table(header []string, rows [][]Cell) {
 	}
 	rows = append([][]Cell{titles}, rows...)
 	widths := p.columnWidths(rows)
-	for _, row := range rows {
+	for n, row := range rows {
+		if end := len(row) - 1; n > 0 && last != nil {
+			row[end].Text = last(n-1, widths[end])
+		}
 		var line strings.Builder
 		for i, cell := range row {
 			text := displaywidth.TruncateString(escape.Line(cell.Text), widths[i], "…")

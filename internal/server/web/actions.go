@@ -52,11 +52,6 @@ func (v *visit) approve(ctx context.Context) (governor.ID, error) {
 		}
 	}
 	req, err := v.reviewer.Approve(ctx, v.id(), opts)
-	if e, ok := errors.AsType[*governor.Error](err); ok && e.Code == governor.CodeConflict && len(e.Problems) > 0 && len(opts.SkipOps) > 0 {
-		p := explain(err)
-		p.Title, p.Advice = "The rest depends on what you left out", "Nothing was changed. Leave these out too, or keep what they need."
-		return req.ID, p
-	}
 	return req.ID, err
 }
 
@@ -78,12 +73,10 @@ func (v *visit) undo(ctx context.Context) (governor.ID, error) {
 	}
 	opts := governor.UndoOptions{Force: v.r.PostForm.Get("force") == "yes"}
 	undo, err := v.reviewer.Undo(ctx, token, opts)
-	if errors.Is(err, governor.ErrConflict) {
+	if e, ok := errors.AsType[*governor.Error](err); ok && e.Reason == governor.ReasonLaterWork && !opts.Force {
 		p := explain(err)
-		p.Title, p.Advice = "Later work is in the way", "Nothing was changed. Move it away, then try again."
-		if !opts.Force {
-			p.Force, p.Advice = token, "Nothing was changed. If you go ahead, that work moves to the trash, and reversing this step brings it back."
-		}
+		p.Force = token
+		p.Advice = "Nothing was changed. If you go ahead, that work moves to the trash, and reversing this step brings it back."
 		return "", p
 	}
 	return undo.ID, err

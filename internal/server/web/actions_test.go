@@ -26,7 +26,7 @@ func TestApproveUndoAndRedo(t *testing.T) {
 	if shown := c.get(requestPath(req.ID)).field("fingerprint"); shown != req.Fingerprint {
 		t.Fatalf("the form has the fingerprint %q", shown)
 	}
-	c.approve(req).want(http.StatusOK, "Approved by <bdi>ops</bdi>").lacks(`id="approve"`)
+	c.approve(req).want(http.StatusOK, "Approved by ops").lacks(`id="approve"`)
 	p := c.approve(req).want(http.StatusOK, `id="undo"`)
 	for range 2 {
 		f.wantFiles(after)

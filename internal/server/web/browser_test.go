@@ -139,9 +139,9 @@ func TestBrowserByKeyboard(t *testing.T) {
 	s := serve(t, filetest.Tree{"a": "a", "b": "b", "c": "c"})
 	other := s.ask("", governor.Delete("c"))
 	plan := s.ask("", governor.Delete("a"), governor.Delete("b"))
-	s.see("#inbox", "delete 2")
+	s.see("#inbox", "delete a and b")
 	s.load(200, chromedp.KeyEvent("jj"+kb.Enter))
-	s.see("h1", "delete 2")
+	s.see("h1", "delete a and b")
 
 	// Neither Enter on a checkbox, nor the shortcut alone, nor the end of a double click approves.
 	s.do(chromedp.KeyEvent("j " + kb.Enter + "a"))

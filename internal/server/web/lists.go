@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/text/view"
 )
 
 const rowsPerPage = 50
@@ -27,18 +28,11 @@ func (r row) Kind() string {
 	return string(governor.OpMove)
 }
 
-// Reversal returns the token that undoes the request, or redoes it if it is undone. It may have none.
-func (r row) Reversal() governor.Token {
-	switch {
-	case r.Purged || len(r.Ops) == 0:
-		return ""
-	case r.Status == governor.StatusExecuted:
-		return r.UndoToken
-	case r.Status == governor.StatusUndone:
-		return r.RedoToken
-	}
-	return ""
-}
+// Reversal returns the token that undoes or redoes the request, if there is one.
+func (r row) Reversal() governor.Token { return view.Reversal(r.Request) }
+
+// Outcome says what became of the request.
+func (r row) Outcome() view.Outcome { return view.OfRequest(r.Request) }
 
 type listPage struct {
 	frame

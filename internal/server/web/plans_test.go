@@ -132,17 +132,6 @@ func TestEveryDiffAndLineCanBeReached(t *testing.T) {
 	}
 }
 
-func TestLinesAreNumbered(t *testing.T) {
-	got := numberLines("@@ -7,2 +9,2 @@\n same\n--- old\n+++ new\n\\ No newline at end of file\n@@ -20 +22,0 @@\n-\n")
-	want := []diffLine{
-		{Kind: "hunk", Text: "@@ -7,2 +9,2 @@"}, {"same", 7, 9, " ", "same"}, {"del", 8, 0, "-", "-- old"}, {"add", 0, 10, "+", "++ new"},
-		{Kind: "note", Text: `\ No newline at end of file`}, {Kind: "hunk", Text: "@@ -20 +22,0 @@"}, {"del", 20, 0, "-", ""},
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %+v", got)
-	}
-}
-
 func BenchmarkHugePlanPage(b *testing.B) {
 	req := hugePlan(100_000, 40)
 	for b.Loop() {

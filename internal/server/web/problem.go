@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/text/view"
 )
 
 const maxDetails = 200
@@ -62,26 +63,20 @@ func explain(err error) problem {
 	return p
 }
 
-// problemOf replaces the hints that name a command with advice for someone in a browser.
 func problemOf(e *governor.Error) problem {
-	const askAgain = "Nothing was changed. If it is still wanted, the agent has to ask again."
+	trouble := view.OfError(e)
+	p := problem{status: http.StatusBadRequest, Title: trouble.Title, Advice: trouble.Advice}
 	switch e.Code {
-	case governor.CodeStale:
-		return problem{status: http.StatusConflict, Title: "The files changed after this was requested", Advice: askAgain}
-	case governor.CodeExpired:
-		return problem{status: http.StatusConflict, Title: "It is too late for that", Advice: "Nothing was changed."}
-	case governor.CodeDecided:
-		return problem{status: http.StatusConflict, Title: "This was already decided", Advice: "Your decision changed nothing."}
-	case governor.CodeConflict:
-		return problem{status: http.StatusConflict, Title: "That does not fit the request", Advice: "Nothing was changed. Look at it again below."}
+	case governor.CodeStale, governor.CodeExpired, governor.CodeDecided, governor.CodeConflict:
+		p.status = http.StatusConflict
 	case governor.CodeOutsideRoot, governor.CodeProtected, governor.CodeDenied:
-		return problem{status: http.StatusForbidden, Title: "The rules no longer allow this", Advice: "Nothing was changed."}
+		p.status = http.StatusForbidden
 	case governor.CodeBusy:
-		return problem{status: http.StatusServiceUnavailable, Title: "Other work is under way", Advice: "Try again in a moment."}
+		p.status = http.StatusServiceUnavailable
 	case governor.CodeDamaged, governor.CodeFailed:
-		return problem{status: http.StatusInternalServerError, Title: "That did not work", Advice: e.Hint}
+		p.status = http.StatusInternalServerError
 	}
-	return problem{status: http.StatusBadRequest, Title: "That cannot be done", Advice: e.Hint}
+	return p
 }
 
 type problemPage struct {

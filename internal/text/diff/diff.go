@@ -4,57 +4,73 @@ package diff
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/internal/text/secrets"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
-// MaxSize is the most bytes a side that Unified compares.
+// MaxSize is the most bytes a side that Compare reads.
 const MaxSize = 1 << 20
 
 const contextLines = 3
 
-// A Result is a comparison of two versions of a file.
-type Result struct {
-	Text             string // hunks, escaped for display; empty if nothing differs
-	Binary, TooLarge bool   // why there is no Text
-	Added, Removed   int    // lines
-	Masked           int    // distinct secrets hidden in Text
+// A File is one side of a comparison.
+type File struct {
+	Exists  bool
+	Size    int64
+	Content []byte // may be left out if either side is over MaxSize
 }
 
-// Unified returns the hunks that turn before into after, with secrets masked
-// as by Mask unless reveal is set. Lines are compared before they are masked,
-// so a changed secret is a changed line.
+// Compare returns what turns before into after, and how many distinct secrets it
+// masked, which is none if reveal is set. Lines are compared before they are
+// masked, so a changed secret is a changed line.
 //
 // Time is bounded: where the versions differ in very many places, some lines
 // that stay are shown as removed and added again.
-func Unified(before, after []byte, reveal bool) Result {
-	result := Result{
-		Binary:   isBinary(before) || isBinary(after),
-		TooLarge: len(before) > MaxSize || len(after) > MaxSize,
+func Compare(path string, before, after File, reveal bool) (d model.Diff, masked int) {
+	d.Path = path
+	d.Note = whyNoLines(before, after)
+	if d.Note != "" {
+		return d, 0
 	}
-	if result.Binary || result.TooLarge || bytes.Equal(before, after) {
-		return result
-	}
-	p := printer{before: newVersion(before, reveal), after: newVersion(after, reveal), masks: secrets.Masks{}}
-	changes := compare(p.before.lines, p.after.lines)
+	b := builder{before: newVersion(before.Content, reveal), after: newVersion(after.Content, reveal), masks: secrets.Masks{}}
+	changes := compare(b.before.lines, b.after.lines)
+	d.Patch = &model.Patch{}
 	first := 0
 	for i, c := range changes {
-		result.Removed += c.End - c.Start
-		result.Added += c.ReplEnd - c.ReplStart
+		d.Removed += c.End - c.Start
+		d.Added += c.ReplEnd - c.ReplStart
 		if i == len(changes)-1 || changes[i+1].Start-c.End > 2*contextLines {
-			p.hunk(changes[first : i+1])
+			d.Patch.Hunks = append(d.Patch.Hunks, b.hunk(changes[first:i+1]))
 			first = i + 1
 		}
 	}
-	result.Text, result.Masked = p.out.String(), len(p.masks)
-	return result
+	d.Text = d.Patch.String()
+	return d, len(b.masks)
+}
+
+// whyNoLines returns "" if there are changed lines to show.
+func whyNoLines(before, after File) string {
+	sizes := words.Size(before.Size) + " becomes " + words.Size(after.Size)
+	switch {
+	case max(before.Size, after.Size) > MaxSize:
+		return "too large to compare: " + sizes
+	case before.Exists && after.Exists && bytes.Equal(before.Content, after.Content):
+		return "the content stays the same"
+	case isBinary(before.Content) || isBinary(after.Content):
+		return "binary: " + sizes
+	case len(before.Content)+len(after.Content) > 0:
+		return ""
+	case after.Exists:
+		return "a new, empty file"
+	}
+	return "an empty file"
 }
 
 func isBinary(content []byte) bool {
@@ -115,56 +131,46 @@ func newVersion(content []byte, reveal bool) version {
 	return v
 }
 
-// A printer writes hunks. The library's own cannot show a line in another form
+// A builder makes hunks. The library's own cannot show a line in another form
 // than it was compared in.
-type printer struct {
+type builder struct {
 	before, after version
 	masks         secrets.Masks
-	out           strings.Builder
+	lines         []model.Line // of the hunk being made
 }
 
-func (p *printer) hunk(changes []lcs.Diff) {
+func (b *builder) hunk(changes []lcs.Diff) model.Hunk {
 	first, last := changes[0], changes[len(changes)-1]
-	lead, trail := min(contextLines, first.Start), min(contextLines, len(p.before.lines)-last.End)
+	lead := min(contextLines, first.Start)
 	i, j := first.Start-lead, first.ReplStart-lead
-	fmt.Fprintf(&p.out, "@@ -%s +%s @@\n", lineRange(i, last.End+trail), lineRange(j, last.ReplEnd+trail))
+	hunk := model.Hunk{OldStart: i + 1, NewStart: j + 1}
+	b.lines = nil
 	for _, c := range changes {
-		p.context(i, j, c.Start-i)
+		b.context(i, j, c.Start-i)
 		for i = c.Start; i < c.End; i++ {
-			p.line('-', p.before, i)
+			b.add(model.LineRemoved, b.before, i)
 		}
 		for j = c.ReplStart; j < c.ReplEnd; j++ {
-			p.line('+', p.after, j)
+			b.add(model.LineAdded, b.after, j)
 		}
 	}
-	p.context(i, j, trail)
+	b.context(i, j, min(contextLines, len(b.before.lines)-last.End))
+	hunk.Lines = b.lines
+	return hunk
 }
 
-// context writes n unchanged lines. A line may be part of a key on one side only.
-func (p *printer) context(i, j, n int) {
+// context adds n unchanged lines. A line may be part of a key on one side only.
+func (b *builder) context(i, j, n int) {
 	for k := range n {
-		if len(p.before.secrets[i+k]) > 0 {
-			p.line(' ', p.before, i+k)
+		if len(b.before.secrets[i+k]) > 0 {
+			b.add(model.LineSame, b.before, i+k)
 		} else {
-			p.line(' ', p.after, j+k)
+			b.add(model.LineSame, b.after, j+k)
 		}
 	}
 }
 
-func (p *printer) line(sign byte, v version, i int) {
-	p.out.WriteByte(sign)
-	p.out.WriteString(escape.Text(p.masks.Apply(v.lines[i], v.secrets[i])))
-	if !strings.HasSuffix(v.lines[i], "\n") {
-		p.out.WriteString("\n\\ No newline at end of file\n")
-	}
-}
-
-func lineRange(start, end int) string {
-	switch end - start {
-	case 0:
-		return fmt.Sprintf("%d,0", start)
-	case 1:
-		return strconv.Itoa(end)
-	}
-	return fmt.Sprintf("%d,%d", start+1, end-start)
+func (b *builder) add(kind model.LineKind, v version, i int) {
+	text, ended := strings.CutSuffix(escape.Text(b.masks.Apply(v.lines[i], v.secrets[i])), "\n")
+	b.lines = append(b.lines, model.Line{Kind: kind, Text: text, NoNewline: !ended})
 }

@@ -12,24 +12,35 @@ import (
 	"github.com/filegov/filegov/internal/text/secrets"
 )
 
-func unified(before, after string) Result { return Unified([]byte(before), []byte(after), false) }
+type result struct {
+	Text, Note             string
+	Added, Removed, Masked int
+}
+
+func compared(before, after string, reveal bool) result {
+	file := func(text string) File { return File{Exists: true, Size: int64(len(text)), Content: []byte(text)} }
+	d, masked := Compare("f", file(before), file(after), reveal)
+	return result{d.Text, d.Note, d.Added, d.Removed, masked}
+}
+
+func unified(before, after string) result { return compared(before, after, false) }
 
 func TestUnified(t *testing.T) {
 	for name, c := range map[string]struct {
 		before, after string
-		want          Result
+		want          result
 	}{
-		"same":    {"a\n", "a\n", Result{}},
-		"created": {"", "a\nb\n", Result{Text: "@@ -0,0 +1,2 @@\n+a\n+b\n", Added: 2}},
-		"emptied": {"a\n", "", Result{Text: "@@ -1 +0,0 @@\n-a\n", Removed: 1}},
+		"same":    {"a\n", "a\n", result{Note: "the content stays the same"}},
+		"created": {"", "a\nb\n", result{Text: "@@ -0,0 +1,2 @@\n+a\n+b\n", Added: 2}},
+		"emptied": {"a\n", "", result{Text: "@@ -1 +0,0 @@\n-a\n", Removed: 1}},
 		"two hunks": {"a\n1\n2\n3\n4\n5\n6\n7\n", "1\n2\n3\n4\n5\n6\n7\nz\n",
-			Result{Text: "@@ -1,4 +1,3 @@\n-a\n 1\n 2\n 3\n@@ -6,3 +5,4 @@\n 5\n 6\n 7\n+z\n", Added: 1, Removed: 1}},
-		"final newline": {"a\n", "a", Result{Text: "@@ -1 +1 @@\n-a\n+a\n\\ No newline at end of file\n", Added: 1, Removed: 1}},
-		"invisible":     {"\ufeffcaf\xe9\r\n", "\x1b[2K\n", Result{Text: "@@ -1 +1 @@\n-\\ufeffcaf\\xe9\\r\n+\\x1b[2K\n", Added: 1, Removed: 1}},
-		"binary":        {"a\n", "a\x00", Result{Binary: true}},
-		"too large":     {strings.Repeat("a", MaxSize+1), "a", Result{TooLarge: true}},
+			result{Text: "@@ -1,4 +1,3 @@\n-a\n 1\n 2\n 3\n@@ -6,3 +5,4 @@\n 5\n 6\n 7\n+z\n", Added: 1, Removed: 1}},
+		"final newline": {"a\n", "a", result{Text: "@@ -1 +1 @@\n-a\n+a\n\\ No newline at end of file\n", Added: 1, Removed: 1}},
+		"invisible":     {"\ufeffcaf\xe9\r\n", "\x1b[2K\n", result{Text: "@@ -1 +1 @@\n-\\ufeffcaf\\xe9\\r\n+\\x1b[2K\n", Added: 1, Removed: 1}},
+		"binary":        {"a\n", "a\x00", result{Note: "binary: 2 B becomes 2 B"}},
+		"too large":     {strings.Repeat("a", MaxSize+1), "a", result{Note: "too large to compare: 1.0 MiB becomes 1 B"}},
 		"secrets": {"token: abc123def\npassword = 'hunter22'\n", "token: abc123def\npassword = 'hunter23'\n",
-			Result{Text: "@@ -1,2 +1,2 @@\n token: [masked 1]\n-password = '[masked 2]'\n+password = '[masked 3]'\n", Added: 1, Removed: 1, Masked: 3}},
+			result{Text: "@@ -1,2 +1,2 @@\n token: [masked 1]\n-password = '[masked 2]'\n+password = '[masked 3]'\n", Added: 1, Removed: 1, Masked: 3}},
 	} {
 		if got := unified(c.before, c.after); got != c.want {
 			t.Errorf("%s: got %#v, want %#v", name, got, c.want)
@@ -38,8 +49,8 @@ func TestUnified(t *testing.T) {
 }
 
 func TestReveal(t *testing.T) {
-	got := Unified(nil, []byte("TOKEN=abc123def\r\n"), true)
-	if want := (Result{Text: "@@ -0,0 +1 @@\n+TOKEN=abc123def\\r\n", Added: 1}); got != want {
+	got := compared("", "TOKEN=abc123def\r\n", true)
+	if want := (result{Text: "@@ -0,0 +1 @@\n+TOKEN=abc123def\\r\n", Added: 1}); got != want {
 		t.Errorf("got %#v, want %#v", got, want)
 	}
 }
@@ -151,7 +162,7 @@ func FuzzADiffMasksEverySecret(f *testing.F) {
 	f.Add("password = 'hunter22'; x://a:b@c Bearer eyJ.eyJ.aB\n" + testKey(1, 70))
 	f.Fuzz(func(t *testing.T, s string) {
 		_, want := secrets.Mask(s)
-		if got := unified("", s); !got.Binary && !got.TooLarge && got.Masked != want {
+		if got := unified("", s); got.Note == "" && got.Masked != want {
 			t.Fatalf("the diff masks %d secrets of %d", got.Masked, want)
 		}
 	})

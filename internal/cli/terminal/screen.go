@@ -1,0 +1,124 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/cli/render"
+)
+
+// The keys of the review screen.
+const (
+	KeyApprove = 'y'
+	KeyDeny    = 'n'
+	KeySkip    = 's'
+	keyAll     = 'v'
+	KeyUndo    = 'u'
+	KeyQuit    = 'q'
+	keyHelp    = '?'
+)
+
+var keyMeanings = []struct {
+	key         byte
+	word, means string
+}{
+	{KeyApprove, "approve", "approve exactly what is shown, and run it"},
+	{KeyDeny, "deny", "deny it, with a reason for the agent if you like"},
+	{KeySkip, "skip", "leave it pending"},
+	{keyAll, "view all", "show every operation and every diff in full"},
+	{KeyUndo, "undo", "undo the last request that you approved here"},
+	{KeyQuit, "quit", "stop; what is not decided stays pending"},
+	{keyHelp, "help", "explain the keys"},
+}
+
+// A Screen puts one request at a time to a person, for `files review` and the interactive approver.
+type Screen struct {
+	*keyboard
+	whole WholeReview
+}
+
+// A WholeReview returns a request with no diff left out.
+type WholeReview func(context.Context, governor.ID) (governor.Review, error)
+
+// NewScreen returns a Screen that reads keys from in, which must be a terminal.
+func NewScreen(in *os.File, out *render.Printer, whole WholeReview) *Screen {
+	return &Screen{newKeyboard(in, out), whole}
+}
+
+// A Choice is the key that settled a question, and the reason if it was KeyDeny.
+type Choice struct {
+	Key    byte
+	Reason string
+}
+
+// Decide shows review and returns what the person chose. It offers KeyUndo if canUndo.
+func (s *Screen) Decide(ctx context.Context, review governor.Review, canUndo bool) (Choice, error) {
+	const ownRows = 5 // the rule above, and the notice, gist and question below
+	if s.out.ReviewOnScreen(review, ownRows) {
+		s.out.Linef("%s", s.out.Paint(render.Faint, "this is shortened: press v to view all of it"))
+	}
+	keys := []byte{KeyApprove, KeyDeny, KeySkip, keyAll, KeyQuit, keyHelp}
+	if canUndo {
+		keys = append(keys, KeyUndo)
+	}
+	for {
+		s.out.Gist(review.Request)
+		key, err := s.ask(ctx, s.menu(keys)+" >", string(keys))
+		if errors.Is(err, io.EOF) {
+			return Choice{Key: KeyQuit}, nil
+		} else if err != nil {
+			return Choice{}, err
+		}
+		switch key {
+		case keyHelp:
+			for _, m := range keyMeanings {
+				if slices.Contains(keys, m.key) {
+					s.out.Linef("  %s  %s", s.out.Paint(render.Bold, string(m.key)), m.means)
+				}
+			}
+		case keyAll:
+			whole, err := s.whole(ctx, review.ID)
+			if err != nil {
+				return Choice{}, err
+			}
+			s.out.Review(whole, true)
+		case KeyDeny:
+			// Ctrl-C here goes back to the question.
+			if reason, err := s.line(ctx, "reason for the agent (optional):"); !errors.Is(err, io.EOF) {
+				return Choice{Key: key, Reason: strings.TrimSpace(reason)}, err
+			}
+		default:
+			return Choice{Key: key}, nil
+		}
+	}
+}
+
+// menu names keys, as in "[y] approve  [q] quit".
+func (s *Screen) menu(keys []byte) string {
+	var items []string
+	for _, m := range keyMeanings {
+		if slices.Contains(keys, m.key) {
+			items = append(items, s.out.Paint(render.Cyan, "["+string(m.key)+"]")+" "+m.word)
+		}
+	}
+	return strings.Join(items, "  ")
+}
+
+// Wait returns KeyQuit, or KeyUndo if canUndo, or 0 once arrived reports that there is a request to show.
+func (s *Screen) Wait(ctx context.Context, canUndo bool, arrived func() (bool, error)) (byte, error) {
+	keys := []byte{KeyQuit}
+	if canUndo {
+		keys = append(keys, KeyUndo)
+	}
+	s.out.Linef("")
+	key, err := s.offer(ctx, "waiting for new requests  "+s.menu(keys), string(keys), arrived)
+	if errors.Is(err, io.EOF) {
+		return KeyQuit, nil
+	}
+	return key, err
+}
