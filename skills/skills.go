@@ -36,6 +36,8 @@ type Result struct {
 	// size of the plan. For an error it is {"error": {"code", "message", "hint"}}.
 	JSON    json.RawMessage
 	IsError bool
+	// JPEG is set by read_file on a picture. Give it to the model as an image, after the JSON.
+	JPEG []byte
 }
 
 // Tools is a set of tools. Use append to join two.

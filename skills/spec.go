@@ -22,6 +22,8 @@ type spec struct {
 	params      []param
 	readOnly    bool
 	run         func(context.Context, arguments) (json.RawMessage, error)
+	// show takes the place of run in a tool whose result is more than JSON.
+	show func(context.Context, arguments) (Result, error)
 }
 
 type param struct {
@@ -69,14 +71,19 @@ func (s spec) handle(ctx context.Context, raw json.RawMessage) Result {
 	if err != nil {
 		return failure(err)
 	}
-	answer, err := s.run(ctx, args)
+	var result Result
+	if s.show != nil {
+		result, err = s.show(ctx, args)
+	} else {
+		result.JSON, err = s.run(ctx, args)
+	}
 	if e, ok := errors.AsType[*governor.Error](err); ok && e.Code == governor.CodeInvalid && e.Hint == "" {
 		err = invalid(s.usage(), "%s", e.Message)
 	}
 	if err != nil {
 		return failure(err)
 	}
-	return Result{JSON: answer}
+	return result
 }
 
 // arguments are those of one call, by name.

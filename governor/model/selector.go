@@ -94,18 +94,18 @@ func (s *Selector) UnmarshalJSON(data []byte) error {
 	for _, key := range slices.Sorted(maps.Keys(members)) {
 		value := members[key]
 		text := string(value)
-		switch kind := value.Kind(); {
-		case kind == 'n':
+		switch value.Kind() {
+		case 'n':
 			continue
-		case kind == '"':
+		case '"':
 			_ = json.Unmarshal(value, &text) // it has been read once already
-		case kind == '0' && strings.HasSuffix(key, "_size"):
-		case (kind == 't' || kind == 'f') && (key == "duplicate" || key == "empty"):
-		default:
-			return selectorError("%q cannot be %.40s", key, text)
 		}
 		if err := s.Set(key, text); err != nil {
 			return err
+		}
+		// Set has parsed a number or a truth value where one belongs. Elsewhere it took it for text.
+		if value.Kind() != '"' && slices.Contains([]string{"under", "glob", "type", "kind", "contains"}, key) {
+			return selectorError("%q cannot be %.40s; it takes a string", key, text)
 		}
 	}
 	return nil

@@ -36,7 +36,7 @@ FILEGOV_APPROVAL and the approval settings say. Requests are made as the agent
 		PreRunE: rejectEmptyFlags,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return runMCP(cmd.Context(), a, flags) },
 	}
-	cmd.Flags().BoolVar(&flags.readTools, "read-tools", false, "add list_files and read_file, for a host with no file tools")
+	cmd.Flags().BoolVar(&flags.readTools, "read-tools", false, "add list_files, read_file and find_files, for a host with no file tools")
 	cmd.Flags().BoolVar(&flags.elicit, "elicit", false, "let the host's own dialog approve; this trusts the host to ask you")
 	return cmd
 }
@@ -82,7 +82,7 @@ func localMCP(scope governor.Scope, flags mcpFlags, governors func() (*governor.
 		return handleOf(governors, func(g *governor.Governor) skills.Agent { return g.Agent(scope) })
 	}}
 	if flags.readTools {
-		opts.Reader = func() (*governor.Reader, error) { return handleOf(governors, (*governor.Governor).Reader) }
+		opts.Reader = func() (mcp.Reader, error) { return handleOf(governors, (*governor.Governor).Reader) }
 	}
 	if flags.elicit {
 		person := governor.Principal{Name: userName() + " (host dialog)", Orgs: []string{scope.Org}}

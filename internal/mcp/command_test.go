@@ -28,7 +28,7 @@ func TestGoClient(t *testing.T) {
 func TestToolsAreListedAsHarmless(t *testing.T) {
 	const six = "request_cancel request_delete request_move request_overwrite request_plan request_status(reads) "
 	p := newPlace(t, nil)
-	for flag, want := range map[string]string{"--elicit": six, "--read-tools": "list_files(reads) read_file(reads) " + six} {
+	for flag, want := range map[string]string{"--elicit": six, "--read-tools": "find_files(reads) list_files(reads) read_file(reads) " + six} {
 		session := connect(t, &sdk.CommandTransport{Command: p.command("mcp", flag)}, newest, nil)
 		contains(t, session.InitializeResult().Instructions, "pending", p.Root)
 		got := ""

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"io"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/skills"
@@ -42,23 +41,4 @@ func (current currentAgent) with(ctx context.Context, method func(skills.Agent, 
 		return governor.Request{}, err
 	}
 	return method(agent, ctx, id)
-}
-
-// A currentReader is to the read tools what a currentAgent is to the others.
-type currentReader func() (*governor.Reader, error)
-
-func (current currentReader) ReadDir(ctx context.Context, path string, opts governor.ReadDirOptions) (governor.Listing, error) {
-	reader, err := current()
-	if err != nil {
-		return governor.Listing{}, err
-	}
-	return reader.ReadDir(ctx, path, opts)
-}
-
-func (current currentReader) Open(path string) (io.ReadCloser, error) {
-	reader, err := current()
-	if err != nil {
-		return nil, err
-	}
-	return reader.Open(path)
 }

@@ -28,8 +28,8 @@ type Options struct {
 	// Agent says whom a call acts as. Over HTTP, ctx has the values of the HTTP
 	// request's context.
 	Agent func(ctx context.Context) (skills.Agent, error)
-	// Reader, if set, adds list_files and read_file.
-	Reader func() (*governor.Reader, error)
+	// Reader, if set, adds the read tools.
+	Reader func() (Reader, error)
 	// Reviewer, if set, lets the host's own dialog approve and deny requests.
 	Reviewer func() (*governor.Reviewer, error)
 }
@@ -103,7 +103,11 @@ func describe(tool skills.Tool) *sdk.Tool {
 // toolResult says everything twice: some hosts show a model only the text, and
 // others only the structured content.
 func toolResult(r skills.Result) *sdk.CallToolResult {
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(r.JSON)}}, StructuredContent: r.JSON, IsError: r.IsError}
+	text := &sdk.TextContent{Text: string(r.JSON)}
+	if r.JPEG != nil { // the second kind of host would drop the picture for the structured content
+		return &sdk.CallToolResult{Content: []sdk.Content{text, &sdk.ImageContent{MIMEType: "image/jpeg", Data: r.JPEG}}}
+	}
+	return &sdk.CallToolResult{Content: []sdk.Content{text}, StructuredContent: r.JSON, IsError: r.IsError}
 }
 
 func instructions(roots []string) string {
