@@ -45,6 +45,7 @@ func allRows() []row {
 		{"hook", []peer{node, safetyNet}, 31, judgeCommands},
 		{"mcp", []peer{node, filesystemServer}, 11, serveTools},
 		{"moves", nil, 3, largePlan},
+		{"find", []peer{findutils, grep, jdupes}, 7, searchFiles},
 	}
 }
 
