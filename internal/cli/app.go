@@ -12,6 +12,7 @@ import (
 	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/inbox"
+	"github.com/filegov/filegov/internal/server/client"
 )
 
 // An app is the streams and the shared flags of one run of the command.
@@ -27,7 +28,8 @@ type app struct {
 	roots      []string
 	scope      governor.Scope // as given; a field without its flag is empty
 
-	started bool // the command line has been parsed
+	remote  *client.Reviewer // kept, so that its connection is used again
+	started bool             // the command line has been parsed
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
@@ -114,8 +116,12 @@ func (a *app) principal() governor.Principal {
 	return governor.Principal{Name: userName(), AllOrgs: true}
 }
 
-// reviewer returns the inbox that the reviewer's commands work on.
+// reviewer returns the inbox that the reviewer's commands work on: the
+// server's if the environment has a reviewer's token, and otherwise this machine's.
 func (a *app) reviewer() (inbox.Reviewer, error) {
+	if client.ReviewerInEnv() {
+		return a.remoteReviewer()
+	}
 	return inbox.Local(a.open)(a.principal())
 }
 

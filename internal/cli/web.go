@@ -6,20 +6,26 @@ import (
 	"os/exec"
 	"runtime"
 
+	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/server"
+	"github.com/filegov/filegov/internal/server/client"
 	"github.com/filegov/filegov/internal/server/web"
 )
 
 // runWebReview serves the review page until ctx ends.
 func runWebReview(ctx context.Context, a *app) error {
-	governors := a.governors()
-	g, err := governors()
+	open := inbox.Local(a.governors())
+	if client.ReviewerInEnv() {
+		remote, err := a.remoteReviewer()
+		open = func(governor.Principal) (inbox.Reviewer, error) { return remote, err }
+	}
+	r, err := open(a.principal())
 	if err != nil {
 		return err
 	}
 	// A store that cannot be read is better reported here than in the browser.
-	if _, err := g.Reviewer(a.principal()).Backlog(ctx); err != nil {
+	if _, err := r.Backlog(ctx); err != nil {
 		return err
 	}
 	listener, err := server.Listen("127.0.0.1:0", "", "")
@@ -27,7 +33,7 @@ func runWebReview(ctx context.Context, a *app) error {
 		return err
 	}
 	defer listener.Close()
-	page, oneTimePath := web.NewLocal(inbox.Local(governors), a.principal())
+	page, oneTimePath := web.NewLocal(open, a.principal())
 	link := listener.URL() + oneTimePath
 	if err := a.announce("review at", link); err != nil {
 		return err

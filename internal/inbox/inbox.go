@@ -42,6 +42,7 @@ type Decisions interface {
 // History tells what has happened.
 type History interface {
 	Log(context.Context, governor.LogOptions) ([]governor.LogEntry, error)
+	Events(context.Context, governor.EventsOptions) ([]governor.LogEntry, error)
 }
 
 // An Opener returns the Reviewer that acts as a person. A front end that keeps

@@ -3,22 +3,20 @@ package server
 import (
 	"context"
 	"errors"
-	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/server/tokens"
+	"github.com/filegov/filegov/internal/server/wire"
 	"github.com/filegov/filegov/internal/strictjson"
 )
 
 // decode reads a JSON object that has no field but those of Body, and none twice. An empty body has none.
 func decode[Body any](c *call, hint string) (body Body, err error) {
-	if _, err := c.query(); err != nil {
+	if err := c.query(nil); err != nil {
 		return body, err
 	}
 	// Clients have always been free to write a field's name in any case.
@@ -29,33 +27,17 @@ func decode[Body any](c *call, hint string) (body Body, err error) {
 	return body, c.recheck()
 }
 
-// A givenList is nil only if its field was left out: null makes it empty.
-type givenList[T string | []byte] []T
-
-func (l *givenList[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	var items []T
-	err := json.UnmarshalDecode(dec, &items)
-	*l = append(givenList[T]{}, items...)
-	return err
-}
-
-// query returns the URL's parameters, if all are known: one that is passed over could change what a call means.
-func (c *call) query(known ...string) (url.Values, error) {
-	hint := "this route takes no parameters"
-	if len(known) > 0 {
-		hint = "this route takes " + strings.Join(known, " and ")
-	}
-	values, err := url.ParseQuery(c.r.URL.RawQuery)
+// decodeFor is decode for a route that names a request, and also returns its id.
+func decodeFor[Body any](c *call, hint string) (Body, governor.ID, error) {
+	body, err := decode[Body](c, hint)
 	if err != nil {
-		return nil, failure.Invalid(hint, "cannot read the query: %v", err)
+		return body, "", err
 	}
-	for name := range values {
-		if !slices.Contains(known, name) {
-			return nil, failure.Invalid(hint, "unknown parameter %q", name)
-		}
-	}
-	return values, nil
+	id, err := c.id()
+	return body, id, err
 }
+
+func (c *call) query(q wire.Query) error { return q.Decode(c.r.URL.RawQuery) }
 
 // id returns the request that the URL names, by its id or a prefix of it.
 func (c *call) id() (governor.ID, error) {
@@ -64,9 +46,10 @@ func (c *call) id() (governor.ID, error) {
 		return "", failure.Invalid("give an id (P-…), or at least four of its first digits", "%q is not an id", c.r.PathValue("id"))
 	}
 	const idDigits = 32
-	id, err := governor.ID("P-"+digits), error(nil)
+	id := governor.ID("P-" + digits)
+	var err error
 	if len(digits) != idDigits {
-		id, _, err = c.reviewer().Find(c.work(), string(id))
+		id, _, err = c.reviewer.Find(c.work(), string(id))
 	}
 	if errors.Is(err, governor.ErrInvalid) && c.who.Role == tokens.Agent { // the matches may be other agents'
 		return "", failure.Invalid("give more digits", "%q is ambiguous", c.r.PathValue("id"))
@@ -78,15 +61,3 @@ func (c *call) id() (governor.ID, error) {
 // work is the context for what must be finished once begun, whether or not
 // the client stays or the server is stopping: a cancelled approval is a failed one.
 func (c *call) work() context.Context { return context.WithoutCancel(c.r.Context()) }
-
-func (c *call) agent() *governor.Agent { return c.gov.Agent(c.who.Scope()) }
-
-func (c *call) reviewer() *governor.Reviewer { return c.gov.Reviewer(c.who.Principal()) }
-
-// withRaw joins a list of paths and its twin in base64, which is for those that are not UTF-8.
-func withRaw(paths []string, raw [][]byte) []string {
-	for _, path := range raw {
-		paths = append(paths, string(path))
-	}
-	return paths
-}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/server/wire"
 )
 
 // A statusError is a refusal whose HTTP status says more than its code does.
@@ -45,6 +46,10 @@ func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	if x.body.refusal != nil {
 		err = x.body.refusal // whoever was reading reports only that its input broke off
 	}
+	hidden := errors.Is(err, governor.ErrForbidden) || errors.Is(err, governor.ErrNotFound)
+	if _, exact := errors.AsType[*statusError](err); hidden && !exact && r.PathValue("id") != "" {
+		err = errNoSuchRequest(r.PathValue("id"))
+	}
 	e, ok := errors.AsType[*governor.Error](err)
 	if !ok {
 		e = failure.New(governor.CodeFailed, "try again", "%v", err)
@@ -52,9 +57,6 @@ func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	status := statusOf(e.Code)
 	if exact, ok := errors.AsType[*statusError](err); ok {
 		status = exact.status
-	} else if e.Code == governor.CodeForbidden || e.Code == governor.CodeNotFound {
-		// Another org's request must look like none at all.
-		status, e = http.StatusNotFound, failure.New(governor.CodeNotFound, "check the id; a token sees only the requests that are its business", "there is no request %q", r.PathValue("id"))
 	}
 	switch status {
 	case http.StatusUnauthorized:
@@ -63,7 +65,7 @@ func writeError(w http.ResponseWriter, r *http.Request, err error) {
 		w.Header().Set("Retry-After", "60")
 	}
 	x.code = e.Code
-	writeJSON(w, status, map[string]*governor.Error{"error": e})
+	writeJSON(w, status, wire.Refusal{Error: e})
 }
 
 func writeJSON[Body any](w http.ResponseWriter, status int, body Body) {

@@ -18,7 +18,10 @@ import (
 // Config is what a server needs. Its functions are called for each request, so
 // a change to the config or the tokens acts at once.
 type Config struct {
+	// Governor serves agents. Without one there are only the reviewer's routes and the page.
 	Governor func() (*governor.Governor, error)
+	// Reviewer serves people. If it is nil, they review Governor's requests.
+	Reviewer inbox.Opener
 	// Lookup fails with tokens.ErrUnknown for a secret that opens nothing.
 	Lookup  func(secret string) (tokens.Identity, error)
 	Version string
@@ -35,28 +38,27 @@ type server struct {
 // New returns the routes, for [Listener.Serve]. It first opens the store, which
 // finishes or rolls back whatever a crash left running.
 func New(ctx context.Context, cfg Config) (http.Handler, error) {
-	g, err := cfg.Governor()
+	if cfg.Reviewer == nil {
+		cfg.Reviewer = inbox.Local(cfg.Governor)
+	}
+	everyone, err := cfg.Reviewer(governor.Principal{AllOrgs: true})
 	if err != nil {
 		return nil, err
 	}
-	if _, err := g.Reviewer(governor.Principal{AllOrgs: true}).Backlog(ctx); err != nil {
+	if _, err := everyone.Backlog(ctx); err != nil {
 		return nil, err
 	}
 	s := &server{Config: cfg}
 	mux := http.NewServeMux()
-	mux.Handle("POST /v1/requests", s.route(submit, tokens.Agent))
-	mux.Handle("GET /v1/requests", s.route(list, tokens.Reviewer))
-	mux.Handle("GET /v1/requests/{id}", s.route(show, tokens.Agent, tokens.Reviewer))
-	mux.Handle("POST /v1/requests/{id}/cancel", s.route(cancel, tokens.Agent))
-	mux.Handle("POST /v1/requests/{id}/approve", s.route(approve, tokens.Reviewer))
-	mux.Handle("POST /v1/requests/{id}/deny", s.route(deny, tokens.Reviewer))
-	mux.Handle("POST /v1/requests/{id}/undo", s.route(undo, tokens.Reviewer))
+	for _, r := range routes() {
+		mux.Handle(r.pattern, s.route(r.handle, r.roles...))
+	}
 	mux.Handle("/v1/", s.route(noSuchRoute, tokens.Agent, tokens.Reviewer))
 	mux.Handle("/mcp", s.guard(mcp.Handler(cfg.Version, s.toolAgent), tokens.Agent))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
-	page := web.New(web.Config{Reviewer: inbox.Local(cfg.Governor), Authenticate: s.signIn, Secure: cfg.Secure})
+	page := web.New(web.Config{Reviewer: cfg.Reviewer, Authenticate: s.signIn, Secure: cfg.Secure})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		page.ServeHTTP(w, r.WithContext(r.Context())) // a copy, so that the log keeps our pattern
 	})
@@ -65,18 +67,19 @@ func New(ctx context.Context, cfg Config) (http.Handler, error) {
 
 // A call is one request to a JSON route, by someone whose role may use it.
 type call struct {
-	s   *server
-	w   http.ResponseWriter
-	r   *http.Request
-	who tokens.Identity
-	gov *governor.Governor
+	s        *server
+	w        http.ResponseWriter
+	r        *http.Request
+	who      tokens.Identity
+	agent    *governor.Agent // nil unless the caller is one
+	reviewer inbox.Reviewer  // for an agent, only to resolve a prefix of an id
 }
 
 func (s *server) route(handle func(*call) error, roles ...tokens.Role) http.Handler {
 	return s.guard(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		g, err := s.currentGovernor()
+		c, err := s.newCall(w, r)
 		if err == nil {
-			err = handle(&call{s, w, r, exchangeOf(r.Context()).who, g})
+			err = handle(c)
 		}
 		if err != nil {
 			writeError(w, r, err)
@@ -84,21 +87,40 @@ func (s *server) route(handle func(*call) error, roles ...tokens.Role) http.Hand
 	}), roles...)
 }
 
-// currentGovernor keeps a fault in the server's config from reading as the caller's bad input.
-func (s *server) currentGovernor() (*governor.Governor, error) {
+func (s *server) newCall(w http.ResponseWriter, r *http.Request) (*call, error) {
+	c := &call{s: s, w: w, r: r, who: exchangeOf(r.Context()).who}
+	var err error
+	if c.reviewer, err = s.Reviewer(c.who.Principal()); err != nil {
+		return nil, errBadConfig()
+	}
+	if c.who.Role == tokens.Agent {
+		c.agent, err = s.agent(c.who)
+	}
+	return c, err
+}
+
+// errBadConfig keeps a fault in the server's config from reading as the caller's bad input.
+func errBadConfig() error {
+	return refuse(http.StatusServiceUnavailable, governor.CodeFailed, "nothing was changed; the server's operator can see why with `files doctor`", "the server's config has an error")
+}
+
+func (s *server) agent(who tokens.Identity) (*governor.Agent, error) {
+	if s.Governor == nil {
+		return nil, refuse(http.StatusForbidden, governor.CodeForbidden, "use the server on the machine that has the files", "this server takes no requests from agents")
+	}
 	g, err := s.Governor()
 	if err != nil {
-		return nil, refuse(http.StatusServiceUnavailable, governor.CodeFailed, "nothing was changed; the server's operator can see why with `files doctor`", "the server's config has an error")
+		return nil, errBadConfig()
 	}
-	return g, nil
+	return g.Agent(who.Scope()), nil
 }
 
 func (s *server) toolAgent(ctx context.Context) (skills.Agent, error) {
-	g, err := s.currentGovernor()
+	agent, err := s.agent(exchangeOf(ctx).who)
 	if err != nil {
 		return nil, err
 	}
-	return steadyAgent{g.Agent(exchangeOf(ctx).who.Scope())}, nil
+	return steadyAgent{agent}, nil
 }
 
 // A steadyAgent finishes a request after its client has hung up. A rule may be

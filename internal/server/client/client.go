@@ -1,25 +1,23 @@
-// Package client is an agent's handle on a governor that a server runs. It needs
-// no key, store or config: the token says who is asking.
+// Package client has an agent's and a reviewer's handle on a governor that a
+// server runs. They need no key, store or config: the token says who is asking.
 package client
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
-	"net/url"
 	"os"
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/server/wire"
 )
 
 // The variables that point a process at a server.
 const (
-	URLVar   = "FILEGOV_URL"
-	TokenVar = "FILEGOV_TOKEN"
+	URLVar         = "FILEGOV_URL"
+	TokenVar       = "FILEGOV_TOKEN" // an agent's
+	ReviewTokenVar = "FILEGOV_REVIEW_TOKEN"
 )
 
 const (
@@ -30,11 +28,21 @@ const (
 
 // A Client has the methods of a [governor.Agent]. Every error that they return
 // is, or wraps, a *governor.Error.
-type Client struct {
-	address string // as it was given
-	base    string
-	token   string
-	http    *http.Client
+type Client struct{ *connection }
+
+// NewAgent returns a client for the server at address: an https URL, an http
+// URL on loopback, or "unix:PATH". It does not connect yet.
+func NewAgent(address, token string, source Source) (*Client, error) {
+	c, err := connect(address, token, source)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{c}, nil
+}
+
+// New is NewAgent for an address and a token that came from the environment.
+func New(address, token string) (*Client, error) {
+	return NewAgent(address, token, variables(TokenVar, "agent"))
 }
 
 // FromEnv returns a client for the server that the environment names, or nil if it names none.
@@ -57,7 +65,7 @@ func (c *Client) Request(ctx context.Context, plan governor.Plan) (governor.Requ
 		return governor.Request{}, err
 	}
 	defer body.close()
-	req, err := c.call(ctx, http.MethodPost, "/v1/requests", body.contentType, body.reader)
+	req, err := c.received(call[governor.Request](ctx, c.connection, http.MethodPost, "/v1/requests", body.contentType, body.reader))
 	if e, ok := errors.AsType[*governor.Error](err); ok && e.Code == governor.CodeOutsideRoot {
 		e.Hint = "name a path inside a root as the server sees it, which may differ from where it is mounted here"
 	}
@@ -66,12 +74,15 @@ func (c *Client) Request(ctx context.Context, plan governor.Plan) (governor.Requ
 
 // Status is like [governor.Agent.Status], and also takes a prefix of an id.
 func (c *Client) Status(ctx context.Context, id governor.ID) (governor.Request, error) {
-	return c.about(ctx, http.MethodGet, id, "")
+	review, err := c.getRequest(ctx, id, wire.ShowOptions{})
+	return review.Request, err
 }
 
 // Cancel is like [governor.Agent.Cancel], and also takes a prefix of an id.
 func (c *Client) Cancel(ctx context.Context, id governor.ID) (governor.Request, error) {
-	return c.about(ctx, http.MethodPost, id, "/cancel")
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	return act(ctx, c.connection, id, "cancel", struct{}{})
 }
 
 // Wait is like [governor.Agent.Wait]. It goes on waiting while the server restarts.
@@ -83,12 +94,12 @@ func (c *Client) Wait(ctx context.Context, id governor.ID) (governor.Request, er
 	}
 	for req.Status == governor.StatusPending || req.Status == governor.StatusRunning {
 		pause := time.After(retryPause)
-		now, err := c.about(ctx, http.MethodGet, req.ID, "?wait="+longPoll.String())
-		if _, unanswered := errors.AsType[*causedError](err); err != nil && !unanswered && !errors.Is(err, governor.ErrBusy) {
+		now, err := c.getRequest(ctx, req.ID, wire.ShowOptions{Wait: longPoll})
+		if err != nil && !IsTemporary(err) {
 			return req, err
 		}
 		if err == nil && now.Status != req.Status {
-			req = now
+			req = now.Request
 			continue
 		}
 		select {
@@ -98,93 +109,4 @@ func (c *Client) Wait(ctx context.Context, id governor.ID) (governor.Request, er
 		}
 	}
 	return req, nil
-}
-
-func (c *Client) about(ctx context.Context, method string, id governor.ID, rest string) (governor.Request, error) {
-	if id == "" || id == "." || id == ".." {
-		return governor.Request{}, failure.Invalid("give the id of a request (P-…)", "%q is not an id", id)
-	}
-	ctx, cancel := context.WithTimeout(ctx, longPoll+answerTimeout)
-	defer cancel()
-	return c.call(ctx, method, "/v1/requests/"+url.PathEscape(string(id))+rest, "", nil)
-}
-
-func (c *Client) call(ctx context.Context, method, path, contentType string, body io.Reader) (governor.Request, error) {
-	r, err := http.NewRequestWithContext(ctx, method, c.base+path, body)
-	if err != nil {
-		return governor.Request{}, c.unanswered(err)
-	}
-	r.Header.Set("Authorization", "Bearer "+c.token)
-	if body != nil {
-		r.Header.Set("Content-Type", contentType)
-	}
-	resp, err := c.http.Do(r)
-	if err != nil {
-		return governor.Request{}, c.unanswered(err)
-	}
-	defer resp.Body.Close()
-	text, err := io.ReadAll(resp.Body)
-	if err != nil {
-		return governor.Request{}, c.unanswered(err)
-	}
-	var answer struct {
-		governor.Request
-		Error *governor.Error `json:"error"`
-	}
-	switch err := json.Unmarshal(text, &answer); {
-	case err == nil && answer.Error != nil && answer.Error.Code != "":
-		if resp.StatusCode == http.StatusUnauthorized {
-			answer.Error.Hint = "set " + TokenVar + " to a token that the server's operator made with `files token create --role agent`"
-		}
-		return governor.Request{}, answer.Error
-	case err != nil || resp.StatusCode >= http.StatusMultipleChoices || answer.ID == "":
-		return governor.Request{}, failedBy(err, "check that "+URLVar+" is the address that `files serve` printed",
-			"%s answered %q, but not as a filegov server does", c.address, resp.Status)
-	}
-	return withRawPaths(answer.Request), nil
-}
-
-// withRawPaths puts back the bytes that JSON could not carry in a string.
-func withRawPaths(req governor.Request) governor.Request {
-	restore := func(path *string, raw []byte) {
-		if raw != nil {
-			*path = string(raw)
-		}
-	}
-	for i := range req.Ops {
-		op := &req.Ops[i]
-		restore(&op.Path, op.PathBase64)
-		restore(&op.To, op.ToBase64)
-		restore(&op.Via, op.ViaBase64)
-	}
-	return req
-}
-
-func (c *Client) unanswered(err error) error {
-	if ours, ok := errors.AsType[*causedError](err); ok {
-		return ours
-	}
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
-	}
-	return failedBy(err, hintFor(err), "no answer from the server at %s: %v", c.address, err)
-}
-
-// A causedError is a failure on this side, as opposed to an answer of the server's.
-type causedError struct {
-	failure *governor.Error
-	cause   error
-}
-
-func (e *causedError) Error() string { return e.failure.Error() }
-
-func (e *causedError) Unwrap() []error {
-	if e.cause == nil {
-		return []error{e.failure}
-	}
-	return []error{e.failure, e.cause}
-}
-
-func failedBy(cause error, hint, format string, args ...any) error {
-	return &causedError{failure.New(governor.CodeFailed, hint, format, args...), cause}
 }

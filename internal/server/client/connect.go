@@ -18,15 +18,35 @@ import (
 const (
 	connectTimeout = 10 * time.Second
 	certVar        = "SSL_CERT_FILE"
-	hintAddress    = "set " + URLVar + " to https://HOST:PORT, http://127.0.0.1:PORT or unix:PATH"
 )
 
-// New returns a client for the server at address: an https URL, an http URL on
-// loopback, or "unix:PATH". It does not connect yet.
-func New(address, token string) (*Client, error) {
+// A Source says where an address and a token came from, for the errors about them.
+type Source struct {
+	Address, Token string // what to call each
+	Advice         string // how to get a good token
+}
+
+func variables(tokenVar, role string) Source {
+	return Source{
+		Address: URLVar, Token: tokenVar,
+		Advice: "set " + tokenVar + " to a token that the server's operator made with `files token create --role " + role + "`",
+	}
+}
+
+// A connection calls one server with one token.
+type connection struct {
+	address string // as it was given
+	base    string
+	token   string
+	source  Source
+	http    *http.Client
+}
+
+func connect(address, token string, source Source) (*connection, error) {
+	hintAddress := "set " + source.Address + " to https://HOST:PORT, http://127.0.0.1:PORT or unix:PATH"
 	dialer := &net.Dialer{Timeout: connectTimeout}
 	transport := &http.Transport{DialContext: dialer.DialContext, TLSHandshakeTimeout: connectTimeout, IdleConnTimeout: 30 * time.Second}
-	c := &Client{address: address, base: strings.TrimRight(address, "/"), token: strings.TrimSpace(token), http: &http.Client{
+	c := &connection{address: address, source: source, base: strings.TrimRight(address, "/"), token: strings.TrimSpace(token), http: &http.Client{
 		Transport: transport,
 		// The token goes to the address that was checked, and nowhere else.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -39,7 +59,7 @@ func New(address, token string) (*Client, error) {
 			return dialer.DialContext(ctx, "unix", socket)
 		}
 	case err != nil || u.Host == "" || u.User != nil || u.RawQuery+u.Fragment != "" || u.Scheme != "http" && u.Scheme != "https":
-		return nil, failure.Invalid(hintAddress, "%s is not the address of a server", URLVar)
+		return nil, failure.Invalid(hintAddress, "%s is not the address of a server", source.Address)
 	case u.Scheme == "https":
 		transport.Proxy = http.ProxyFromEnvironment
 		if transport.TLSClientConfig, err = trust(os.Getenv(certVar)); err != nil {
@@ -49,7 +69,7 @@ func New(address, token string) (*Client, error) {
 		return nil, failure.Invalid(hintAddress, "plain http to %s would send the token in the clear", u.Host)
 	}
 	if c.token == "" || strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, failure.Invalid("the server's operator makes one with `files token create --role agent`", "%s is set, but %s holds no token", URLVar, TokenVar)
+		return nil, failure.Invalid(source.Advice, "%s is set, but %s holds no token", source.Address, source.Token)
 	}
 	return c, nil
 }

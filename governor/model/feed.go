@@ -1,0 +1,16 @@
+package model
+
+import "time"
+
+// MaxEvents is the most records that one call of Events returns.
+const MaxEvents = 1000
+
+// EventsOptions adjust Events.
+type EventsOptions struct {
+	// After is the Seq of the last record that the caller has. Zero starts at the first.
+	After uint64
+	// Wait is how long to wait for a record, if there is none yet.
+	Wait time.Duration
+	// Limit keeps only the first so many. It cannot raise MaxEvents.
+	Limit int
+}
