@@ -25,6 +25,10 @@ type Rule struct {
 	MaxSize int64 // bytes, before and after
 	// Roots are where the rule holds. To allow, the operation's own root must be among them.
 	Roots []string
+	// MadeByRun is met if the run created every entry that the operation acts on,
+	// and nobody else changed one. Ignored is met if git ignores them all, and none
+	// was moved there. Only a Hook's calls, in a root with checkpoints, meet either.
+	MadeByRun, Ignored bool
 }
 
 // A CommandRule decides the shell commands that start with the words of Match.

@@ -41,6 +41,7 @@ type Rule struct {
 	Decision           Decision
 	Ops, Paths, Agents []string
 	MaxSize            int64
+	MadeByRun, Ignored bool
 	Line               int
 }
 

@@ -59,7 +59,7 @@ func TestLoadReadsEverySpellingAlike(t *testing.T) {
 		Roots: []string{"/home/user/Downloads", "/srv/shop"}, Protect: []string{"taxes/**", "build"},
 		Unprotect: []string{"testdata/**/*.pem"}, Scratch: []string{"node_modules"}, Notify: []string{"notify-send", "filegov"},
 		AskContainsProtected: true, Approval: StrategyAuto, Expire: 168 * time.Hour, Grant: 5 * time.Minute, Keep: Forever,
-		Rules:    []Rule{{Allow, []string{"overwrite"}, []string{"src/**"}, []string{"claude"}, 1 << 20, 12}},
+		Rules:    []Rule{{Allow, []string{"overwrite"}, []string{"src/**"}, []string{"claude"}, 1 << 20, false, false, 12}},
 		Commands: []CommandRule{{[]string{"git", "push"}, Ask, 19}},
 	}
 	for _, change := range [][2]string{
@@ -127,6 +127,8 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		{rule + "[rules.paths]", 3, "unknown key"},
 		{rule + "ops = ['delte']", 3, `did you mean "delete"?`},
 		{rule + "paths = []", 3, "empty list"},
+		{rule + "made_by_run = false", 3, "can only be true"},
+		{rule + "ignored = 'true'", 3, "without quotes"},
 		{rule + "max_size = 0", 3, "more than zero"},
 		{rule + "max_size = -1", 3, "not a size"},
 		{rule + "max_size = '1,5 MB'", 3, "ambiguous"},

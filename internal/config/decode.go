@@ -12,7 +12,7 @@ import (
 var (
 	topKeys     = []string{"roots", "protect", "unprotect", "contains_protected", "scratch", "approval", "expire", "grant", "keep", "notify", "checkpoint", "checkpoint_size", "keep_size", "rules", "commands"}
 	projectKeys = []string{"protect", "approval", "rules", "commands"}
-	ruleKeys    = []string{"decision", "ops", "paths", "agents", "max_size"}
+	ruleKeys    = []string{"decision", "ops", "paths", "agents", "max_size", "made_by_run", "ignored"}
 	commandKeys = []string{"match", "decision"}
 )
 
@@ -108,6 +108,10 @@ func (d *decoder) rule(table *node) Rule {
 			r.Agents = d.condition(n, parseWord)
 		case "max_size":
 			r.MaxSize = d.size(n)
+		case "made_by_run":
+			r.MadeByRun = d.flag(n)
+		case "ignored":
+			r.Ignored = d.flag(n)
 		}
 	}
 	d.require(table, "decision", `add decision = "ask", "deny" or "allow"`)
@@ -181,6 +185,17 @@ func (d *decoder) condition(n *node, parse func(string) (string, error)) []strin
 	return items
 }
 
+// flag refuses false, which reads as "only if it is not" but would match everything.
+func (d *decoder) flag(n *node) bool {
+	switch {
+	case n.kind != unstable.Bool:
+		d.wrongType(n, "true, without quotes")
+	case n.text != "true":
+		d.fail(n, n.key+" can only be true", "leave the key out to match all")
+	}
+	return true
+}
+
 func (d *decoder) size(n *node) int64 {
 	if n.kind == unstable.Integer {
 		bytes := *n
@@ -222,6 +237,8 @@ func example(key string) string {
 		return key + ` = "ask"`
 	case "max_size", "checkpoint_size", "keep_size":
 		return key + ` = "1 MiB"`
+	case "made_by_run", "ignored":
+		return key + " = true"
 	case "match":
 		return key + ` = "git push"`
 	}

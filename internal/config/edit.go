@@ -182,6 +182,12 @@ func formatRule(path string, r Rule, comment string) (string, Rule, error) {
 	if r.MaxSize != 0 {
 		text += "max_size = " + formatSize(r.MaxSize) + "\n"
 	}
+	if r.MadeByRun {
+		text += "made_by_run = true\n"
+	}
+	if r.Ignored {
+		text += "ignored = true\n"
+	}
 	doc, err := source{path: path, text: text}.parse()
 	if err != nil {
 		if fault, ok := errors.AsType[*Error](err); ok {
@@ -207,5 +213,6 @@ func (r Rule) equal(other Rule) bool {
 	set := func(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
 	same := func(a, b []string) bool { return slices.Equal(set(a), set(b)) }
 	return r.Decision == other.Decision && r.MaxSize == other.MaxSize &&
+		r.MadeByRun == other.MadeByRun && r.Ignored == other.Ignored &&
 		same(r.Ops, other.Ops) && same(r.Paths, other.Paths) && same(r.Agents, other.Agents)
 }

@@ -32,6 +32,7 @@ func RulesFrom(rules []config.Rule, file string) (out []model.Rule) {
 		out = append(out, model.Rule{
 			Name: fmt.Sprintf("%s:%d", file, r.Line), Decision: model.Decision(r.Decision),
 			Ops: paths.Retype[model.OpKind](r.Ops), Paths: r.Paths, Agents: r.Agents, MaxSize: r.MaxSize,
+			MadeByRun: r.MadeByRun, Ignored: r.Ignored,
 		})
 	}
 	return out
@@ -94,6 +95,9 @@ type Policy struct {
 	Rules    []*Rule
 	commands []commandRule
 	Broken   []brokenProject
+	// Origins is nil unless checkpoints are at hand to say where files came from.
+	Origins Origins
+	ignored map[string][]string // what listIgnored has said of each directory
 }
 
 // A brokenProject is a directory whose project file cannot be read. Nothing is
@@ -166,7 +170,8 @@ func (set *Settings) compile(t Terms, rules []model.Rule, commands []commandRule
 	if err != nil {
 		e := failure.From(err)
 		if e.Code == model.CodeProtected {
-			e.Message, e.Hint = "cannot be a root: "+e.Message, "name another directory; `files roots remove DIR` forgets a saved one"
+			e.Message = "cannot be a root: " + e.Message
+			e.Hint = "name another directory; `files roots remove DIR` forgets a saved one"
 		}
 		return nil, e
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/disk/pattern"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/operation"
 )
 
 // RuleCall returns the commands that ask, and the ruling of a call all of whose commands are allowed.
@@ -69,7 +70,13 @@ func compileRule(r model.Rule, anchors []string) (*Rule, error) {
 	if strictness(r.Decision) < 0 {
 		return nil, failure.New(model.CodeInvalid, "give it Allow, Ask or Deny", "rule %s has the decision %q", r.Name, r.Decision)
 	}
-	if r.Roots = paths.RealAll(r.Roots); r.Roots != nil {
+	for _, op := range r.Ops {
+		if _, err := operation.Lookup(op); err != nil && !slices.Contains(operation.RuleNames(), string(op)) {
+			return nil, failure.New(model.CodeInvalid, "use "+strings.Join(operation.RuleNames(), ", "), "rule %s names the unknown operation %q", r.Name, op)
+		}
+	}
+	r.Roots = paths.RealAll(r.Roots)
+	if r.Roots != nil {
 		anchors = r.Roots
 	}
 	compiled := &Rule{Rule: r, anchors: anchors}
@@ -133,7 +140,7 @@ func (r Ruling) Actor() string { return "rule " + r.Rule }
 // RuleAct returns the zero ruling if no rule matches.
 func (p *Policy) RuleAct(a Act) (result Ruling) {
 	for _, r := range p.Rules {
-		if r.matches(a) {
+		if r.matches(a) && p.meetsOrigin(r, a.Ends[0]) {
 			result = result.And(Ruling{r.Decision, r.Name})
 		}
 	}
