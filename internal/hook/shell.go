@@ -15,6 +15,9 @@ import (
 
 func (d *description) shell(ctx context.Context, command string) error {
 	d.Content = command
+	if readOnly, _ := shell.Reach(command); !readOnly {
+		d.Reach = governor.ReachAnything
+	}
 	analysis, err := shell.Analyze(ctx, command, shell.Env{Dir: d.Dir, Home: userHome(), TempDir: os.Getenv("TMPDIR"), HostVars: host.ProjectVars(os.Getenv)})
 	if err != nil {
 		return err

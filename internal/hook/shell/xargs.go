@@ -32,6 +32,9 @@ func (c *call) spawn(s *state, argv []string) {
 }
 
 func substitute(argv []string, placeholder, value string) []string {
+	if placeholder == "" {
+		return slices.Clone(argv)
+	}
 	out := make([]string, len(argv))
 	for i, arg := range argv {
 		out[i] = strings.ReplaceAll(arg, placeholder, value)
