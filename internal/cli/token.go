@@ -31,6 +31,7 @@ func newTokenCommand(a *app) *cobra.Command {
 		Long:    "Revoke tokens, each given by its id, name or secret. A running server refuses\nthem from then on. Requests that they parked stay pending.",
 		Example: "  files token revoke T-5c1e0a7b93d2\n  files token revoke ops",
 		Args:    arguments(1, -1),
+		PreRunE: rejectEmptyFlags,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			return tryEach(cmd.Context(), a, names, func(name string) error { return runTokenRevoke(cmd.Context(), a, name) })
 		},
@@ -122,7 +123,7 @@ func runTokenRevoke(ctx context.Context, a *app, which string) error {
 	if err != nil {
 		return err
 	}
-	id, err := file.Revoke(ctx, which)
+	id, err := file.RevokeIn(ctx, a.scope.Org, which)
 	if err != nil {
 		return err
 	} else if a.json {

@@ -104,9 +104,16 @@ func (f *File) List() ([]Identity, error) {
 }
 
 // Revoke ends the one token that has the given id, secret or name.
-func (f *File) Revoke(ctx context.Context, which string) (revoked Identity, err error) {
+func (f *File) Revoke(ctx context.Context, which string) (Identity, error) {
+	return f.RevokeIn(ctx, "", which)
+}
+
+// RevokeIn is Revoke among the tokens of one org, or of all if org is empty.
+func (f *File) RevokeIn(ctx context.Context, org, which string) (revoked Identity, err error) {
 	sum := hash(which)
-	matches := func(rec record) bool { return rec.ID == which || rec.SHA256 == sum || rec.Name == which }
+	matches := func(rec record) bool {
+		return (org == "" || rec.Org == org) && (rec.ID == which || rec.SHA256 == sum || rec.Name == which)
+	}
 	err = f.update(ctx, func(records []record) ([]record, error) {
 		var ids []string
 		for _, rec := range records {
