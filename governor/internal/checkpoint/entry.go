@@ -1,0 +1,235 @@
+package checkpoint
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io/fs"
+	"iter"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+)
+
+// A Hash is the SHA-256 of a file's content. The zero Hash stands for no content.
+type Hash [sha256.Size]byte
+
+func (h Hash) String() string { return hex.EncodeToString(h[:]) }
+
+// IsZero reports whether h names no content.
+func (h Hash) IsZero() bool { return h == Hash{} }
+
+func parseHash(text string) (h Hash, ok bool) {
+	if len(text) != hex.EncodedLen(len(h)) {
+		return Hash{}, false
+	}
+	_, err := hex.Decode(h[:], []byte(text))
+	return h, err == nil
+}
+
+// An Entry is a file, link or directory as a scan found it. Indexes share the
+// entries that did not change between them, so those must not be modified.
+type Entry struct {
+	Name string
+	attributes
+	Children []*Entry // sorted by name
+}
+
+// attributes are all that the index says of one entry.
+type attributes struct {
+	Mode               fs.FileMode
+	flags              flags
+	UID, GID           int
+	Size               int64
+	Mtime, Ctime, Born int64 // in nanoseconds; Born is 0 where the disk does not keep it
+	Inode              uint64
+	Hash               Hash
+	Link               string
+	xattrs             string // as a URL's query, which is sorted and safe in a line of text
+	// Gap says why the content, or that of a directory's entries, is not saved.
+	Gap model.GapReason
+	// maker names the run that created the entry, until anybody else changes it.
+	maker string
+}
+
+type flags uint8
+
+const (
+	// racy: it was read so soon after a change that another change could have
+	// left the same times. The next scan reads it again.
+	racy flags = 1 << iota
+	// unsteady: it kept changing while it was copied.
+	unsteady
+	// cloned: its copy shares its blocks, and does not count against the limit.
+	cloned
+	// moved: it came to its path from another.
+	moved
+	// vanished: it went between the walk and the copy. This is never stored.
+	vanished
+)
+
+func (e *Entry) is(f flags) bool { return e.flags&f != 0 }
+
+func (e *Entry) set(f flags, on bool) {
+	e.flags &^= f
+	if on {
+		e.flags |= f
+	}
+}
+
+// Unsteady reports whether the file kept changing while it was copied, so that
+// its copy may mix two versions.
+func (e *Entry) Unsteady() bool { return e.is(unsteady) }
+
+// IsDir reports whether e is a directory. It may be nil.
+func (e *Entry) IsDir() bool { return e != nil && e.Mode.IsDir() }
+
+// IsFile reports whether e is a regular file. It may be nil.
+func (e *Entry) IsFile() bool { return e != nil && e.Mode.IsRegular() }
+
+func (e *Entry) takeStat(st fsys.Stat) {
+	e.Mode = st.Mode
+	e.UID, e.GID = st.UID, st.GID
+	e.Mtime, e.Ctime, e.Born = st.Mtime, st.Ctime, st.Born
+	e.Inode = st.Inode
+	if !st.Mode.IsDir() {
+		e.Size = st.Size
+	}
+}
+
+// matches reports whether st is the stat that e was made from. e may be nil.
+func (e *Entry) matches(st fsys.Stat) bool {
+	return e != nil && e.Mode == st.Mode && e.Mtime == st.Mtime && e.Ctime == st.Ctime && e.Inode == st.Inode &&
+		e.UID == st.UID && e.GID == st.GID && (e.Size == st.Size || st.Mode.IsDir())
+}
+
+func encodeXattrs(m fsys.Meta) string {
+	values := url.Values{}
+	for name, value := range m.Xattrs() {
+		values.Set(name, string(value))
+	}
+	return values.Encode()
+}
+
+// Xattrs returns the entry's extended attributes.
+func (e *Entry) Xattrs() map[string][]byte {
+	if e.xattrs == "" {
+		return nil
+	}
+	values, _ := url.ParseQuery(e.xattrs) // encodeXattrs wrote it
+	xattrs := map[string][]byte{}
+	for name := range values {
+		xattrs[name] = []byte(values.Get(name))
+	}
+	return xattrs
+}
+
+// Child returns the entry with that name in the directory e, or nil. e may be nil.
+func (e *Entry) Child(name string) *Entry {
+	if e == nil {
+		return nil
+	}
+	i, found := slices.BinarySearchFunc(e.Children, name, func(c *Entry, name string) int { return strings.Compare(c.Name, name) })
+	if !found {
+		return nil
+	}
+	return e.Children[i]
+}
+
+// Find returns the entry at a path below e, or nil. e may be nil.
+func (e *Entry) Find(rel string) *Entry {
+	if rel == "" {
+		return e
+	}
+	for name := range strings.SplitSeq(rel, "/") {
+		e = e.Child(name)
+	}
+	return e
+}
+
+// All yields e and every entry below it, parents first. e may be nil.
+func (e *Entry) All() iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) { e.each(yield) }
+}
+
+func (e *Entry) each(yield func(*Entry) bool) bool {
+	if e == nil {
+		return true
+	}
+	return yield(e) && !slices.ContainsFunc(e.Children, func(c *Entry) bool { return !c.each(yield) })
+}
+
+// Paths is like All, and also yields each entry's path, given that of e.
+func (e *Entry) Paths(path string) iter.Seq2[string, *Entry] {
+	return func(yield func(string, *Entry) bool) { e.eachPath(path, yield) }
+}
+
+func (e *Entry) eachPath(path string, yield func(string, *Entry) bool) bool {
+	if e == nil {
+		return true
+	}
+	return yield(path, e) && !slices.ContainsFunc(e.Children, func(c *Entry) bool { return !c.eachPath(paths.Join(path, c.Name), yield) })
+}
+
+func (e *Entry) holds(match func(*Entry) bool) bool {
+	return !e.each(func(e *Entry) bool { return !match(e) })
+}
+
+// An Index is the state of one root.
+type Index struct {
+	Root string
+	// Top is the root's own entry.
+	Top *Entry
+	// taken is when the last whole scan that changed the index began.
+	taken int64
+}
+
+// At returns the entry at a real path, or nil. x may be nil.
+func (x *Index) At(path string) *Entry {
+	if x == nil {
+		return nil
+	}
+	rel, within := paths.Rel(x.Root, path)
+	if !within {
+		return nil
+	}
+	return x.Top.Find(rel)
+}
+
+// Holds reports whether all at and below path could be brought back. Scratch
+// does not count, since nothing is promised for it.
+func (x *Index) Holds(path string) bool {
+	e := x.At(path)
+	return e != nil && !e.holds(func(e *Entry) bool { return e.Gap != "" && e.Gap != model.GapScratch })
+}
+
+// MadeBy reports whether all at and below path was created by the run that
+// maker names, and changed by nobody else.
+func (x *Index) MadeBy(maker, path string) bool {
+	e := x.At(path)
+	return e != nil && maker != "" && !e.holds(func(e *Entry) bool { return e.maker != maker })
+}
+
+// HoldsMoved reports whether something at or below path was moved there.
+func (x *Index) HoldsMoved(path string) bool {
+	return x.At(path).holds(func(e *Entry) bool { return e.is(moved) })
+}
+
+// Coverage sums up what the index holds and what it leaves out.
+func (x *Index) Coverage() model.Coverage {
+	c := model.Coverage{Root: x.Root, LeftOut: []model.Gap{}}
+	for path, e := range x.Top.Paths(x.Root) {
+		switch {
+		case e.Gap != "":
+			c.LeftOut = append(c.LeftOut, model.Gap{Path: path, Reason: e.Gap, Bytes: e.Size})
+		case !e.IsDir():
+			c.Files++
+			c.Bytes += e.Size
+		}
+	}
+	slices.SortFunc(c.LeftOut, func(a, b model.Gap) int { return strings.Compare(a.Path, b.Path) })
+	return c
+}

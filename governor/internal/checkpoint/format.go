@@ -1,0 +1,210 @@
+package checkpoint
+
+import (
+	"bufio"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
+)
+
+// An index is text, so that a person can find a file's copy with grep. After a
+// heading, each line is one entry, with tabs between these fields:
+//
+//	path hash mode uid gid size mtime ctime born inode flags gap maker xattrs link
+//
+// Path and link are quoted as in Go, and the mode is an fs.FileMode in octal.
+// A directory is followed by its entries, sorted by name. The last line is a
+// checksum of all before it.
+
+const (
+	headingFormat  = "filegov checkpoint %d taken %d\n"
+	checksumFormat = "crc32 %08x\n"
+	formatVersion  = 1
+)
+
+// ErrDamaged is matched by the error for an index that is not as it was written.
+var ErrDamaged = errors.New("is damaged")
+
+func (x *Index) encode(to io.Writer) error {
+	sum := crc32.NewIEEE()
+	w := bufio.NewWriterSize(io.MultiWriter(to, sum), 256<<10)
+	fmt.Fprintf(w, headingFormat, formatVersion, x.taken)
+	var line []byte
+	for path, e := range x.Top.Paths("") {
+		line = e.appendLine(line[:0], path)
+		_, _ = w.Write(line) // Flush returns the first error
+	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(to, checksumFormat, sum.Sum32())
+	return err
+}
+
+func (e *Entry) appendLine(b []byte, path string) []byte {
+	b = append(strconv.AppendQuote(b, path), '\t')
+	if !e.Hash.IsZero() {
+		b = hex.AppendEncode(b, e.Hash[:])
+	}
+	b = strconv.AppendUint(append(b, '\t'), uint64(e.Mode), 8)
+	for _, n := range [...]int64{int64(e.UID), int64(e.GID), e.Size, e.Mtime, e.Ctime, e.Born, int64(e.Inode), int64(e.flags)} {
+		b = strconv.AppendInt(append(b, '\t'), n, 10)
+	}
+	for _, text := range [...]string{string(e.Gap), e.maker, e.xattrs} {
+		b = append(append(b, '\t'), text...)
+	}
+	b = append(b, '\t')
+	if e.Link != "" {
+		b = strconv.AppendQuote(b, e.Link)
+	}
+	return append(b, '\n')
+}
+
+func decodeIndex(root string, from io.Reader) (*Index, error) {
+	sum := crc32.NewIEEE()
+	r := bufio.NewReaderSize(from, 256<<10)
+	heading, _ := r.ReadString('\n') // a short one does not scan
+	x := &Index{Root: root}
+	var version int
+	if _, err := fmt.Sscanf(heading, headingFormat, &version, &x.taken); err != nil {
+		return nil, fmt.Errorf("%w: it has no heading", ErrDamaged)
+	}
+	if version != formatVersion {
+		return nil, fmt.Errorf("has format %d, and this filegov reads only %d", version, formatVersion)
+	}
+	sum.Write([]byte(heading))
+
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 256<<10), maxLine)
+	var tree treeBuilder
+	for number := 2; lines.Scan(); number++ {
+		line := lines.Bytes()
+		if len(line) > 0 && line[0] != '"' {
+			if string(line)+"\n" != fmt.Sprintf(checksumFormat, sum.Sum32()) || tree.top == nil {
+				return nil, fmt.Errorf("%w: its checksum is wrong", ErrDamaged)
+			}
+			x.Top = tree.top
+			return x, nil
+		}
+		sum.Write(line)
+		sum.Write(newline)
+		if !tree.add(parseLine(string(line))) {
+			return nil, fmt.Errorf("%w: line %d makes no sense", ErrDamaged, number)
+		}
+	}
+	if err := lines.Err(); err != nil && !errors.Is(err, bufio.ErrTooLong) {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%w: it is cut short", ErrDamaged)
+}
+
+// maxLine leaves room for the extended attributes of macOS, which can hold a whole resource fork.
+const maxLine = 256 << 20
+
+var newline = []byte{'\n'}
+
+// parseLine returns a nil entry if the line is malformed. The entry keeps no
+// part of the line, which would double the memory that an index takes.
+func parseLine(line string) (path string, e *Entry) {
+	f := fields{rest: line}
+	e = &Entry{}
+	path = f.quoted()
+	if text := f.next(); text != "" {
+		var ok bool
+		e.Hash, ok = parseHash(text)
+		f.bad = f.bad || !ok
+	}
+	e.Mode = fs.FileMode(f.number(8))
+	e.UID = int(f.number(10))
+	e.GID = int(f.number(10))
+	e.Size = f.number(10)
+	e.Mtime = f.number(10)
+	e.Ctime = f.number(10)
+	e.Born = f.number(10)
+	e.Inode = uint64(f.number(10))
+	e.flags = flags(f.number(10))
+	e.Gap = model.GapReason(strings.Clone(f.next()))
+	e.maker = strings.Clone(f.next())
+	e.xattrs = strings.Clone(f.next())
+	if f.rest != "" {
+		e.Link = strings.Clone(f.quoted())
+	}
+	if f.bad {
+		return "", nil
+	}
+	return path, e
+}
+
+// fields reads a line from left to right, and remembers any fault.
+type fields struct {
+	rest string
+	bad  bool
+}
+
+func (f *fields) next() (field string) {
+	field, f.rest, _ = strings.Cut(f.rest, "\t")
+	return field
+}
+
+func (f *fields) number(base int) int64 {
+	n, err := strconv.ParseInt(f.next(), base, 64)
+	f.bad = f.bad || err != nil
+	return n
+}
+
+func (f *fields) quoted() string {
+	text, err := strconv.Unquote(f.next())
+	f.bad = f.bad || err != nil
+	return text
+}
+
+// A treeBuilder puts entries that come parents first back into a tree.
+type treeBuilder struct {
+	top  *Entry
+	open []openDir // the last directory read, and those above it
+}
+
+type openDir struct {
+	path  string
+	entry *Entry
+}
+
+// add reports whether the entry can come next.
+func (t *treeBuilder) add(path string, e *Entry) bool {
+	if e == nil {
+		return false
+	}
+	if t.top == nil {
+		t.top = e
+		t.open = []openDir{{"", e}}
+		return path == "" && e.IsDir()
+	}
+	dir, name := "", path
+	if i := strings.LastIndexByte(path, '/'); i >= 0 {
+		dir, name = path[:i], path[i+1:]
+	}
+	for len(t.open) > 0 && t.open[len(t.open)-1].path != dir {
+		t.open = t.open[:len(t.open)-1]
+	}
+	if len(t.open) == 0 || name == "" || name == "." || name == ".." {
+		return false
+	}
+	parent := t.open[len(t.open)-1].entry
+	if n := len(parent.Children); n > 0 && parent.Children[n-1].Name >= name {
+		return false
+	}
+	e.Name = strings.Clone(name)
+	parent.Children = append(parent.Children, e)
+	if e.IsDir() {
+		t.open = append(t.open, openDir{paths.Join(dir, name), e})
+	}
+	return true
+}
