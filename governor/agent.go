@@ -5,6 +5,7 @@ import (
 
 	"github.com/filegov/filegov/governor/internal/input"
 	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
 )
@@ -35,23 +36,34 @@ func (a *Agent) Request(ctx context.Context, plan Plan) (Request, error) {
 		return Request{}, failure.Explain(err)
 	}
 	defer pol.Close()
-	d, err := a.g.ledger.NewDraft(ctx, pol, a.scope, plan)
+	draft, err := a.g.ledger.NewDraft(ctx, pol, a.scope, plan)
 	if err != nil {
 		return Request{}, a.g.ledger.Refuse(ctx, a.scope, err)
 	}
-	defer d.Close()
-	d.ToApprover = a.g.opts.Approver != nil
-	req, err := a.g.ledger.Park(ctx, d)
-	switch {
-	case err != nil || req.Status != StatusPending:
-		return req, err
-	case d.Ruling.Decision == Allow:
-		return a.g.Reviewer(Principal{Name: d.Ruling.Actor(), Orgs: []string{a.scope.Org}}).Approve(ctx, req.ID, ApproveOptions{})
-	case !d.ToApprover:
-		return req, nil
+	defer draft.Close()
+	parked, err := a.g.ledger.Submit(ctx, draft)
+	if err != nil || parked.Status != StatusPending {
+		return parked, err
 	}
-	if req, err = a.g.consult(ctx, req); req.Status == StatusPending && !req.Repeated {
+	req, err := a.decideAtOnce(ctx, parked, draft.Ruling)
+	if req.Status == StatusPending && !parked.Repeated {
 		a.g.ledger.Listeners.Notify(req)
+	}
+	return req, err
+}
+
+// decideAtOnce lets the rules or the Approver decide a parked request, if either can.
+func (a *Agent) decideAtOnce(ctx context.Context, parked Request, ruling policy.Ruling) (Request, error) {
+	if ruling.Decision != Allow {
+		if a.g.opts.Approver == nil {
+			return parked, nil
+		}
+		return a.g.consult(ctx, parked)
+	}
+	rule := a.g.Reviewer(Principal{Name: ruling.Actor(), Orgs: []string{a.scope.Org}})
+	req, err := rule.Approve(ctx, parked.ID, ApproveOptions{})
+	if req.Status == StatusPending && !parked.Repeated { // its root was busy, say, so now it waits for a person
+		a.g.ledger.Listeners.Emit(Event{Type: EventApprovalRequested}, pending.Record{ID: req.ID, Status: req.Status, Scope: req.Scope, Fingerprint: req.Fingerprint})
 	}
 	return req, err
 }

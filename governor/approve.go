@@ -1,13 +1,6 @@
 package governor
 
-import (
-	"context"
-	"errors"
-
-	"github.com/filegov/filegov/governor/internal/ledger"
-	"github.com/filegov/filegov/internal/failure"
-	"github.com/filegov/filegov/pending"
-)
+import "context"
 
 // Approve runs the request once, whole or not at all. When it returns nil the
 // change survives a power cut and the request's UndoToken reverses it.
@@ -21,42 +14,22 @@ func (r *Reviewer) Approve(ctx context.Context, id ID, opts ApproveOptions) (Req
 		if err != nil {
 			return narrowed, r.g.ledger.Refused(ctx, r.who, id, err)
 		}
-		id, opts.Fingerprint = narrowed.ID, narrowed.Fingerprint
+		id = narrowed.ID
+		opts.Fingerprint = narrowed.Fingerprint
 	}
-	unlock, err := r.g.ledger.LockWork(ctx)
+	req, err := r.g.ledger.Hold(ctx, r.who, id)
+	defer req.Close()
 	if err != nil {
-		return Request{}, err
+		return req.Result(err)
 	}
-	defer unlock()
-
-	var req *ledger.Stored
-	var claimed *ledger.Sealed
-	defer func() { claimed.Close() }()
-	err = r.g.ledger.UpdateWhileWorking(ctx, func(tx *pending.Tx) (err error) {
-		if req, err = ledger.Get(tx, r.who.Authorize, id); err != nil {
-			return err
-		}
-		if err := ledger.CheckApprovable(req.Record, opts.Fingerprint); err != nil {
-			return err
-		}
-		if claimed, err = ledger.LoadSealed(tx, req); err != nil {
-			return err
-		}
-		if err := r.g.ledger.CheckStartable(tx, claimed); err != nil {
-			return err
-		}
-		return ledger.Start(tx, &req.Record, r.who.Name)
-	})
+	if err := r.g.ledger.CheckApprovable(ctx, req, opts.Fingerprint); err != nil {
+		return req.Result(err)
+	}
 	switch {
-	case errors.Is(err, ledger.ErrUnchanged):
+	case req.Approved():
 		return req.Repeated()
-	case errors.Is(err, ledger.ErrGrant):
-		return req.Result(r.g.ledger.Grant(ctx, r.who, claimed))
-	case err != nil && claimed != nil && req.Status != StatusPending:
-		return Request{}, failure.Explain(err) // the claim was not written, so req says too much
-	case err != nil:
-		return req.Result(r.g.ledger.Refused(ctx, r.who, id, err))
+	case req.Preview.RunByHost:
+		return r.g.ledger.Grant(ctx, r.who, req)
 	}
-	r.g.ledger.Listeners.Emit(Event{Type: EventApprovalResolved}, req.Record)
-	return req.Result(r.g.ledger.Execute(ctx, r.who, claimed))
+	return r.g.ledger.Execute(ctx, r.who, req)
 }

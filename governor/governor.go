@@ -64,16 +64,14 @@ func Open(opts Options) (*Governor, error) {
 	if err := set.Check(); err != nil {
 		return nil, failure.Explain(err)
 	}
-	return &Governor{opts: opts, ledger: &ledger.Ledger{
-		Settings:  set,
-		Listeners: &listen.Listeners{OnEvent: opts.OnEvent, OnProgress: opts.OnProgress, Program: opts.Notify},
-		Timeouts: ledger.Timeouts{
-			Expire: cmp.Or(opts.Expire, 24*time.Hour),
-			Grant:  cmp.Or(opts.Grant, 5*time.Minute),
-			Keep:   cmp.Or(opts.Keep, 30*24*time.Hour),
-			Lock:   opts.LockTimeout,
-		},
-	}}, nil
+	listeners := &listen.Listeners{OnEvent: opts.OnEvent, OnProgress: opts.OnProgress, Program: opts.Notify}
+	timeouts := ledger.Timeouts{
+		Expire: cmp.Or(opts.Expire, 24*time.Hour),
+		Grant:  cmp.Or(opts.Grant, 5*time.Minute),
+		Keep:   cmp.Or(opts.Keep, 30*24*time.Hour),
+		Lock:   opts.LockTimeout,
+	}
+	return &Governor{opts: opts, ledger: ledger.New(set, listeners, timeouts)}, nil
 }
 
 // checkRoots makes roots absolute. A saved root may be missing, as on an unplugged disk.

@@ -41,14 +41,37 @@ func (tx *Tx) Preview(id ID) ([]byte, error) {
 	return tx.preview(r)
 }
 
-// Seal returns a request's seal, or ErrNotFound once that was dropped.
-func (tx *Tx) Seal(id ID) ([]byte, error) {
+// SetPreview replaces a request's preview.
+func (tx *Tx) SetPreview(id ID, preview []byte) error {
 	r, err := tx.find(id)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if !r.Status.live() {
+	return tx.whole(func() error { return tx.replaceSealed(previewKey(r.Seq), r, preview) })
+}
+
+// SetSeal replaces a request's seal, or returns ErrNotFound once that was dropped.
+func (tx *Tx) SetSeal(id ID, seal []byte) error {
+	r, err := tx.findLive(id)
+	if err != nil {
+		return err
+	}
+	return tx.whole(func() error { return tx.replaceSealed(sealKey(r.Seq), r, seal) })
+}
+
+func (tx *Tx) findLive(id ID) (*row, error) {
+	r, err := tx.find(id)
+	if err == nil && !r.Status.live() {
 		return nil, errorf(ErrNotFound, "request %s is %s, and its seal is gone", id, r.Status)
+	}
+	return r, err
+}
+
+// Seal returns a request's seal, or ErrNotFound once that was dropped.
+func (tx *Tx) Seal(id ID) ([]byte, error) {
+	r, err := tx.findLive(id)
+	if err != nil {
+		return nil, err
 	}
 	return tx.seal(r)
 }

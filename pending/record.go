@@ -141,7 +141,7 @@ func (r *Record) validate() error {
 	return nil
 }
 
-// Parts are the large, immutable pieces of a request. The store does not look
+// Parts are the large pieces of a request. The store does not look
 // inside them. It keeps Preview for good, and Seal and Content only while the
 // request is pending, granted or running.
 type Parts struct {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -21,22 +22,24 @@ const (
 
 // Options say where a store lives.
 type Options struct {
-	// Dir holds state.db, two lock files and content/.
+	// Dir holds state.db, two lock files, locks/ and content/.
 	Dir string
 	// KeyFile holds the key.
 	KeyFile string
 	// Timeout bounds the wait for a lock. Zero means 10 seconds for a
-	// transaction and 10 minutes for [Store.LockWork].
+	// transaction and 10 minutes for [Store.LockWork] and [Store.LockDirs].
 	Timeout time.Duration
 }
 
 // A Store is safe for use by many goroutines and processes. It holds nothing
 // open between transactions, and so needs no closing.
 type Store struct {
-	path, keyFile, contentDir string
-	timeout                   time.Duration
-	keys                      *keyring
-	stateLock, workLock       *flock.Lock
+	path, keyFile        string
+	contentDir, locksDir string
+	timeout              time.Duration
+	keys                 *keyring
+	stateLock, workLock  *flock.Lock
+	dirLocks             sync.Map // of *flock.Lock by file name, so that this process's waiters queue
 }
 
 // Open returns the store in opts.Dir, creating it and its key on first use. A
@@ -55,6 +58,7 @@ func Open(opts Options) (*Store, error) {
 		path:       filepath.Join(dir, "state.db"),
 		keyFile:    keyFile,
 		contentDir: filepath.Join(dir, "content"),
+		locksDir:   filepath.Join(dir, "locks"),
 		timeout:    opts.Timeout,
 		stateLock:  flock.New(filepath.Join(dir, "state.lock")),
 		workLock:   flock.New(filepath.Join(dir, "work.lock")),
@@ -167,44 +171,3 @@ func (s *Store) Generation() (uint64, error) {
 
 // Generation identifies what a View reads, or what an Update will commit if it changes anything.
 func (tx *Tx) Generation() uint64 { return uint64(tx.table.tx.ID()) }
-
-func (s *Store) stateTimeout() time.Duration { return cmp.Or(s.timeout, defaultTimeout) }
-
-func (s *Store) lockState(ctx context.Context, mode flock.Mode) (func(), error) {
-	return s.wait(ctx, s.stateLock, mode, s.stateTimeout())
-}
-
-// LockWork takes the lock under which a user's files are changed. It is
-// separate from the one for transactions, which go on meanwhile. When the wait
-// times out or ctx ends it, the error is ErrBusy.
-func (s *Store) LockWork(ctx context.Context) (unlock func(), err error) {
-	return s.wait(ctx, s.workLock, flock.Exclusive, cmp.Or(s.timeout, defaultWorkTimeout))
-}
-
-// TryLockWork is LockWork without the wait: ErrBusy if any process or
-// goroutine holds the lock.
-func (s *Store) TryLockWork() (unlock func(), err error) {
-	unlock, err = s.workLock.Try(flock.Exclusive)
-	if errors.Is(err, flock.ErrHeld) {
-		return nil, errorf(ErrBusy, "%q is busy with other work; try again", s.path)
-	}
-	return unlock, err
-}
-
-func (s *Store) wait(ctx context.Context, l *flock.Lock, mode flock.Mode, timeout time.Duration) (func(), error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	bounded, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	unlock, err := l.Wait(bounded, mode)
-	switch {
-	case err == nil:
-		return unlock, nil
-	case ctx.Err() != nil:
-		return nil, errorf(ErrBusy, "stopped waiting for %q: %w", s.path, ctx.Err())
-	case bounded.Err() != nil:
-		return nil, errorf(ErrBusy, "%q is still busy after %v; try again", s.path, timeout)
-	}
-	return nil, fmt.Errorf("cannot lock the store: %w", err)
-}

@@ -109,10 +109,14 @@ func (u *upgrader) request(seq uint64) error {
 		r.JobSeqs = append(r.JobSeqs, last)
 	}
 	var preview struct {
-		Roots []string `cbor:"4,keyasint"`
+		Ops   []struct{} `cbor:"2,keyasint"`
+		Roots []string   `cbor:"4,keyasint"`
 	}
 	u.read(previewKey(seq), r, format1.Preview, &preview) // only a governor's preview names roots
 	r.Roots = preview.Roots
+	if len(r.Roots) == 0 && len(preview.Ops) > 0 { // rebuilt from the trash, so it may work anywhere
+		r.Roots = []string{"/"}
+	}
 	u.newKeys = append(u.newKeys, r.historyKeys(u.tx.store.keys)...)
 
 	var source contentSource

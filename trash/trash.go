@@ -10,7 +10,7 @@
 //
 // Nothing here unlinks a user's bytes except [Trash.Purge], inside a slot.
 //
-// The caller runs one job, recovery or purge at a time, across all processes.
+// The caller runs one job or recovery at a time in any directory, across all processes.
 // A process that has a file open can still write to it in the trash.
 package trash
 
@@ -113,7 +113,7 @@ func (s *session) ensureDir(path string) (*fsys.Dir, error) {
 	if err == nil {
 		err = parent.Mkdir(name, 0o700)
 	}
-	if err == nil {
+	if err == nil || errors.Is(err, fs.ErrExist) { // a job in another root may have just made it
 		err = parent.Sync()
 	}
 	if err != nil {

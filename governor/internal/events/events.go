@@ -93,8 +93,7 @@ func (r *reader) read(ctx context.Context) ([]model.LogEntry, error) {
 
 // awaitChange returns once the store has been written to, or after timeout.
 func (r *reader) awaitChange(ctx context.Context, timeout time.Duration) error {
-	st, err := r.ledger.Open()
-	if err != nil {
+	if err := r.ledger.Open(); err != nil {
 		return err
 	}
 	poll := time.NewTicker(pollInterval)
@@ -109,7 +108,7 @@ func (r *reader) awaitChange(ctx context.Context, timeout time.Duration) error {
 		case <-poll.C:
 		}
 		// An error may be a commit in progress. If it is worse, the next read says so.
-		if generation, err := st.Store.Generation(); err != nil || generation != r.generation {
+		if generation, err := r.ledger.Store().Generation(); err != nil || generation != r.generation {
 			return nil
 		}
 	}

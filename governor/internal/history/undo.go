@@ -25,7 +25,15 @@ func (h *History) Undo(ctx context.Context, token model.Token, opts model.UndoOp
 
 // undo with dryRun makes every check, and changes nothing.
 func (h *History) undo(ctx context.Context, token model.Token, opts model.UndoOptions, dryRun bool) (model.Undo, error) {
-	unlock, err := h.Ledger.LockWork(ctx)
+	var owner pending.Record
+	err := h.Ledger.View(ctx, func(tx *pending.Tx) (err error) {
+		owner, err = ledger.OwnerOf(tx, token)
+		return err
+	})
+	if err != nil {
+		return model.Undo{}, failure.Explain(err)
+	}
+	unlock, err := h.Ledger.LockRoots(ctx, ledger.RootsOf(owner))
 	if err != nil {
 		return model.Undo{}, err
 	}
@@ -43,7 +51,7 @@ func (h *History) undo(ctx context.Context, token model.Token, opts model.UndoOp
 		return model.Undo{}, err
 	}
 	rec := found.Record
-	plan, err := h.Ledger.Opened.Trash.PlanUndo(ctx, token, trash.UndoOptions{History: rec.Tokens, Only: only, Force: opts.Force})
+	plan, err := h.Ledger.Trash().PlanUndo(ctx, token, trash.UndoOptions{History: rec.Tokens, Only: only, Force: opts.Force})
 	if err == nil && !opts.Force {
 		err = h.checkSuspects(ctx, rec, plan.Suspects)
 	}
@@ -57,14 +65,10 @@ func (h *History) undo(ctx context.Context, token model.Token, opts model.UndoOp
 	if err := ledger.CheckUndamaged(damaged, undo.Ops); err != nil {
 		return model.Undo{}, err
 	}
-	undo.UndoToken = pending.NewToken()
-	err = h.Ledger.Rewrite(ctx, &rec, func(tx *pending.Tx, rec *pending.Record) error {
-		rec.Working = undo.UndoToken
-		return tx.Put(rec.Status, *rec, pending.Event{})
-	})
+	undo.UndoToken, err = h.Ledger.Claim(ctx, &rec)
 	if err == nil {
 		event := pending.Event{Actor: h.Who.Name, Type: undoEvent(plan, only), Detail: "undoes " + string(token), Paths: only}
-		err = h.Ledger.RunJob(ctx, &rec, model.TaskUndoing, plan.InEffect, event, func(job trash.Job) error { return h.Ledger.Opened.Trash.Undo(ctx, job, plan) })
+		err = h.Ledger.RunJob(ctx, model.TaskUndoing, []ledger.Share{{Record: &rec, InEffect: plan.InEffect, Event: event}}, func(job trash.Job) error { return h.Ledger.Trash().Undo(ctx, job, plan) })
 	}
 	if err != nil {
 		return model.Undo{}, explainUndo(token, only, err)
@@ -94,7 +98,7 @@ func (h *History) checkSuspects(ctx context.Context, undone pending.Record, susp
 		return nil
 	}
 	var conflicts []trash.Conflict
-	err := h.Ledger.Opened.Store.View(ctx, func(tx *pending.Tx) error {
+	err := h.Ledger.Store().View(ctx, func(tx *pending.Tx) error {
 		for rec, err := range tx.Records(model.StatusExecuted) {
 			if err != nil || rec.ID == undone.ID || rec.Updated.Before(undone.Created) {
 				return err
@@ -120,7 +124,7 @@ func (h *History) checkSuspects(ctx context.Context, undone pending.Record, susp
 }
 
 func (h *History) findUndoable(ctx context.Context, token model.Token) (req *ledger.Stored, damaged []*ledger.Stored, err error) {
-	err = h.Ledger.Transact(ctx, (*pending.Store).View, true, func(tx *pending.Tx) error {
+	err = h.Ledger.View(ctx, func(tx *pending.Tx) error {
 		rec, err := ledger.OwnerOf(tx, token)
 		if err != nil {
 			return err

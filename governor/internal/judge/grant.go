@@ -13,6 +13,8 @@ import (
 	"github.com/filegov/filegov/trash"
 )
 
+var errSpent = errors.New("another call has spent the grant")
+
 // snapshot saves the files of a call that the rules allow.
 func (h *Judge) snapshot(ctx context.Context, pol *policy.Policy, d *ledger.Draft) (model.Request, error) {
 	req, parts, err := d.ToStored(h.Ledger.Timeouts.Expire)
@@ -45,12 +47,12 @@ func (h *Judge) spendOrPark(ctx context.Context, pol *policy.Policy, d *ledger.D
 		if err != nil {
 			return nil, err
 		} else if req.Status != model.StatusGranted || ledger.IsDue(req.Record) {
-			return nil, ledger.ErrUnchanged
+			return nil, errSpent
 		}
 		req.Working = pending.NewToken()
 		return req, tx.Put(model.StatusGranted, req.Record, pending.Event{})
 	})
-	if errors.Is(err, ledger.ErrUnchanged) { // another call has spent it
+	if errors.Is(err, errSpent) {
 		return h.Ledger.Park(ctx, d)
 	}
 	return req, err
@@ -71,7 +73,7 @@ func (h *Judge) findGrants(ctx context.Context, d *ledger.Draft) (granted model.
 				if err != nil {
 					return err
 				} else if other.Seal.Call == d.Seal.Call {
-					outdated = append(outdated, other.Stored)
+					outdated = append(outdated, other)
 				}
 			}
 		}
@@ -80,16 +82,12 @@ func (h *Judge) findGrants(ctx context.Context, d *ledger.Draft) (granted model.
 	return granted, outdated, err
 }
 
-func loadCall(tx *pending.Tx, rec pending.Record) (*ledger.Sealed, error) {
+func loadCall(tx *pending.Tx, rec pending.Record) (*ledger.Stored, error) {
 	req, err := ledger.Load(tx, rec)
 	if err != nil {
 		return nil, err
 	}
-	call, err := ledger.LoadSealed(tx, req) // a call has no content to close
-	if err == nil {
-		_, err = call.Unseal()
-	}
-	return call, err
+	return req, req.LoadSeal(tx) // a call has no content to close
 }
 
 // save claims a request for the drafted call, and copies its files at risk to the trash.
@@ -102,13 +100,13 @@ func (h *Judge) save(ctx context.Context, pol *policy.Policy, d *ledger.Draft, c
 		}
 		paths = append(paths, path)
 	}
-	unlock, err := h.Ledger.LockWork(ctx)
+	unlock, err := h.Ledger.LockRoots(ctx, ledger.RootsOf(pending.Record{Roots: d.Preview.Roots}))
 	if err != nil {
 		return model.Request{}, err
 	}
 	defer unlock()
 	var req *ledger.Stored
-	err = h.Ledger.UpdateWhileWorking(ctx, func(tx *pending.Tx) error {
+	err = h.Ledger.Update(ctx, func(tx *pending.Tx) error {
 		damaged, err := ledger.LoadDamaged(tx)
 		if err == nil {
 			err = ledger.CheckUndamaged(damaged, d.Preview.Ops)
@@ -121,7 +119,8 @@ func (h *Judge) save(ctx context.Context, pol *policy.Policy, d *ledger.Draft, c
 	if err != nil {
 		return model.Request{}, err
 	}
-	return req.Result(h.Ledger.RunJob(ctx, &req.Record, model.TaskSaving, true, pending.Event{Actor: "agent " + h.Scope.Agent}, func(job trash.Job) error {
-		return h.Ledger.Opened.Trash.Save(ctx, job, paths)
+	share := ledger.Share{Record: &req.Record, InEffect: true, Event: pending.Event{Actor: "agent " + h.Scope.Agent}}
+	return req.Result(h.Ledger.RunJob(ctx, model.TaskSaving, []ledger.Share{share}, func(job trash.Job) error {
+		return h.Ledger.Trash().Save(ctx, job, paths)
 	}))
 }

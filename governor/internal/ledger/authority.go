@@ -17,8 +17,10 @@ type Authority struct {
 	AllOrgs bool
 }
 
+// MayReview reports whether the reviewer has authority in org.
 func (who Authority) MayReview(org string) bool { return who.AllOrgs || slices.Contains(who.Orgs, org) }
 
+// Authorize refuses a request of another org.
 func (who Authority) Authorize(rec pending.Record) error {
 	if !who.MayReview(rec.Scope.Org) {
 		return failure.New(model.CodeForbidden, "ask a reviewer of the request's own org", "request %s belongs to an org that %s does not review", rec.ID, who.Name)

@@ -33,8 +33,10 @@ func (l *Ledger) Backlog(ctx context.Context, who Authority) (sum model.Backlog,
 				return err
 			}
 			org := all.orgs[rec.Scope.Org]
-			if org.Pending++; org.Latest == "" {
-				org.Latest, org.since = rec.ID, rec.Created
+			org.Pending++
+			if org.Latest == "" {
+				org.Latest = rec.ID
+				org.since = rec.Created
 			}
 			all.orgs[rec.Scope.Org] = org
 		}
@@ -49,8 +51,10 @@ func (l *Ledger) Backlog(ctx context.Context, who Authority) (sum model.Backlog,
 		if !who.MayReview(name) {
 			continue
 		}
-		if sum.Pending += org.Pending; org.since.After(latest) {
-			sum.Latest, latest = org.Latest, org.since
+		sum.Pending += org.Pending
+		if org.since.After(latest) {
+			sum.Latest = org.Latest
+			latest = org.since
 		}
 	}
 	return sum, nil

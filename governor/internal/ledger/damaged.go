@@ -12,12 +12,11 @@ import (
 
 // Settled brings the store up to date, and returns the requests that are damaged.
 func (l *Ledger) Settled(ctx context.Context) (damaged []*Stored, err error) {
-	st, err := l.Open()
-	if err != nil {
+	if err := l.Open(); err != nil {
 		return nil, err
 	}
 	if quiet := l.quietAt.Load(); quiet != 0 {
-		if now, err := st.Store.Generation(); err == nil && now == quiet {
+		if now, err := l.store.Generation(); err == nil && now == quiet {
 			return nil, nil
 		}
 	}
@@ -28,6 +27,7 @@ func (l *Ledger) Settled(ctx context.Context) (damaged []*Stored, err error) {
 	return damaged, err
 }
 
+// LoadDamaged returns the requests that could not be rolled back.
 func LoadDamaged(tx *pending.Tx) (damaged []*Stored, err error) {
 	for rec, err := range tx.Records(model.StatusDamaged) {
 		var req *Stored
@@ -45,11 +45,7 @@ func LoadDamaged(tx *pending.Tx) (damaged []*Stored, err error) {
 // CheckUndamaged refuses ops on paths that a damaged request may have half changed.
 func CheckUndamaged(damaged []*Stored, ops []model.Effect) error {
 	for _, req := range damaged {
-		p, err := req.preview()
-		if err != nil {
-			return err
-		}
-		theirs := effects.NewPathSet(p.Ops)
+		theirs := effects.NewPathSet(req.Preview.Ops)
 		for _, e := range ops {
 			for _, path := range []string{e.Path, e.To} {
 				if theirs.Overlaps(path) {

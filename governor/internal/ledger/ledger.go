@@ -34,58 +34,71 @@ type Ledger struct {
 	quietAt atomic.Uint64
 	backlog atomic.Pointer[backlog]
 
-	mu     sync.Mutex
-	Opened *state
+	mu    sync.Mutex
+	store *pending.Store
+	trash *trash.Trash
 }
 
-// state is the store and the trash, opened on first use: most hook calls need neither.
-type state struct {
-	Store *pending.Store
-	Trash *trash.Trash
+// New returns a Ledger. It opens nothing yet: most hook calls never need the store.
+func New(settings *policy.Settings, listeners *listen.Listeners, timeouts Timeouts) *Ledger {
+	return &Ledger{Settings: settings, Listeners: listeners, Timeouts: timeouts}
 }
 
-func (l *Ledger) Open() (*state, error) {
+// Open opens the store and the trash, unless they are open. View, Update and
+// LockRoots call it themselves.
+func (l *Ledger) Open() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.Opened != nil {
-		return l.Opened, nil
+	if l.store != nil {
+		return nil
 	}
 	if err := l.checkStoreExists(); err != nil {
-		return nil, err
+		return err
 	}
 	return l.openOrCreate()
 }
 
-// checkStoreExists keeps a lost store or key from passing for a first use.
-func (l *Ledger) checkStoreExists() error {
-	if _, err := os.Lstat(l.Settings.Home.StoreFile()); !errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if slots, _ := os.ReadDir(l.Settings.Home.TrashDir()); len(slots) == 0 {
-		return nil
-	}
-	if _, err := os.Lstat(l.Settings.Home.StoreFile()); err == nil {
-		return nil // another process has just made it, and filled a slot
-	}
-	if _, err := os.Lstat(l.Settings.Home.KeyFile()); err != nil {
-		return &model.Error{Code: model.CodeDamaged, Message: "the key " + l.Settings.Home.KeyFile() + " is missing, but the trash holds files", Hint: failure.HintKey, Cause: pending.ErrKey}
-	}
-	return &model.Error{Code: model.CodeDamaged, Message: "the store " + l.Settings.Home.StoreFile() + " is missing, but the trash holds files", Hint: failure.HintRepair, Cause: pending.ErrDamaged}
-}
-
-func (l *Ledger) openOrCreate() (*state, error) {
-	store, err := pending.Open(pending.Options{Dir: l.Settings.Home.StateDir, KeyFile: l.Settings.Home.KeyFile(), Timeout: l.Timeouts.Lock})
-	if err != nil {
-		return nil, failure.Explain(err)
-	}
-	l.Opened = &state{Store: store, Trash: trash.New(l.Settings.Home.TrashDir(), store.Secret("manifest"))}
-	return l.Opened, nil
-}
-
-// Create starts a new store where the old one is lost.
+// Create is Open, but starts a new store where the old one is lost.
 func (l *Ledger) Create() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	_, err := l.openOrCreate()
-	return err
+	if l.store != nil {
+		return nil
+	}
+	return l.openOrCreate()
+}
+
+// Store returns the store, once Open has succeeded.
+func (l *Ledger) Store() *pending.Store { return l.store }
+
+// Trash returns the trash, once Open has succeeded.
+func (l *Ledger) Trash() *trash.Trash { return l.trash }
+
+// checkStoreExists keeps a lost store or key from passing for a first use.
+func (l *Ledger) checkStoreExists() error {
+	home := l.Settings.Home
+	if _, err := os.Lstat(home.StoreFile()); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if slots, _ := os.ReadDir(home.TrashDir()); len(slots) == 0 {
+		return nil
+	}
+	if _, err := os.Lstat(home.StoreFile()); err == nil {
+		return nil // another process has just made it, and filled a slot
+	}
+	if _, err := os.Lstat(home.KeyFile()); err != nil {
+		return &model.Error{Code: model.CodeDamaged, Message: "the key " + home.KeyFile() + " is missing, but the trash holds files", Hint: failure.HintKey, Cause: pending.ErrKey}
+	}
+	return &model.Error{Code: model.CodeDamaged, Message: "the store " + home.StoreFile() + " is missing, but the trash holds files", Hint: failure.HintRepair, Cause: pending.ErrDamaged}
+}
+
+func (l *Ledger) openOrCreate() error {
+	home := l.Settings.Home
+	store, err := pending.Open(pending.Options{Dir: home.StateDir, KeyFile: home.KeyFile(), Timeout: l.Timeouts.Lock})
+	if err != nil {
+		return failure.Explain(err)
+	}
+	l.store = store
+	l.trash = trash.New(home.TrashDir(), store.Secret("manifest"))
+	return nil
 }

@@ -53,10 +53,10 @@ func (l *Ledger) List(ctx context.Context, who Authority, opts model.ListOptions
 	slices.Reverse(found)
 	slices.SortStableFunc(found, func(a, b *Stored) int { return a.Created.Compare(b.Created) })
 	requests := make([]model.Request, len(found))
-	for i := 0; i < len(found) && err == nil; i++ {
-		requests[i], err = found[i].request()
+	for i, req := range found {
+		requests[i] = req.Request()
 	}
-	return requests, err
+	return requests, nil
 }
 
 // Find resolves an id or a token, or its first digits, among the requests that who may see.

@@ -12,7 +12,6 @@ import (
 	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/codec"
-	"github.com/filegov/filegov/internal/disk/codec/format1"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
 )
@@ -21,11 +20,9 @@ import (
 type Draft struct {
 	scope   model.Scope
 	Preview Preview
-	Seal    seal
+	Seal    Seal
 	content *pending.Content
 	Ruling  policy.Ruling
-	// ToApprover says that it may be decided at once, so nobody is notified yet.
-	ToApprover bool
 }
 
 // NewDraft simulates plan and captures its content.
@@ -36,7 +33,7 @@ func (l *Ledger) NewDraft(ctx context.Context, pol *policy.Policy, scope model.S
 		return nil, err
 	}
 	sim := simulate.New(ctx, pol, scope, l.Listeners)
-	sim.Dir, sim.Content = plan.Dir, l.Opened.Store.NewContent()
+	sim.Dir, sim.Content = plan.Dir, l.store.NewContent()
 	d, err := Simulated(sim, plan)
 	if err == nil {
 		err = CheckUndamaged(damaged, d.Preview.Ops)
@@ -59,12 +56,14 @@ func Simulated(s *simulate.Simulation, plan model.Plan) (*Draft, error) {
 	return &Draft{
 		scope: s.Scope, content: s.Content, Ruling: s.Ruling,
 		Preview: Preview{Reason: plan.Reason, Ops: s.Effects, Warnings: s.Warnings.List, Roots: s.Roots, RunByHost: s.AtRisk},
-		Seal:    seal{Terms: s.Terms, Preconditions: s.Preconditions},
+		Seal:    Seal{Terms: s.Terms, Preconditions: s.Preconditions},
 	}, nil
 }
 
+// Close drops the content, unless it has been stored.
 func (d *Draft) Close() { _ = d.content.Close() }
 
+// Fingerprint covers the scope, the operations, their content and the state of their targets.
 func (d *Draft) Fingerprint() string {
 	return fingerprint(d.scope, d.Seal.Call, d.Preview.Ops, d.Seal.Preconditions)
 }
@@ -72,11 +71,16 @@ func (d *Draft) Fingerprint() string {
 // ToStored makes the draft ready for the store, so that little is left to do under its lock.
 func (d *Draft) ToStored(expire time.Duration) (*Stored, pending.Parts, error) {
 	now := time.Now()
-	req := &Stored{decoded: &d.Preview, Record: pending.Record{
+	req := &Stored{Preview: d.Preview, Seal: d.Seal, Record: pending.Record{
 		ID: pending.NewID(), Scope: d.scope, Status: model.StatusPending, Fingerprint: d.Fingerprint(), Created: now, Updated: now, Expires: now.Add(expire),
 		Roots: d.Preview.Roots,
 	}}
-	parts := pending.Parts{Preview: codec.Encode(d.Preview), Seal: codec.Encode(d.Seal)}
+	if command := d.Preview.Exact; len(command) > maxKeptCommand {
+		req.Seal.Command = command
+		req.Preview.Exact = commandStart(command)
+		req.Preview.Cut = true
+	}
+	parts := pending.Parts{Preview: codec.Encode(req.Preview), Seal: codec.Encode(req.Seal)}
 	if d.content == nil || d.content.Size() == 0 {
 		return req, parts, nil
 	}
@@ -84,70 +88,67 @@ func (d *Draft) ToStored(expire time.Duration) (*Stored, pending.Parts, error) {
 	return req, parts, d.content.Finish()
 }
 
-// ErrUnchanged ends a transaction that has nothing to write, which saves its syncs.
-var ErrUnchanged = errors.New("nothing to write")
-
-// Park stores the draft, unless the same request is waiting already.
+// Park is Submit for a request that only a person can decide, and notifies them.
 func (l *Ledger) Park(ctx context.Context, d *Draft) (model.Request, error) {
+	req, err := l.Submit(ctx, d)
+	if err == nil && !req.Repeated {
+		l.Listeners.Notify(req)
+	}
+	return req, err
+}
+
+// Submit stores the draft as a pending request, unless the same one is waiting already.
+func (l *Ledger) Submit(ctx context.Context, d *Draft) (model.Request, error) {
 	req, parts, err := d.ToStored(l.Timeouts.Expire)
 	if err != nil {
 		return model.Request{}, failure.Explain(err)
 	}
+	var waiting *Stored
 	var quietAt uint64
-	err = l.update(ctx, func(tx *pending.Tx) error {
-		if working, err := tx.Working(); err == nil && len(working) == 0 {
-			quietAt = tx.Generation()
-		}
-		switch earlier, err := tx.Latest(req.Fingerprint); {
+	err = l.Update(ctx, func(tx *pending.Tx) error {
+		earlier, err := tx.Latest(req.Fingerprint)
+		switch {
 		case errors.Is(err, pending.ErrNotFound):
 		case err != nil:
 			return err
-		case isOpen(earlier) && !d.outlives(tx, earlier):
-			if req, err = Load(tx, earlier); err != nil {
-				return err
-			}
-			return ErrUnchanged
+		case hasSeal(earlier.Status) && !IsDue(earlier) && !d.lostItsRoot(tx, earlier):
+			waiting, err = Load(tx, earlier)
+			return err
 		case earlier.Status == model.StatusDenied:
-			d.Preview.Warnings = append(d.Preview.Warnings, deniedBefore(earlier))
-			parts.Preview = codec.Encode(d.Preview)
+			req.Preview.Warnings = append(req.Preview.Warnings, deniedBefore(earlier))
+			parts.Preview = codec.Encode(req.Preview)
+		}
+		if working, err := tx.Working(); err == nil && len(working) == 0 {
+			quietAt = tx.Generation()
 		}
 		return Add(tx, req, parts)
 	})
-	if errors.Is(err, ErrUnchanged) {
-		return req.Repeated()
-	} else if err != nil {
+	if err != nil {
 		return model.Request{}, failure.Explain(err)
 	}
+	if waiting != nil {
+		return waiting.Repeated()
+	}
 	l.quietAt.Store(quietAt)
-	parked, err := req.request()
 	if d.Ruling.Decision != model.Allow {
 		l.Listeners.Emit(model.Event{Type: model.EventApprovalRequested}, req.Record)
-		if !d.ToApprover {
-			l.Listeners.Notify(parked)
-		}
 	}
-	return parked, err
+	return req.Request(), nil
 }
 
-// outlives reports whether the draft can be approved where its twin no longer
-// can, because a root that was saved then has been removed.
-func (d *Draft) outlives(tx *pending.Tx, twin pending.Record) bool {
-	var then seal
-	if data, err := tx.Seal(twin.ID); err != nil || decodePart(twin.ID, data, format1.Seal, &then) != nil {
-		return false
-	}
-	return slices.ContainsFunc(d.Preview.Roots, func(root string) bool {
+// lostItsRoot reports whether an earlier request for the same operations was
+// made in a saved root that has since been removed. It would be refused, while
+// the draft, whose maker named that root for this once, can be approved.
+func (d *Draft) lostItsRoot(tx *pending.Tx, earlier pending.Record) bool {
+	then, err := readSeal(tx, earlier.ID)
+	return err == nil && slices.ContainsFunc(d.Preview.Roots, func(root string) bool {
 		return slices.Contains(then.Terms.Saved, root) && !slices.Contains(d.Seal.Terms.Saved, root)
 	})
 }
 
+// Add stores what ToStored returned.
 func Add(tx *pending.Tx, req *Stored, parts pending.Parts) error {
 	return tx.Add(req.Record, parts, pending.Event{Time: req.Created, Type: "requested", Actor: "agent " + req.Scope.Agent})
-}
-
-// isOpen reports whether a request may yet run.
-func isOpen(rec pending.Record) bool {
-	return !IsDue(rec) && slices.Contains([]model.Status{model.StatusPending, model.StatusGranted, model.StatusRunning}, rec.Status)
 }
 
 func deniedBefore(earlier pending.Record) model.Warning {
@@ -164,7 +165,7 @@ func (l *Ledger) Refuse(ctx context.Context, scope model.Scope, err error) error
 	if e.Code == model.CodeFailed || e.Code == model.CodeBusy || e.Cause != nil && e.Code == model.CodeDamaged {
 		return e // a fault, not a refusal
 	}
-	event := pending.Event{Type: "refused", Actor: "gate", Scope: scope, Detail: string(e.Code) + ": " + e.Message}
+	event := pending.Event{Type: "refused", Actor: "gate", Scope: scope, Detail: string(e.Code) + ": " + mask(e.Message)}
 	for _, p := range e.Problems {
 		event.Paths = append(event.Paths, p.Path)
 	}
@@ -174,7 +175,7 @@ func (l *Ledger) Refuse(ctx context.Context, scope model.Scope, err error) error
 
 // audit records something that changed nothing. It stands whether or not the log can be written.
 func (l *Ledger) audit(ctx context.Context, event pending.Event) {
-	if st, err := l.Open(); err == nil {
-		_ = st.Store.Update(ctx, func(tx *pending.Tx) error { return tx.Audit(event) })
+	if l.Open() == nil {
+		_ = l.store.Update(ctx, func(tx *pending.Tx) error { return tx.Audit(event) })
 	}
 }

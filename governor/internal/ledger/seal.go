@@ -18,55 +18,40 @@ import (
 	"github.com/filegov/filegov/pending"
 )
 
-// A seal is what approval checks a request against. It is stored until the request ends.
-type seal struct {
+// A Seal is what approval checks a request against. It is stored until the request ends.
+type Seal struct {
 	Terms         policy.Terms            `cbor:"1,keyasint,omitempty"`
 	Preconditions []simulate.Precondition `cbor:"2,keyasint,omitempty"`
 	// Call digests the tool, directory and command that a grant is bound to.
 	Call string `cbor:"3,keyasint,omitempty"`
+	// Command is the whole of one that the preview has only the start of.
+	Command string `cbor:"4,keyasint,omitempty"`
 }
 
-// A Sealed request is one that can still run, with all that it takes.
-type Sealed struct {
-	*Stored
-	encodedSeal []byte
-	Seal        seal
-	Content     *pending.Content
-	policy      *policy.Policy // once sealedPolicy has made it
+func hasSeal(s model.Status) bool {
+	return s == model.StatusPending || s == model.StatusGranted || s == model.StatusRunning
 }
 
-func LoadSealed(tx *pending.Tx, req *Stored) (*Sealed, error) {
-	data, err := tx.Seal(req.ID)
-	if err != nil {
-		return nil, err
+func readSeal(tx *pending.Tx, id model.ID) (seal Seal, err error) {
+	data, err := tx.Seal(id)
+	if err == nil {
+		err = decodePart(id, data, format1.Seal, &seal)
 	}
-	content, err := tx.Content(req.ID)
-	return &Sealed{Stored: req, encodedSeal: data, Content: content}, err
+	return seal, err
 }
 
-// Unseal decodes what loadSealed read.
-func (s *Sealed) Unseal() (*Preview, error) {
-	if s.encodedSeal != nil {
-		if err := decodePart(s.ID, s.encodedSeal, format1.Seal, &s.Seal); err != nil {
-			return nil, err
-		}
-		s.encodedSeal = nil
+// LoadSeal reads the seal and opens the content of a request that can still run.
+func (s *Stored) LoadSeal(tx *pending.Tx) (err error) {
+	if s.Seal, err = readSeal(tx, s.ID); err != nil {
+		return err
 	}
-	return s.preview()
-}
-
-func (s *Sealed) Close() {
-	if s == nil {
-		return
-	}
-	_ = s.Content.Close() // it was only read
-	if s.policy != nil {
-		s.policy.Close()
-	}
+	s.Content, err = tx.Content(s.ID)
+	return err
 }
 
 // ops returns the operations as they were resolved.
-func (s *Sealed) ops(p *Preview) []model.Op {
+func (s *Stored) ops() []model.Op {
+	p := &s.Preview
 	ops := make([]model.Op, len(p.Ops))
 	for i, e := range p.Ops {
 		f := s.Seal.Preconditions[i]
@@ -99,7 +84,8 @@ func fingerprint(scope model.Scope, call string, effects []model.Effect, facts [
 
 // SealedPolicy returns the terms that admitted a request, tightened by today's.
 // The policy is closed with the request.
-func (l *Ledger) SealedPolicy(req *Sealed, p *Preview) (_ *policy.Policy, err error) {
+func (l *Ledger) SealedPolicy(req *Stored) (_ *policy.Policy, err error) {
+	p := &req.Preview
 	if req.policy != nil {
 		return req.policy, req.policy.CheckKnown(p.Roots...)
 	}
@@ -117,15 +103,26 @@ func (l *Ledger) SealedPolicy(req *Sealed, p *Preview) (_ *policy.Policy, err er
 	return req.policy, req.policy.CheckKnown(p.Roots...)
 }
 
+// Recheck makes the check that an approval would, on a request with its seal. It takes no lock and changes nothing.
+func (l *Ledger) Recheck(ctx context.Context, req *Stored) error {
+	_, err := l.recheck(ctx, req)
+	return err
+}
+
 // recheck simulates a sealed request again, on the disk as it is now. It fails
 // unless the gate still admits it and it would do just what was shown.
-func (l *Ledger) recheck(ctx context.Context, req *Sealed, pol *policy.Policy, p *Preview) (*simulate.Simulation, error) {
+func (l *Ledger) recheck(ctx context.Context, req *Stored) (*simulate.Simulation, error) {
+	pol, err := l.SealedPolicy(req)
+	if err != nil {
+		return nil, err
+	}
+	p := &req.Preview
 	sim := simulate.New(ctx, pol, req.Scope, l.Listeners)
 	sim.AtRisk = p.RunByHost
 	for _, f := range req.Seal.Preconditions {
 		sim.Spans = append(sim.Spans, f.Content)
 	}
-	if err := sim.Run(req.ops(p)); err != nil {
+	if err := sim.Run(req.ops()); err != nil {
 		return nil, err
 	}
 	if refused := slices.DeleteFunc(slices.Clone(sim.Refusals), func(r simulate.Refusal) bool { return !failure.ByPolicy(r.Code) }); len(refused) > 0 {

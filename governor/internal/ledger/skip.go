@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/filegov/filegov/governor/internal/effects"
@@ -16,31 +15,32 @@ import (
 // Skip replaces a pending request by one without the operations that opts skips.
 func (l *Ledger) Skip(ctx context.Context, who Authority, id model.ID, opts model.ApproveOptions) (model.Request, error) {
 	var req, replacement *Stored
-	var old *Sealed
-	defer func() { old.Close() }()
+	defer func() { req.Close() }()
 	err := l.View(ctx, func(tx *pending.Tx) (err error) {
 		if req, err = Get(tx, who.Authorize, id); err != nil {
 			return err
 		}
-		switch err = CheckApprovable(req.Record, opts.Fingerprint); {
-		case err == nil:
-			old, err = LoadSealed(tx, req)
-		case errors.Is(err, ErrUnchanged):
-			err = ErrEnded(req.Record)
-		case errors.Is(err, model.ErrDecided) && req.ReplacedBy != "":
-			replacement, err = Get(tx, who.Authorize, req.ReplacedBy)
+		if err := checkFingerprint(req.Record, opts.Fingerprint); err != nil {
+			return err
 		}
-		return err
+		if req.ReplacedBy != "" {
+			replacement, err = Get(tx, who.Authorize, req.ReplacedBy)
+			return err
+		}
+		if err := checkPending(req.Record); err != nil {
+			return err
+		}
+		return req.LoadSeal(tx)
 	})
 	switch {
 	case err != nil:
 		return req.Result(err)
 	case replacement != nil && replacement.isWithout(req, opts):
-		return replacement.request()
+		return replacement.Request(), nil
 	case replacement != nil:
 		return req.Result(ErrEnded(req.Record))
 	}
-	d, err := l.draftWithout(ctx, old, opts)
+	d, err := l.draftWithout(ctx, req, opts)
 	if err != nil {
 		return req.Result(l.FailCheck(ctx, req, err))
 	}
@@ -50,7 +50,9 @@ func (l *Ledger) Skip(ctx context.Context, who Authority, id model.ID, opts mode
 		return req.Result(err)
 	}
 	err = l.Rewrite(ctx, &req.Record, func(tx *pending.Tx, rec *pending.Record) error {
-		rec.Decider, rec.ReplacedBy, rec.Note = who.Name, next.ID, "replaced by "+string(next.ID)
+		rec.Decider = who.Name
+		rec.ReplacedBy = next.ID
+		rec.Note = "replaced by " + string(next.ID)
 		if err := SetStatus(tx, rec, model.StatusCancelled, pending.Event{Actor: who.Name, Detail: rec.Note}); err != nil {
 			return err
 		}
@@ -60,32 +62,25 @@ func (l *Ledger) Skip(ctx context.Context, who Authority, id model.ID, opts mode
 		return req.Result(err)
 	}
 	l.Listeners.Emit(model.Event{Type: model.EventApprovalResolved, Message: req.Note}, req.Record)
-	return next.request()
+	return next.Request(), nil
 }
 
 // isWithout reports whether s is what skipping as in opts makes of old, so that a retry repeats.
 func (s *Stored) isWithout(old *Stored, opts model.ApproveOptions) bool {
-	was, wasErr := old.preview()
-	now, nowErr := s.preview()
-	if wasErr != nil || nowErr != nil {
-		return false
-	}
+	was, now := &old.Preview, &s.Preview
 	kept, err := keptOps(was, opts)
 	return err == nil && slices.EqualFunc(kept, now.Ops, func(i int, e model.Effect) bool {
 		return was.Ops[i].Op == e.Op && was.Ops[i].Path == e.Path && was.Ops[i].To == e.To
 	})
 }
 
-func (l *Ledger) draftWithout(ctx context.Context, old *Sealed, opts model.ApproveOptions) (*Draft, error) {
-	p, err := old.Unseal()
-	if err != nil {
-		return nil, err
-	}
+func (l *Ledger) draftWithout(ctx context.Context, old *Stored, opts model.ApproveOptions) (*Draft, error) {
+	p := &old.Preview
 	kept, err := keptOps(p, opts)
 	if err != nil {
 		return nil, err
 	}
-	all := old.ops(p)
+	all := old.ops()
 	var ops []model.Op
 	var effects []model.Effect
 	var facts []simulate.Precondition
@@ -95,18 +90,18 @@ func (l *Ledger) draftWithout(ctx context.Context, old *Sealed, opts model.Appro
 		}
 		ops, effects, facts = append(ops, all[i]), append(effects, p.Ops[i]), append(facts, old.Seal.Preconditions[i])
 	}
-	pol, err := l.SealedPolicy(old, p)
+	pol, err := l.SealedPolicy(old)
 	if err != nil {
 		return nil, err
 	}
 	sim := simulate.New(ctx, pol, old.Scope, l.Listeners)
-	sim.Content = l.Opened.Store.NewContent()
+	sim.Content = l.store.NewContent()
 	d, err := Simulated(sim, model.Plan{Reason: p.Reason, Ops: ops})
 	// What is left must still do just what the reviewer was shown: skipping a
 	// move out of a folder must not send that file to the trash with the folder.
 	if err == nil || len(sim.Refusals) > 0 {
 		if changed := sim.StaleOps(effects, facts); len(changed) > 0 {
-			if _, err = l.recheck(ctx, old, pol, p); err == nil {
+			if _, err = l.recheck(ctx, old); err == nil {
 				e := failure.OfProblems(model.CodeConflict, "nothing was changed; skip that path too, or deny the request and say what to leave out", "other operations depend on the skipped ones", changed)
 				e.Reason = model.ReasonDependsOnSkipped
 				err = e
@@ -117,7 +112,8 @@ func (l *Ledger) draftWithout(ctx context.Context, old *Sealed, opts model.Appro
 		_ = sim.Content.Close()
 		return nil, err
 	}
-	d.Preview.MadeFrom, d.Preview.Exact = old.ID, p.Exact
+	d.Preview.MadeFrom = old.ID
+	d.Preview.Exact = old.Command()
 	return d, nil
 }
 

@@ -11,32 +11,42 @@ import (
 	"github.com/filegov/filegov/pending"
 )
 
+// WithDefaults fills in an empty org and agent.
 func WithDefaults(scope model.Scope) model.Scope {
-	scope.Org, scope.Agent = cmp.Or(scope.Org, "local"), cmp.Or(scope.Agent, "agent")
+	scope.Org = cmp.Or(scope.Org, "local")
+	scope.Agent = cmp.Or(scope.Agent, "agent")
 	return scope
 }
 
-// A authorizer says whether a handle may know of a request, and if not, how it is told.
+// An authorizer says whether a handle may know of a request, and if not, how it is told.
 type authorizer func(pending.Record) error
 
+// ErrNoSuch is the error for a request that does not exist, or that its caller may not know of.
 func ErrNoSuch(name string) error {
 	return failure.New(model.CodeNotFound, failure.HintList, "there is no request %q", name)
 }
 
 // Get loads a request that the handle may see.
 func Get(tx *pending.Tx, sees authorizer, id model.ID) (*Stored, error) {
-	rec, err := tx.Get(id)
-	if errors.Is(err, pending.ErrNotFound) {
-		return nil, ErrNoSuch(string(id))
-	} else if err != nil {
-		return nil, err
-	}
-	if err := sees(rec); err != nil {
+	rec, err := getRecord(tx, sees, id)
+	if err != nil {
 		return nil, err
 	}
 	return Load(tx, rec)
 }
 
+func getRecord(tx *pending.Tx, sees authorizer, id model.ID) (pending.Record, error) {
+	rec, err := tx.Get(id)
+	if errors.Is(err, pending.ErrNotFound) {
+		return rec, ErrNoSuch(string(id))
+	}
+	if err != nil {
+		return rec, err
+	}
+	return rec, sees(rec)
+}
+
+// Status returns a request as it stands.
 func (l *Ledger) Status(ctx context.Context, sees authorizer, id model.ID) (model.Request, error) {
 	var req *Stored
 	err := l.View(ctx, func(tx *pending.Tx) (err error) {
@@ -46,6 +56,7 @@ func (l *Ledger) Status(ctx context.Context, sees authorizer, id model.ID) (mode
 	return req.Result(err)
 }
 
+// Wait returns a request once it is neither pending nor running.
 func (l *Ledger) Wait(ctx context.Context, sees authorizer, id model.ID) (model.Request, error) {
 	// Even a wait that has no time left reports where the request stands.
 	req, err := l.Status(context.WithoutCancel(ctx), sees, id)

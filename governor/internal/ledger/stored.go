@@ -1,11 +1,11 @@
 package ledger
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/filegov/filegov/governor/internal/effects"
+	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/codec"
 	"github.com/filegov/filegov/internal/disk/codec/format1"
@@ -13,7 +13,7 @@ import (
 	"github.com/filegov/filegov/pending"
 )
 
-// A Preview is the part of a request that never changes, as it is stored.
+// A Preview is the part of a request that a reviewer is shown. It is kept for good.
 type Preview struct {
 	Reason    string          `cbor:"1,keyasint,omitempty"`
 	Ops       []model.Effect  `cbor:"2,keyasint,omitempty"`
@@ -22,24 +22,57 @@ type Preview struct {
 	MadeFrom  model.ID        `cbor:"5,keyasint,omitempty"`
 	Exact     string          `cbor:"6,keyasint,omitempty"`
 	RunByHost bool            `cbor:"7,keyasint,omitempty"`
+	Cut       bool            `cbor:"8,keyasint,omitempty"` // Exact is only the start of the command
 }
 
-// A Stored request is its record and its preview, which is decoded only once
-// the store's lock has been released.
+// A Stored request is one that has been read from the store, or is about to be added.
 type Stored struct {
 	pending.Record
 	pending.Order
-	encoded []byte
-	decoded *Preview
+	Preview Preview
+
+	// LoadSeal sets these, for a request that can still run. Close releases them.
+	Seal    Seal
+	Content *pending.Content
+
+	policy *policy.Policy // once SealedPolicy has made it
+	unlock func()         // of its roots, if it is held
 }
 
+// Load reads the request that rec is the record of.
 func Load(tx *pending.Tx, rec pending.Record) (*Stored, error) {
+	s := &Stored{Record: rec}
 	data, err := tx.Preview(rec.ID)
 	if err != nil {
 		return nil, err
 	}
-	order, err := tx.Order(rec.ID)
-	return &Stored{Record: rec, Order: order, encoded: data}, err
+	if err := decodePart(rec.ID, data, format1.Preview, &s.Preview); err != nil {
+		return nil, err
+	}
+	for i, e := range s.Preview.Ops {
+		s.Preview.Ops[i] = effects.WithRawPaths(e)
+	}
+	if s.Preview.Cut && hasSeal(rec.Status) { // which has the whole command
+		if s.Seal, err = readSeal(tx, rec.ID); err != nil {
+			return nil, err
+		}
+	}
+	s.Order, err = tx.Order(rec.ID)
+	return s, err
+}
+
+// Close releases what LoadSeal, SealedPolicy and Hold took. It may be called on nil.
+func (s *Stored) Close() {
+	if s == nil {
+		return
+	}
+	_ = s.Content.Close() // it was only read
+	if s.policy != nil {
+		s.policy.Close()
+	}
+	if s.unlock != nil {
+		s.unlock()
+	}
 }
 
 // decodePart reads a preview or a seal, in the format that it was written in.
@@ -56,31 +89,15 @@ func decodePart(id model.ID, data []byte, old format1.Layout, part any) error {
 	return nil
 }
 
-func (s *Stored) preview() (*Preview, error) {
-	if s.decoded == nil {
-		var p Preview
-		if err := decodePart(s.ID, s.encoded, format1.Preview, &p); err != nil {
-			return nil, err
-		}
-		for i, e := range p.Ops {
-			p.Ops[i] = effects.WithRawPaths(e)
-		}
-		s.decoded, s.encoded = &p, nil
-	}
-	return s.decoded, nil
-}
-
-func (s *Stored) request() (model.Request, error) {
-	p, err := s.preview()
-	if err != nil {
-		return model.Request{}, err
-	}
+// Request returns the request as the handles give it out, with its command masked.
+func (s *Stored) Request() model.Request {
+	p := &s.Preview
 	req := model.Request{
 		ID: s.ID, Status: s.Status, Fingerprint: s.Fingerprint, Reason: p.Reason, Scope: s.Scope,
 		CreatedAt: s.Created.UTC(), ExpiresAt: s.Expires.UTC(), UpdatedAt: s.Updated.UTC(),
-		Ops: p.Ops, Warnings: p.Warnings, Roots: p.Roots,
+		Ops: p.Ops, Warnings: maskWarnings(p.Warnings), Roots: p.Roots,
 		DecidedBy: s.Decider, Note: s.Note, Purged: s.Purged, MadeFrom: p.MadeFrom, ReplacedBy: s.ReplacedBy,
-		ExactContent: p.Exact, RunByHost: p.RunByHost,
+		ExactContent: mask(s.Command()), RunByHost: p.RunByHost,
 	}
 	if IsDue(s.Record) { // even if a full disk keeps that from being recorded
 		req.Status = model.StatusExpired
@@ -94,10 +111,7 @@ func (s *Stored) request() (model.Request, error) {
 	if req.Ops == nil {
 		req.Ops = []model.Effect{}
 	}
-	if req.Warnings == nil {
-		req.Warnings = []model.Warning{}
-	}
-	return req, nil
+	return req
 }
 
 // Result returns the request as it stands, with err.
@@ -105,14 +119,14 @@ func (s *Stored) Result(err error) (model.Request, error) {
 	if s == nil {
 		return model.Request{}, failure.Explain(err)
 	}
-	req, decodeErr := s.request()
-	return req, failure.Explain(cmp.Or(err, decodeErr))
+	return s.Request(), failure.Explain(err)
 }
 
+// Repeated is the result of a call that changed nothing, because it had been made before.
 func (s *Stored) Repeated() (model.Request, error) {
-	req, err := s.request()
+	req := s.Request()
 	req.Repeated = true
-	return req, err
+	return req, nil
 }
 
 // OwnerOf returns the record that has token, or the zero record.

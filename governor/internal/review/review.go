@@ -25,11 +25,10 @@ const maxDiffs = 20
 // Review returns a request with its diffs, and with the warnings that only a reviewer gets.
 func (v *Reviews) Review(ctx context.Context, id model.ID, opts model.ReviewOptions) (model.Review, error) {
 	var req *ledger.Stored
-	var open *ledger.Sealed
-	defer func() { open.Close() }()
+	defer func() { req.Close() }()
 	err := v.Ledger.View(ctx, func(tx *pending.Tx) (err error) {
 		if req, err = ledger.Get(tx, v.Who.Authorize, id); err == nil && req.Status == model.StatusPending {
-			open, err = ledger.LoadSealed(tx, req)
+			err = req.LoadSeal(tx)
 		}
 		return err
 	})
@@ -38,11 +37,12 @@ func (v *Reviews) Review(ctx context.Context, id model.ID, opts model.ReviewOpti
 		return model.Review{}, err
 	}
 	masked := 0
+	review.ExactContent = req.Command()
 	if !opts.Reveal {
 		review.ExactContent, masked = secrets.Mask(review.ExactContent)
 	}
-	if open != nil {
-		n, err := v.addDiffs(ctx, &review, open, opts)
+	if req.Status == model.StatusPending {
+		n, err := v.addDiffs(ctx, &review, req, opts)
 		if masked += n; err != nil {
 			return model.Review{}, failure.Explain(err)
 		}
@@ -70,16 +70,13 @@ func (v *Reviews) warnOfUnsavedRoots(review *model.Review) {
 }
 
 // addDiffs returns how many values it masked.
-func (v *Reviews) addDiffs(ctx context.Context, review *model.Review, req *ledger.Sealed, opts model.ReviewOptions) (masked int, err error) {
+func (v *Reviews) addDiffs(ctx context.Context, review *model.Review, req *ledger.Stored, opts model.ReviewOptions) (masked int, err error) {
 	if review.RunByHost || !slices.ContainsFunc(review.Ops, func(e model.Effect) bool { return e.Op == model.OpOverwrite }) {
 		return 0, nil
 	}
-	p, err := req.Unseal()
-	if err != nil {
-		return 0, err
-	}
+	p := &req.Preview
 	// A file that has been protected since is not read, even for a reviewer.
-	pol, refusal := v.Ledger.SealedPolicy(req, p)
+	pol, refusal := v.Ledger.SealedPolicy(req)
 	for i, f := range req.Seal.Preconditions {
 		switch {
 		case f.Content == nil:

@@ -16,7 +16,6 @@ import (
 	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
-	"github.com/filegov/filegov/trash"
 )
 
 // Doctor runs every check, and with Repair mends what it can.
@@ -24,7 +23,7 @@ func Doctor(ctx context.Context, l *ledger.Ledger, opts model.DoctorOptions) []m
 	e := &examination{ledger: l, ctx: ctx, repair: opts.Repair}
 	e.roots()
 	if e.key() {
-		if unlock, err := l.Opened.Store.LockWork(ctx); err != nil {
+		if unlock, err := l.Store().LockWork(ctx); err != nil {
 			e.fail("store", err)
 		} else {
 			sound := e.store()
@@ -88,12 +87,12 @@ func (e *examination) roots() {
 
 // key opens the store as far as its key, and reports whether the rest can be checked.
 func (e *examination) key() bool {
-	_, err := e.ledger.Open()
+	err := e.ledger.Open()
 	if e.repair && errors.Is(err, pending.ErrDamaged) { // the store is missing
 		err = e.ledger.Create()
 	}
 	if err == nil {
-		if err = e.ledger.Opened.Store.View(e.ctx, func(*pending.Tx) error { return nil }); !errors.Is(err, pending.ErrKey) {
+		if err = e.ledger.Store().View(e.ctx, func(*pending.Tx) error { return nil }); !errors.Is(err, pending.ErrKey) {
 			e.pass("key", "%s", e.ledger.Settings.Home.KeyFile())
 			return true
 		}
@@ -109,7 +108,7 @@ func (e *examination) key() bool {
 
 // store reports whether the store is sound now.
 func (e *examination) store() bool {
-	store := e.ledger.Opened.Store
+	store := e.ledger.Store()
 	err := store.Check(e.ctx)
 	if err == nil {
 		err = store.View(e.ctx, checkPreviews)
@@ -144,8 +143,7 @@ func checkPreviews(tx *pending.Tx) error {
 		if err != nil {
 			return err
 		}
-		found, err := ledger.Load(tx, rec)
-		if _, err := found.Result(err); err != nil {
+		if _, err := ledger.Load(tx, rec); err != nil {
 			return err
 		}
 	}
@@ -153,29 +151,37 @@ func checkPreviews(tx *pending.Tx) error {
 }
 
 func (e *examination) requests() {
-	var damaged []*ledger.Stored
-	err := e.ledger.Transact(e.ctx, (*pending.Store).View, true, func(tx *pending.Tx) (err error) {
-		damaged, err = ledger.LoadDamaged(tx)
-		return err
-	})
+	var damaged []pending.Record
+	err := e.ledger.RecoverAll(e.ctx)
+	if err == nil {
+		err = e.ledger.View(e.ctx, func(tx *pending.Tx) error {
+			for rec, err := range tx.Records(model.StatusDamaged) {
+				if err != nil {
+					return err
+				}
+				damaged = append(damaged, rec)
+			}
+			return nil
+		})
+	}
+	tokens := map[model.ID]model.Token{}
+	for _, rec := range damaged {
+		tokens[rec.ID] = rec.Working
+	}
+	if err == nil && e.repair {
+		damaged, err = e.ledger.Repair(e.ctx, damaged)
+	}
 	if err != nil {
 		e.fail("requests", err)
 	}
-	for _, req := range damaged {
-		token := req.Working
-		if e.repair {
-			if err := e.ledger.Recover(e.ctx, &req.Record, trash.RecoverOptions{Force: true}); err != nil {
-				e.fail("requests", err)
-				continue
-			}
-		}
+	for _, rec := range damaged {
 		switch {
-		case req.Status != model.StatusDamaged:
-			e.mended("requests", "%s is now %s; later work that was in the way, if any, is beside it as NAME.conflict-%.8s", req.ID, req.Status, token[2:])
+		case rec.Status != model.StatusDamaged:
+			e.mended("requests", "%s is now %s; later work that was in the way, if any, is beside it as NAME.conflict-%.8s", rec.ID, rec.Status, tokens[rec.ID][2:])
 		case e.repair:
-			e.note(model.Finding{Check: "requests", Hint: "mend that and repair again, or move its files back by hand and then its slot out of " + escape.Line(e.ledger.Settings.Home.TrashDir())}, "%s: %s", req.ID, req.Note)
+			e.note(model.Finding{Check: "requests", Hint: "mend that and repair again, or move its files back by hand and then its slot out of " + escape.Line(e.ledger.Settings.Home.TrashDir())}, "%s: %s", rec.ID, rec.Note)
 		default:
-			e.note(model.Finding{Check: "requests", Hint: failure.HintRepair}, "%s: %s", req.ID, req.Note)
+			e.note(model.Finding{Check: "requests", Hint: failure.HintRepair}, "%s: %s", rec.ID, rec.Note)
 		}
 	}
 }

@@ -18,9 +18,12 @@ import (
 
 // Purge removes what opts selects from the trash, and returns it.
 func (k *Keeper) Purge(ctx context.Context, opts model.PurgeOptions) ([]model.Trashed, error) {
-	unlock, err := k.Ledger.LockWork(ctx)
-	if err != nil {
+	if err := k.Ledger.Open(); err != nil {
 		return nil, err
+	}
+	unlock, err := k.Ledger.Store().LockWork(ctx)
+	if err != nil {
+		return nil, failure.Explain(err)
 	}
 	defer unlock()
 	_ = k.Ledger.RecoverAll(ctx) // on a full disk, purging is what lets it succeed
@@ -35,13 +38,13 @@ func (k *Keeper) Purge(ctx context.Context, opts model.PurgeOptions) ([]model.Tr
 	for _, t := range chosen {
 		job := trash.Job{Progress: progress.Add, Commit: func() error { return k.recordPurge(ctx, t) }}
 		// One slot that resists must not keep the others from freeing space.
-		if purgeErr := k.Ledger.Opened.Trash.Purge(ctx, job, t.tokens()); purgeErr == nil {
+		if purgeErr := k.Ledger.Trash().Purge(ctx, job, t.tokens()); purgeErr == nil {
 			purged = append(purged, t.Trashed)
 		} else if err == nil {
 			err = purgeErr
 		}
 	}
-	return purged, failure.Explain(cmp.Or(err, k.Ledger.Opened.Trash.Sweep(), k.Ledger.Opened.Store.Sweep(ctx)))
+	return purged, failure.Explain(cmp.Or(err, k.Ledger.Trash().Sweep(), k.Ledger.Store().Sweep(ctx)))
 }
 
 func (k *Keeper) choosePurge(ctx context.Context, opts model.PurgeOptions) ([]kept, error) {
@@ -71,7 +74,7 @@ func (k *Keeper) choosePurge(ctx context.Context, opts model.PurgeOptions) ([]ke
 }
 
 func (k *Keeper) recordPurge(ctx context.Context, t kept) error {
-	return k.Ledger.Opened.Store.Update(context.WithoutCancel(ctx), func(tx *pending.Tx) error {
+	return k.Ledger.Store().Update(context.WithoutCancel(ctx), func(tx *pending.Tx) error {
 		rec, err := ledger.OwnerOf(tx, t.UndoToken)
 		if err != nil || rec.Purged {
 			return err

@@ -33,7 +33,7 @@ func (e *examination) rebuild() error {
 		return err
 	}
 	all = slices.DeleteFunc(all, func(t kept) bool { return t.condition != unknownToStore })
-	err = e.ledger.Opened.Store.Update(e.ctx, func(tx *pending.Tx) (err error) {
+	err = e.ledger.Store().Update(e.ctx, func(tx *pending.Tx) (err error) {
 		for i := 0; i < len(all) && err == nil; i++ {
 			err = adopt(tx, all[i])
 		}
@@ -42,13 +42,13 @@ func (e *examination) rebuild() error {
 	if err == nil && len(all) > 0 {
 		e.mended("trash", "rebuilt the undo records of %s from their manifests", words.Count(len(all), "request"))
 	}
-	return cmp.Or(err, e.ledger.Opened.Trash.Sweep())
+	return cmp.Or(err, e.ledger.Trash().Sweep())
 }
 
 // rollBackStrays rolls back the unfinished jobs that no record claims any more.
 func (e *examination) rollBackStrays(all []kept) error {
 	var claimed []pending.Record
-	err := e.ledger.Opened.Store.View(e.ctx, func(tx *pending.Tx) (err error) {
+	err := e.ledger.Store().View(e.ctx, func(tx *pending.Tx) (err error) {
 		claimed, err = tx.Working()
 		return err
 	})
@@ -60,7 +60,7 @@ func (e *examination) rollBackStrays(all []kept) error {
 			if !errors.Is(slot.Err, trash.ErrUnfinished) || slices.ContainsFunc(claimed, func(rec pending.Record) bool { return rec.Working == slot.Token }) {
 				continue
 			}
-			if _, err := e.ledger.Opened.Trash.Recover(slot.Token, trash.RecoverOptions{Force: true}); err != nil {
+			if _, err := e.ledger.Trash().Recover(slot.Token, trash.RecoverOptions{Force: true}); err != nil {
 				e.fail("trash", err)
 			} else {
 				e.mended("trash", "rolled back %s, which was interrupted", slot.Token)
@@ -83,7 +83,7 @@ func adopt(tx *pending.Tx, t kept) error {
 		return ledger.SetStatus(tx, &rec, ledger.StatusOf(last.InEffect), event)
 	}
 
-	n := noteOf(first)
+	n := ledger.NoteOf(first)
 	if _, err := tx.Get(n.ID); n.ID == "" || err == nil {
 		n.ID = pending.NewID() // a store from a backup has the request as it was before it ran
 	}
@@ -96,6 +96,6 @@ func adopt(tx *pending.Tx, t kept) error {
 	shown := ledger.Preview{Ops: ops, Warnings: []model.Warning{effects.NewWarning("rebuilt", "this record was rebuilt from the trash, and shows the request's net effect")}}
 	return tx.Add(pending.Record{
 		ID: n.ID, Scope: ledger.WithDefaults(n.Scope), Status: ledger.StatusOf(last.InEffect), Fingerprint: n.Fingerprint,
-		Created: n.Created, Expires: n.Created, Decider: n.DecidedBy, Tokens: policy.Union([]model.Token{t.UndoToken}, tokens),
+		Roots: []string{"/"}, Created: n.Created, Expires: n.Created, Decider: n.DecidedBy, Tokens: policy.Union([]model.Token{t.UndoToken}, tokens),
 	}, pending.Parts{Preview: codec.Encode(shown)}, event)
 }

@@ -2,7 +2,6 @@ package upkeep
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -53,7 +52,7 @@ func (t *kept) note(f condition, problem string) {
 
 // Trash lists what is kept, oldest first.
 func (k *Keeper) Trash(ctx context.Context) ([]model.Trashed, error) {
-	if _, err := k.Ledger.Open(); err != nil {
+	if err := k.Ledger.Open(); err != nil {
 		return nil, err
 	}
 	_, _ = k.Ledger.Settled(ctx) // recovers if it can; else an unfinished slot is listed as such
@@ -62,7 +61,7 @@ func (k *Keeper) Trash(ctx context.Context) ([]model.Trashed, error) {
 }
 
 func (k *Keeper) trashed(ctx context.Context) ([]kept, error) {
-	slots, err := k.Ledger.Opened.Trash.List(ctx)
+	slots, err := k.Ledger.Trash().List(ctx)
 	if err != nil {
 		return nil, failure.Explain(err)
 	}
@@ -72,7 +71,7 @@ func (k *Keeper) trashed(ctx context.Context) ([]kept, error) {
 			slot.Origin = slot.Token
 		}
 		if _, ok := index[slot.Origin]; !ok {
-			n := noteOf(slot)
+			n := ledger.NoteOf(slot)
 			index[slot.Origin], all = len(all), append(all, kept{Trashed: model.Trashed{UndoToken: slot.Origin, ID: n.ID, Scope: n.Scope, Slot: slot.Dir, Items: []model.TrashedItem{}}})
 		}
 		all[index[slot.Origin]].add(slot)
@@ -80,12 +79,6 @@ func (k *Keeper) trashed(ctx context.Context) ([]kept, error) {
 	all = slices.DeleteFunc(all, func(t kept) bool { return !k.Who.MayReview(t.Scope.Org) })
 	slices.SortStableFunc(all, func(a, b kept) int { return a.TrashedAt.Compare(b.TrashedAt) })
 	return all, nil
-}
-
-// noteOf returns the zero note for a slot that is unreadable or was not made by a Governor.
-func noteOf(slot trash.Slot) (n ledger.Note) {
-	_ = json.Unmarshal(slot.Note, &n)
-	return n
 }
 
 func (t *kept) add(slot trash.Slot) {
@@ -123,7 +116,7 @@ const problemUnfinished = "it was interrupted, and has not been rolled back"
 // checkAgainstStore marks what the store cannot vouch for. After a damaged
 // store, such a slot may hold the only copy of something.
 func (k *Keeper) checkAgainstStore(ctx context.Context, all []kept) error {
-	return k.Ledger.Opened.Store.View(ctx, func(tx *pending.Tx) error {
+	return k.Ledger.Store().View(ctx, func(tx *pending.Tx) error {
 		for i := range all {
 			t := &all[i]
 			rec, err := ledger.OwnerOf(tx, t.UndoToken)
