@@ -22,6 +22,7 @@ import (
 func Doctor(ctx context.Context, l *ledger.Ledger, opts model.DoctorOptions) []model.Finding {
 	e := &examination{ledger: l, ctx: ctx, repair: opts.Repair}
 	e.roots()
+	e.cloudFolders()
 	if e.key() {
 		if unlock, err := l.Store().LockWork(ctx); err != nil {
 			e.fail("store", err)

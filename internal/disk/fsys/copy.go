@@ -68,7 +68,7 @@ func (c *copier) entry(from *Dir, name string, to *Dir, newName, rel string) err
 	c.opts.Meter.Add(1, 0)
 	if first, ok := c.copied[st.Inode]; ok && st.Links > 1 {
 		err := Call("link", to.path, newName, func() error { return linkAt(c.top.f, first, to.f, newName) })
-		if !beyondMeans(err) {
+		if !beyondMeans(err) && !lacksFeature(to.f, err) {
 			return err
 		}
 	} else if st.Links > 1 {
@@ -129,7 +129,7 @@ func (c *copier) file(from *Dir, name string, to *Dir, newName string) error {
 	defer dst.Close()
 	if cloned {
 		c.opts.Meter.Add(0, meta.Size)
-	} else if err := c.content(dst, src, meta.Size); err != nil {
+	} else if err := c.content(dst, src, meta.Size, func() (*File, Stat, error) { return to.Open(newName) }); err != nil {
 		return err
 	}
 	if err := writeMeta(dst.f, dst.path, meta, true); err != nil {
@@ -141,26 +141,47 @@ func (c *copier) file(from *Dir, name string, to *Dir, newName string) error {
 	return c.opts.Batch.Add(dst)
 }
 
-// content copies the stretches of src that hold data, and reads each back.
-func (c *copier) content(dst, src *File, size int64) error {
+// content copies the stretches of src that hold data, and reads them back.
+func (c *copier) content(dst, src *File, size int64, reopen func() (*File, Stat, error)) error {
+	var stretches [][2]int64
 	for offset := int64(0); offset < size; {
 		start, end := nextData(src.f, offset, size)
+		if end-start < size && onRclone(dst.f) { // an upload cannot skip a hole
+			start, end = 0, size
+		}
 		if start >= size {
 			break
 		}
-		written, read := sha256.New(), sha256.New()
-		if err := c.stretch(io.MultiWriter(dst, written), src, start, end, c.opts.Meter, dst); err != nil {
-			return err
-		}
-		if err := c.stretch(read, dst, start, end, nil); err != nil {
-			return err
-		}
-		if !bytes.Equal(written.Sum(nil), read.Sum(nil)) {
-			return &fs.PathError{Op: "verify", Path: dst.path, Err: errCopyDiffers}
-		}
+		stretches = append(stretches, [2]int64{start, end})
 		offset = end
 	}
-	return Call("truncate", dst.path, "", func() error { return dst.f.Truncate(size) })
+	written, read := sha256.New(), sha256.New()
+	for _, s := range stretches {
+		if err := c.stretch(io.MultiWriter(dst, written), src, s[0], s[1], c.opts.Meter, dst); err != nil {
+			return err
+		}
+	}
+	if err := Call("truncate", dst.path, "", func() error { return dst.f.Truncate(size) }); err != nil {
+		return err
+	}
+	// A file in a cloud folder can be read only once it is finished, and through another descriptor.
+	if err := dst.finish(); err != nil {
+		return err
+	}
+	again, _, err := reopen()
+	if err != nil {
+		return err
+	}
+	defer again.Close()
+	for _, s := range stretches {
+		if err := c.stretch(read, again, s[0], s[1], nil); err != nil {
+			return err
+		}
+	}
+	if !bytes.Equal(written.Sum(nil), read.Sum(nil)) {
+		return &fs.PathError{Op: "verify", Path: dst.path, Err: errCopyDiffers}
+	}
+	return nil
 }
 
 // stretch streams src[start:end] to w, after seeking src and the files behind w to start.

@@ -182,6 +182,9 @@ func retryInterrupted(call func() error) error {
 // CanExchange finds out whether Exchange works, by trying it on two empty files
 // in d, which must be one of filegov's own directories.
 func (d *Dir) CanExchange() (bool, error) {
+	if onRclone(d.f) { // it cannot, and would upload the two files after they have been removed
+		return false, nil
+	}
 	names := [2]string{"probe-a", "probe-b"}
 	for _, name := range names {
 		f, err := d.Create(name, 0o600)

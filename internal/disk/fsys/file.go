@@ -1,6 +1,7 @@
 package fsys
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -118,7 +119,26 @@ func (f *File) Write(p []byte) (n int, err error) {
 
 // Sync makes the file's content and metadata durable. It must not be retried:
 // a second call can succeed with the data gone.
-func (f *File) Sync() error { return Call("sync", f.path, "", f.f.Sync) }
+// Nothing is written to the file afterwards.
+func (f *File) Sync() error {
+	if err := Call("sync", f.path, "", f.f.Sync); err != nil {
+		return err
+	}
+	return f.finish()
+}
+
+// finish ends the writing. A cloud folder ignores a sync: it uploads the file,
+// and says whether that worked, when any descriptor of it is closed.
+func (f *File) finish() error {
+	twin, err := duplicate(f.f)
+	if err == nil {
+		err = twin.Close()
+	}
+	if err != nil {
+		return &fs.PathError{Op: "finish writing", Path: f.path, Err: cmp.Or(errors.Unwrap(err), err)}
+	}
+	return nil
+}
 
 // Close releases the file. Write errors are reported by Sync.
 func (f *File) Close() error { return f.f.Close() }

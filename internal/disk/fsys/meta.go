@@ -51,7 +51,7 @@ func readMeta(f *os.File, path string) (m Meta, err error) {
 			return err
 		}
 		names, err := listXattrs(f)
-		if errors.Is(err, errors.ErrUnsupported) {
+		if lacksFeature(f, err) {
 			return nil
 		} else if err != nil {
 			return err
@@ -93,7 +93,7 @@ func writeMeta(f *os.File, path string, m Meta, lenient bool) error {
 		}
 		for _, x := range m.xattrs {
 			err := setXattr(f, x.name, x.value)
-			if excused := (lenient || setBySystem(x.name)) && beyondMeans(err); err != nil && !excused {
+			if excused := (lenient || setBySystem(x.name)) && (beyondMeans(err) || lacksFeature(f, err)); err != nil && !excused {
 				return fmt.Errorf("cannot keep attribute %s: %w", x.name, err)
 			}
 		}
@@ -115,6 +115,12 @@ func setBySystem(name string) bool {
 
 func beyondMeans(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL)
+}
+
+// lacksFeature reports whether err says that the disk under f has no such thing
+// as was asked for. rclone 1.60, which Debian ships, says that with an I/O error.
+func lacksFeature(f *os.File, err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EIO) && onRclone(f)
 }
 
 // A Heritage is what a directory hands down to entries created in it: its
