@@ -90,6 +90,7 @@ const (
 	LineRemoved            = model.LineRemoved
 	LineSame               = model.LineSame
 	OpCopy                 = model.OpCopy
+	OpCreate               = model.OpCreate
 	OpDelete               = model.OpDelete
 	OpMkdir                = model.OpMkdir
 	OpMove                 = model.OpMove

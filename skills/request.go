@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/operation"
 	"github.com/filegov/filegov/internal/planjson"
 	"github.com/filegov/filegov/internal/strictjson"
 )
@@ -27,98 +28,93 @@ type Agent interface {
 // maxWait is in seconds. Some hosts give up on a call after a minute.
 const maxWait = 50
 
-// New returns request_delete, request_move, request_overwrite, request_plan,
-// request_status and request_cancel, which act as agent. It does no I/O, and is
-// cheap enough to call for every turn of a conversation.
-func New(agent Agent) Tools {
-	const parks = " This only asks: nothing changes while the result's status is pending."
-	var (
-		path       = param{"path", aString, "Absolute, or relative to the root. Literal: no wildcards.", true}
-		recursive  = param{"recursive", aBoolean, "Needed to delete a directory that is not empty.", false}
-		to         = param{"to", aString, "The full new path of a move. End it with / to move into that directory. Missing parents are created.", true}
-		replace    = param{"replace", aBoolean, "Let a move send a file that is already at the new path to the trash.", false}
-		content    = param{"content", aString, "The whole new text of the file, exactly.", false}
-		content64  = param{"content_base64", aString, "The whole new content, if it is not UTF-8 text.", false}
-		path64     = param{"path_base64", aString, "Only for a path that is not UTF-8: its bytes, which override path.", false}
-		to64       = param{"to_base64", aString, "Likewise for to.", false}
-		reason     = param{"reason", aString, "Why, in a sentence. The person who decides reads it.", false}
-		id         = param{"id", aString, "The request's full id, which starts with P-.", true}
-		wait       = param{"wait_seconds", anInteger(0, maxWait), "Wait up to this long for a decision. By default it answers at once.", false}
-		op         = param{"op", aString + `,"enum":["delete","move","overwrite"]`, "What to do.", true}
-		optionalTo = param{to.name, to.keywords, to.about, false}
-		edits      = param{"edits", aListOf(
-			param{"old", aString, "Text that occurs exactly once in the file, spaces and line endings included.", true},
-			param{"new", aString, "The text to put in its place.", true},
-		), "Replacements in an existing file. Every other byte stays as it is.", false}
-		ops = param{"ops", aListOf(op, path, optionalTo, recursive, replace, content, content64, edits, path64, to64),
-			"The operations, in order. A move needs to; an overwrite needs one of content, content_base64 and edits.", true}
-	)
-	r := requester{agent}
-	return toolsOf(spec{
-		name:   "request_delete",
-		about:  "Ask to delete a file, link or directory. Once approved it goes to a trash, from which the user can restore it." + parks,
-		params: []param{path, recursive, reason, path64},
-		run:    r.single(governor.OpDelete),
-	}, spec{
-		name:   "request_move",
-		about:  "Ask to move or rename a file, link or directory." + parks,
-		params: []param{path, to, replace, reason, path64, to64},
-		run:    r.single(governor.OpMove),
-	}, spec{
-		name:   "request_overwrite",
-		about:  "Ask to rewrite, edit or create a file. Give exactly one of content, content_base64 and edits." + parks,
-		params: []param{path, content, content64, edits, reason, path64},
-		run:    r.single(governor.OpOverwrite),
-	}, spec{
-		name: "request_plan",
-		about: "Ask for several deletes, moves and overwrites that belong together. They get one decision and run whole or not at all, " +
-			"each seeing the result of those before it. Prefer this to many single requests." + parks,
-		params: []param{ops, reason},
-		run:    r.plan,
-	}, spec{
-		name:     "request_status",
-		about:    "Find out what became of a request: whether it is still pending, was executed, or was denied and why.",
-		params:   []param{id, wait},
-		readOnly: true,
-		run:      r.status,
-	}, spec{
-		name:   "request_cancel",
-		about:  "Withdraw a request of yours that has not run. This does not undo one that has.",
-		params: []param{id},
-		run:    r.cancel,
-	})
+// New returns request_delete, request_move, request_copy, request_mkdir,
+// request_overwrite, request_plan, request_status and request_cancel, which act
+// as agent. It does no I/O, and is cheap enough to call for every turn of a
+// conversation. No result of these tools shows what a file says.
+func New(agent Agent) Tools { return requester{agent: agent}.tools() }
+
+// NewWithReadTools returns the tools of New and of NewReadTools. Since the model
+// can read files anyway, request_plan then also selects them by their text.
+func NewWithReadTools(agent Agent, reader Reader) Tools {
+	return append(requester{agent: agent, mayRead: true}.tools(), NewReadTools(reader)...)
 }
 
-type requester struct{ agent Agent }
+type requester struct {
+	agent   Agent
+	mayRead bool
+}
+
+const parks = " This only asks: nothing changes while the result's status is pending."
+
+func (r requester) tools() Tools {
+	id := param{"id", aString, "The request's full id, which starts with P-.", true}
+	wait := param{"wait_seconds", anInteger(0, maxWait), "Wait up to this long for a decision. By default it answers at once.", false}
+	return toolsOf(
+		r.single(operation.Delete, "Ask to delete a file, link or directory. Once approved it goes to a trash, from which the user can restore it."),
+		r.single(operation.Move, "Ask to move or rename a file, link or directory."),
+		r.single(operation.Copy, "Ask to copy a file, link or whole directory, with its times and permissions."),
+		r.single(operation.Mkdir, "Ask to make a directory and any missing parents. A move or copy makes its own, and needs none of these first."),
+		r.single(operation.Overwrite, "Ask to rewrite, edit or create a file. Give exactly one of content, content_base64 and edits."),
+		spec{
+			name: "request_plan",
+			about: "Ask for several operations that belong together. They get one decision and run whole or not at all, each seeing the result of those before it. " +
+				"For many files, give match in place of path and do not list them, as in " +
+				`{"op":"move","match":{"under":"Camera","kind":"image"},"to":"Photos/{year}/{month}/","keep_both":true} or ` +
+				`{"op":"delete","match":{"under":"Downloads","duplicate":true}}.` + parks,
+			params: []param{opsParam(r.mayRead), reasonParam()},
+			run:    r.plan,
+		}, spec{
+			name:     "request_status",
+			about:    "Find out what became of a request: whether it is still pending, was executed, or was denied and why.",
+			params:   []param{id, wait},
+			readOnly: true,
+			run:      r.status,
+		}, spec{
+			name:   "request_cancel",
+			about:  "Withdraw a request of yours that has not run. This does not undo one that has.",
+			params: []param{id},
+			run:    r.cancel,
+		})
+}
 
 func (r requester) plan(ctx context.Context, args arguments) (json.RawMessage, error) {
 	plan, err := governor.ParsePlan(args.object())
+	if err == nil && !r.mayRead {
+		err = planjson.RefuseContains(plan)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return report(r.agent.Request(ctx, plan))
 }
 
-// single runs a tool whose arguments are one operation and a reason.
-func (r requester) single(kind governor.OpKind) func(context.Context, arguments) (json.RawMessage, error) {
-	return func(ctx context.Context, args arguments) (json.RawMessage, error) {
-		var call struct {
-			planjson.Op
-			Reason string `json:"reason"`
-		}
-		if err := strictjson.Read(args.object(), &call); err != nil {
-			return nil, invalid("", "%v", err)
-		}
-		call.Kind = kind
-		op, err := call.Decode()
-		if err == nil {
-			err = planjson.Check(op)
-		}
+// single defines the tool whose arguments are one operation of a kind, and a reason.
+func (r requester) single(kind governor.OpKind, about string) spec {
+	run := func(ctx context.Context, args arguments) (json.RawMessage, error) {
+		plan, err := planOf(kind, args)
 		if err != nil {
-			return nil, invalid("", "%v", err)
+			return nil, invalid("", "%v", err) // the tool's own arguments make a better hint than a plan's
 		}
-		return report(r.agent.Request(ctx, governor.Plan{Reason: call.Reason, Ops: []governor.Op{op}}))
+		return report(r.agent.Request(ctx, plan))
 	}
+	return spec{name: "request_" + string(kind), about: about + parks, params: paramsOf(kind), run: run}
+}
+
+func planOf(kind governor.OpKind, args arguments) (governor.Plan, error) {
+	var call struct {
+		planjson.Op
+		Reason string `json:"reason"`
+	}
+	if err := strictjson.Read(args.object(), &call); err != nil {
+		return governor.Plan{}, err
+	}
+	call.Kind = kind
+	op, err := call.Decode()
+	if err != nil {
+		return governor.Plan{}, err
+	}
+	return governor.Plan{Reason: call.Reason, Ops: []governor.Op{op}}, planjson.Check(op)
 }
 
 // object joins args into a JSON object again, without copying megabytes of content.

@@ -80,6 +80,7 @@ func (c *cutter) request(r governor.Request) governor.Request {
 
 func (c *cutter) effect(e governor.Effect) governor.Effect {
 	e.Path, e.To, e.Via = c.text(e.Path), c.text(e.To), c.text(e.Via)
+	e.SameAs, e.SameAsBase64 = c.text(e.SameAs), c.raw(e.SameAsBase64)
 	e.PathBase64, e.ToBase64, e.ViaBase64 = c.raw(e.PathBase64), c.raw(e.ToBase64), c.raw(e.ViaBase64)
 	return e
 }

@@ -1,5 +1,5 @@
 // Package skills gives a language model tools that ask for files to be deleted,
-// moved and overwritten. They work with any model API: send each Tool's name,
+// moved, copied and written. They work with any model API: send each Tool's name,
 // description and schema with the conversation, and pass the calls that come
 // back to [Tools.Call].
 //

@@ -20,7 +20,9 @@ import (
 //	From and To    move
 //	From alone     delete
 //	To, Content    create a file
-//	To alone       create a directory, which undo removes again if it is empty
+//	To, CopyOf     copy a file, link or directory
+//	To, Requested  create a directory
+//	To alone       create a directory to hold others, which undo removes again if it is empty
 //
 // An overwrite is a delete and a create of the same path.
 type Change struct {
@@ -29,7 +31,9 @@ type Change struct {
 	State   confine.State
 	Content *io.SectionReader
 	// Like is a file whose mode, owner and extended attributes the new one gets.
-	Like confine.Path
+	Like      confine.Path
+	CopyOf    *Source
+	Requested bool
 }
 
 // Apply makes all of the changes or none. When it returns nil they survive a
@@ -44,6 +48,10 @@ func (t *Trash) Apply(ctx context.Context, job Job, changes []Change) error {
 			return errors.New("a change has neither a source nor a destination")
 		case c.Content != nil:
 			next.stage = stageFile(c.Content, c.Like.String())
+		case c.CopyOf != nil:
+			next.stage = stageCopyOf(c.CopyOf)
+		case c.Requested:
+			next.stage = stageDir
 		default:
 			next = newParent(c.To.String())
 		}

@@ -18,7 +18,7 @@ var errTokenUsed = errors.New("the token has been used before")
 // stages new content and writes the manifest, in a slot still marked as scrap.
 func (s *session) prepare(ctx context.Context, job Job, m *manifest) error {
 	m.Format, m.Token, m.Note, m.Created = formatVersion, job.Token, job.Note, time.Now().UTC()
-	p := &preparation{session: s, m: m, ctx: ctx, meter: job.Progress, layout: s.layoutOf(m.Changes)}
+	p := &preparation{session: s, m: m, ctx: ctx, meter: job.Progress, notKept: job.NotKept, layout: s.layoutOf(m.Changes)}
 	for _, step := range []func() error{p.openScrap, p.noteDirTimes, p.assignItems, p.makeSlots, p.stageAll, p.pairExchanges, p.writeManifest} {
 		if err := step(); err != nil {
 			return err
@@ -33,6 +33,8 @@ type preparation struct {
 	ctx    context.Context
 	meter  fsys.Meter
 	layout layout
+
+	notKept func(path string, cause error)
 
 	scrapSlot string
 	slots     map[fsys.Volume]paths.Text

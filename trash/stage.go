@@ -130,8 +130,12 @@ func stageFile(content *io.SectionReader, like string) stager {
 			return err
 		}
 		if like != "" {
-			if err := f.SetMeta(meta); err != nil {
+			losses, err := f.InheritMeta(meta)
+			if err != nil {
 				return &fs.PathError{Op: "overwrite", Path: like, Err: unwrapPath(err)}
+			}
+			for i := 0; i < len(losses) && p.notKept != nil; i++ {
+				p.notKept(string(c.To), losses[i])
 			}
 		}
 		return f.Sync()

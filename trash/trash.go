@@ -71,6 +71,8 @@ type Job struct {
 	// Commit, if set, records the outcome elsewhere once it is durable here. If
 	// it fails the job is rolled back, unless its error matches ErrUnfinished.
 	Commit func() error
+	// NotKept, if set, is told when an overwritten file cannot keep its group or mode.
+	NotKept func(path string, cause error)
 	// Progress, if set, is told of work as it is done, from any goroutine.
 	Progress func(files int, bytes int64)
 }

@@ -79,7 +79,9 @@ type Effect struct {
 	To   string `json:"to,omitempty" cbor:"3,keyasint,omitempty"`
 	Via  string `json:"via,omitempty" cbor:"4,keyasint,omitempty"` // the link that an overwrite follows to Path
 	Type string `json:"type" cbor:"5,keyasint,omitempty"`          // "file", "dir", "link" or "special"
-	// Files and Bytes count what is deleted or moved, or what an overwrite writes.
+	// SameAs is the identical file that stays when this one is deleted.
+	SameAs string `json:"same_as,omitempty" cbor:"30,keyasint,omitempty"`
+	// Files and Bytes count what is deleted, moved or copied, or what an overwrite writes.
 	Files int   `json:"files" cbor:"6,keyasint,omitempty"`
 	Bytes int64 `json:"bytes" cbor:"7,keyasint,omitempty"`
 	// Replaces says that an entry of ReplacedBytes goes to the trash to make way.
@@ -87,9 +89,10 @@ type Effect struct {
 	ReplacedBytes int64 `json:"replaced_bytes,omitempty" cbor:"9,keyasint,omitempty"`
 
 	// These repeat a path that is not UTF-8, since JSON cannot hold it as a string.
-	PathBase64 []byte `json:"path_base64,omitempty" cbor:"-"`
-	ToBase64   []byte `json:"to_base64,omitempty" cbor:"-"`
-	ViaBase64  []byte `json:"via_base64,omitempty" cbor:"-"`
+	PathBase64   []byte `json:"path_base64,omitempty" cbor:"-"`
+	ToBase64     []byte `json:"to_base64,omitempty" cbor:"-"`
+	ViaBase64    []byte `json:"via_base64,omitempty" cbor:"-"`
+	SameAsBase64 []byte `json:"same_as_base64,omitempty" cbor:"-"`
 }
 
 // A Warning is something about a request that a reviewer should not miss. Its

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/failure"
 )
 
 // A submission is what the request commands have in common.
@@ -22,7 +23,7 @@ func newRequestCommand(a *app) *cobra.Command {
 	s := &submission{app: a}
 	cmd := &cobra.Command{
 		Use:   "request",
-		Short: "Ask to delete, move or overwrite; nothing changes until approval",
+		Short: "Ask to change files; nothing changes until approval",
 		Example: `  files request delete -r build --reason "stale output"
   files request move notes.txt archive/
   sort list.txt | files request overwrite list.txt
@@ -31,47 +32,83 @@ func newRequestCommand(a *app) *cobra.Command {
 	cmd.PersistentFlags().StringVar(&s.reason, "reason", "", "tell the reviewer why, in `TEXT`")
 	s.strategy.declare(cmd)
 	a.addEventsFlag(cmd)
-	cmd.AddCommand(newDeleteCommand(s), newMoveCommand(s), newOverwriteCommand(s), newPlanCommand(s))
+	cmd.AddCommand(newDeleteCommand(s), newMoveCommand(s), newCopyCommand(s), newMkdirCommand(s), newOverwriteCommand(s), newPlanCommand(s))
 	return cmd
 }
 
 func newDeleteCommand(s *submission) *cobra.Command {
-	var recursive bool
+	op := governor.Op{Kind: governor.OpDelete}
 	cmd := &cobra.Command{
-		Use:     "delete [-r] PATH…",
+		Use:     "delete [-r] [--same-as FILE] PATH…",
 		Short:   "Ask to send files, links or directories to the trash",
 		Example: "  files request delete a.log b.log\n  files request delete -r build\n  files request delete -- -f",
 		Args:    arguments(1, -1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			var plan governor.Plan
-			for _, path := range paths {
-				plan.Ops = append(plan.Ops, governor.Op{Kind: governor.OpDelete, Path: path, Recursive: recursive})
+			if cmd.Flags().Changed("same-as") && op.SameAs == "" { // as from an unset variable, and nothing would be compared
+				return failure.Invalid("name the copy that stays", "--same-as is empty")
 			}
-			return s.submit(cmd.Context(), plan)
+			return s.submit(cmd.Context(), planFor(op, paths))
 		},
 	}
-	cmd.Flags().BoolVarP(&recursive, "recursive", "r", false, "take directories that are not empty")
+	cmd.Flags().BoolVarP(&op.Recursive, "recursive", "r", false, "take directories that are not empty")
+	cmd.Flags().StringVar(&op.SameAs, "same-as", "", "delete only if `FILE` is identical, and stays")
 	return cmd
 }
 
 func newMoveCommand(s *submission) *cobra.Command {
-	var replace bool
-	cmd := &cobra.Command{
-		Use:   "move [--replace] PATH TO",
-		Short: "Ask to move or rename a file, link or directory",
-		Long: `Ask to move or rename a file, link or directory.
-
-TO is the full new path. End it with a slash to move into that directory.
-Missing parents are created.`,
+	return s.transfer(governor.OpMove, &cobra.Command{
+		Short:   "Ask to move or rename a file, link or directory",
+		Long:    "Ask to move or rename a file, link or directory.",
 		Example: "  files request move draft.md final.md\n  files request move scan.pdf taxes/2025/",
-		Args:    arguments(2, 2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			op := governor.Op{Kind: governor.OpMove, Path: args[0], To: args[1], Replace: replace}
-			return s.submit(cmd.Context(), governor.Plan{Ops: []governor.Op{op}})
+	})
+}
+
+func newCopyCommand(s *submission) *cobra.Command {
+	return s.transfer(governor.OpCopy, &cobra.Command{
+		Short: "Ask to copy a file, link or directory",
+		Long: `Ask to copy a file, link or directory, with its modes, times and extended
+attributes. Protected files are never copied.`,
+		Example: "  files request copy thesis backups/thesis-may\n  files request copy --keep-both scan.pdf taxes/",
+	})
+}
+
+// transfer completes the command of an operation that has a destination.
+func (s *submission) transfer(kind governor.OpKind, cmd *cobra.Command) *cobra.Command {
+	op := governor.Op{Kind: kind}
+	cmd.Use = string(kind) + " [--replace | --keep-both] PATH TO"
+	cmd.Long += `
+
+TO is the full new path. End it with a slash to put PATH in that directory.
+Missing parents are created.`
+	cmd.Args = arguments(2, 2)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		op.Path = args[0]
+		op.To = args[1]
+		return s.submit(cmd.Context(), governor.Plan{Ops: []governor.Op{op}})
+	}
+	cmd.Flags().BoolVar(&op.Replace, "replace", false, "send a file that is at TO to the trash")
+	cmd.Flags().BoolVar(&op.KeepBoth, "keep-both", false, `if TO is taken, number the name, as in "a (2).jpg"`)
+	return cmd
+}
+
+func newMkdirCommand(s *submission) *cobra.Command {
+	return &cobra.Command{
+		Use:     "mkdir PATH…",
+		Short:   "Ask to make directories, and any parents that are missing",
+		Example: "  files request mkdir taxes/2026",
+		Args:    arguments(1, -1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			return s.submit(cmd.Context(), planFor(governor.Op{Kind: governor.OpMkdir}, paths))
 		},
 	}
-	cmd.Flags().BoolVar(&replace, "replace", false, "send a file that is at TO to the trash")
-	return cmd
+}
+
+// planFor does op to each of paths.
+func planFor(op governor.Op, paths []string) (plan governor.Plan) {
+	for _, op.Path = range paths {
+		plan.Ops = append(plan.Ops, op)
+	}
+	return plan
 }
 
 func newOverwriteCommand(s *submission) *cobra.Command {
@@ -110,7 +147,13 @@ before it, and relative paths start at the working directory.
   {"reason": "tidy up", "ops": [
     {"op": "move", "path": "a.pdf", "to": "docs/"},
     {"op": "delete", "path": "build", "recursive": true},
-    {"op": "overwrite", "path": "index.md", "content": "# Index\n"}]}`,
+    {"op": "overwrite", "path": "index.md", "content": "# Index\n"},
+    {"op": "copy", "match": {"under": "Camera", "kind": "image"},
+     "to": "Photos/{year}/{month}/", "keep_both": true}]}
+
+An operation may have "match" in place of "path", with the keys that files find
+has as flags. Its "to" may then hold {year}, {month}, {day}, {name}, {stem},
+{ext} and {dir}, the folder below "under".`,
 		Example: "  files request plan tidy.json\n  ./make-plan | files request plan",
 		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
+
+	"github.com/filegov/filegov/internal/operation"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -45,7 +47,7 @@ func ParseStrategy(s string) (Strategy, error) {
 
 func parseDecision(s string) (Decision, error) { return oneOf("decision", s, Allow, Ask, Deny) }
 
-func parseOp(s string) (string, error) { return oneOf("operation", s, "delete", "move", "overwrite") }
+func parseOp(s string) (string, error) { return oneOf("operation", s, operation.RuleNames()...) }
 
 func parseContainsProtected(s string) (ask bool, err error) {
 	s, err = oneOf("value", s, "refuse", "ask")

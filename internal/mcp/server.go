@@ -74,7 +74,7 @@ func newServer(opts Options) *sdk.Server {
 	})
 	tools := skills.New(currentAgent(opts.Agent))
 	if opts.Reader != nil {
-		tools = append(tools, skills.NewReadTools(currentReader(opts.Reader))...)
+		tools = skills.NewWithReadTools(currentAgent(opts.Agent), currentReader(opts.Reader))
 	}
 	call := func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		return toolResult(tools.Call(ctx, req.Params.Name, req.Params.Arguments)), nil
@@ -111,11 +111,11 @@ func toolResult(r skills.Result) *sdk.CallToolResult {
 }
 
 func instructions(roots []string) string {
-	text := `Use these tools to delete, move, rename, edit or overwrite the user's files. A request is checked and parked until the user approves it, and can be undone by them afterwards.
+	text := `Use these tools to delete, move, rename, copy, edit or overwrite the user's files. A request is checked and parked until the user approves it, and can be undone by them afterwards.
 - Read each result's "message". While the status is "pending" nothing has changed: tell the user what you asked for and its id, and never report it as done.
 - Only the user approves, denies or undoes. Never run a "files" command for them, and never make a pending, denied or refused change another way.
 - request_status gives the outcome, and the user's reason after a denial. Use wait_seconds if they are about to decide; do not poll in a loop.
-- Put changes that belong together in one request_plan, and give a short reason.
+- Put changes that belong together in one request_plan, and give a short reason. For many files give it a "match", and do not list them.
 - Paths are literal, never patterns. A relative path starts at the root; with several roots, give absolute paths.`
 	if len(roots) > 0 {
 		text += fmt.Sprintf("\nThe roots when this server started: %q", roots)

@@ -21,6 +21,10 @@ const (
 	Mkdir     = "mkdir"
 )
 
+// Create is no kind, but a word for rules. It matches whatever only adds: a
+// mkdir, and a copy or an overwrite that replaces nothing.
+const Create = "create"
+
 // A Field is a member of an operation in a plan, by its name in JSON.
 type Field string
 
@@ -31,6 +35,9 @@ const (
 	Replace   Field = "replace"
 	Content   Field = "content"
 	Edits     Field = "edits"
+	KeepBoth  Field = "keep_both"
+	SameAs    Field = "same_as"
+	Match     Field = "match" // in place of "path"
 )
 
 // A Kind is one row of the table.
@@ -50,12 +57,12 @@ type Kind struct {
 }
 
 var table = [...]Kind{
-	{Name: Delete, Requestable: true, Vacates: true, Fields: []Field{Recursive}},
-	{Name: Overwrite, Requestable: true, Writes: true, Fields: []Field{Content, Edits}},
+	{Name: Delete, Requestable: true, Vacates: true, Fields: []Field{Match, Recursive, SameAs}},
+	{Name: Overwrite, Requestable: true, Writes: true, Fields: []Field{Match, Content, Edits}},
 	{Name: Restore, Writes: true},
-	{Name: Move, Requestable: true, Vacates: true, HasDestination: true, Fields: []Field{To, Replace}},
-	{Name: Copy, HasDestination: true},
-	{Name: Mkdir, Writes: true},
+	{Name: Move, Requestable: true, Vacates: true, HasDestination: true, Fields: []Field{Match, To, Replace, KeepBoth}},
+	{Name: Copy, Requestable: true, HasDestination: true, Fields: []Field{Match, To, Replace, KeepBoth}},
+	{Name: Mkdir, Requestable: true, Writes: true},
 }
 
 // All returns every kind, in the order in which a reviewer should see them:
@@ -94,7 +101,7 @@ func Names(kinds []Kind) []string {
 }
 
 // RuleNames returns the words that a rule's "ops" may hold.
-func RuleNames() []string { return Names(Requestable()) }
+func RuleNames() []string { return append(Names(Requestable()), Create) }
 
 // Usage says in one line which fields each kind takes.
 func Usage() string {
@@ -102,7 +109,11 @@ func Usage() string {
 	for _, k := range Requestable() {
 		clause := k.Name + " takes path"
 		for _, field := range k.Fields {
-			clause += ", " + string(field)
+			if field == Match {
+				clause += " or match"
+			} else {
+				clause += ", " + string(field)
+			}
 		}
 		clauses = append(clauses, clause)
 	}

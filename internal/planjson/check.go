@@ -16,7 +16,7 @@ func Check(op model.Op) error {
 	if err != nil || !kind.Requestable {
 		return misused(`"op" must be %s, not %q`, anyOf(operation.Requestable()), op.Kind)
 	}
-	if op.Path == "" {
+	if op.Path == "" && op.Match == nil {
 		return failure.Invalid("name a file or directory inside a root", `"path" is missing or empty`)
 	}
 	for _, field := range givenFields(op) {
@@ -34,6 +34,24 @@ func Check(op model.Op) error {
 		return misused(`%s takes "content" or "edits", not both`, withArticle(kind.Name))
 	case op.Edits != nil && len(op.Edits) == 0:
 		return misused(`"edits" is empty`)
+	case op.Replace && op.KeepBoth:
+		return misused(`give "replace" or "keep_both", not both`)
+	case op.Match != nil:
+		return checkMatch(op)
+	}
+	return nil
+}
+
+func checkMatch(op model.Op) error {
+	switch {
+	case op.Path != "":
+		return failure.Invalid(`to search a directory, name it as "under" in "match"`, `give "path" or "match", not both`)
+	case op.Match.IsZero():
+		return failure.Invalid(`say at least where to search, with "under"`, `"match" is empty, and would select every file`)
+	case op.SameAs != "":
+		return failure.Invalid(`select with "duplicate": true, and each gets its own`, `"same_as" belongs to one path, not to "match"`)
+	case op.Content != nil:
+		return failure.Invalid(`give "edits", or an operation for each file`, `"content" belongs to one path, not to "match"`)
 	}
 	return nil
 }
@@ -45,6 +63,9 @@ func givenFields(op model.Op) []operation.Field {
 			fields = append(fields, field)
 		}
 	}
+	add(operation.Match, op.Match != nil)
+	add(operation.SameAs, op.SameAs != "")
+	add(operation.KeepBoth, op.KeepBoth)
 	add(operation.To, op.To != "")
 	add(operation.Recursive, op.Recursive)
 	add(operation.Replace, op.Replace)
@@ -72,4 +93,15 @@ func withArticle(noun string) string {
 		return "an " + noun
 	}
 	return "a " + noun
+}
+
+// RefuseContains is for an agent that may not read files. It fails if the plan
+// selects by what they say, since the result would tell.
+func RefuseContains(plan model.Plan) error {
+	for i, op := range plan.Ops {
+		if op.Match != nil && op.Match.Contains != "" {
+			return failure.Invalid("select by name, kind, size or date, or name the files", `operation %d: "contains" is only for an agent that has the read tools`, i+1)
+		}
+	}
+	return nil
 }

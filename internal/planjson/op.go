@@ -4,6 +4,7 @@ package planjson
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,13 +15,17 @@ import (
 
 // An Op is one operation. A field that is null counts as left out.
 type Op struct {
-	Kind       model.OpKind `json:"op"`
-	Path       string       `json:"path,omitzero"`
-	PathBase64 []byte       `json:"path_base64,omitzero"`
-	To         string       `json:"to,omitzero"`
-	ToBase64   []byte       `json:"to_base64,omitzero"`
-	Recursive  bool         `json:"recursive,omitzero"`
-	Replace    bool         `json:"replace,omitzero"`
+	Kind         model.OpKind    `json:"op"`
+	Path         string          `json:"path,omitzero"`
+	PathBase64   []byte          `json:"path_base64,omitzero"`
+	To           string          `json:"to,omitzero"`
+	ToBase64     []byte          `json:"to_base64,omitzero"`
+	SameAs       *string         `json:"same_as,omitzero"`
+	SameAsBase64 []byte          `json:"same_as_base64,omitzero"`
+	Match        *model.Selector `json:"match,omitzero"`
+	KeepBoth     bool            `json:"keep_both,omitzero"`
+	Recursive    bool            `json:"recursive,omitzero"`
+	Replace      bool            `json:"replace,omitzero"`
 
 	Content       *string `json:"content,omitzero"`
 	ContentBase64 []byte  `json:"content_base64,omitzero"`
@@ -31,16 +36,18 @@ type Op struct {
 type edit struct {
 	Old *string `json:"old"`
 	New *string `json:"new"`
+	All bool    `json:"all,omitzero"`
 }
 
 // Decode returns the operation that o spells. It does not check that the fields suit the kind.
 func (o Op) Decode() (model.Op, error) {
 	path, pathErr := eitherForm("path", o.Path, o.PathBase64)
 	to, toErr := eitherForm("to", o.To, o.ToBase64)
-	if err := errors.Join(pathErr, toErr); err != nil {
+	sameAs, sameAsErr := o.sameAs()
+	if err := cmp.Or(pathErr, toErr, sameAsErr); err != nil {
 		return model.Op{}, err
 	}
-	op := model.Op{Kind: o.Kind, Path: path, To: to, Recursive: o.Recursive, Replace: o.Replace}
+	op := model.Op{Kind: o.Kind, Path: path, Match: o.Match, To: to, SameAs: sameAs, Recursive: o.Recursive, Replace: o.Replace, KeepBoth: o.KeepBoth}
 	switch {
 	case o.Content != nil && o.ContentBase64 != nil:
 		return model.Op{}, errors.New(`give "content" or "content_base64", not both`)
@@ -56,9 +63,21 @@ func (o Op) Decode() (model.Op, error) {
 		if e.Old == nil || e.New == nil {
 			return model.Op{}, fmt.Errorf(`edit %d: it needs "old" and "new"`, i+1)
 		}
-		op.Edits[i] = model.Edit{Old: *e.Old, New: *e.New}
+		op.Edits[i] = model.Edit{Old: *e.Old, New: *e.New, All: e.All}
 	}
 	return op, nil
+}
+
+// sameAs refuses one that is empty. Taken as left out, it would delete the file with nothing compared.
+func (o Op) sameAs() (string, error) {
+	if o.SameAs == nil && o.SameAsBase64 == nil {
+		return "", nil
+	}
+	path, err := eitherForm("same_as", *cmp.Or(o.SameAs, new("")), o.SameAsBase64)
+	if err == nil && path == "" {
+		err = errors.New(`"same_as" is empty; name the copy that stays, or leave it out`)
+	}
+	return path, err
 }
 
 // eitherForm returns a path that was given as text, in base64 or both. Results
@@ -76,7 +95,13 @@ func eitherForm(field, text string, raw []byte) (string, error) {
 // Encode spells op without reading its content, in place of which it puts "".
 // Paths are always in base64, which carries any bytes.
 func Encode(op model.Op) (Op, error) {
-	o := Op{Kind: op.Kind, PathBase64: bytesOf(op.Path), ToBase64: bytesOf(op.To), Recursive: op.Recursive, Replace: op.Replace}
+	o := Op{
+		Kind: op.Kind, PathBase64: bytesOf(op.Path), ToBase64: bytesOf(op.To), SameAsBase64: bytesOf(op.SameAs),
+		Match: op.Match, Recursive: op.Recursive, Replace: op.Replace, KeepBoth: op.KeepBoth,
+	}
+	if m := op.Match; m != nil && !utf8.ValidString(m.Under+" "+m.Glob+" "+m.Contains) {
+		return Op{}, errors.New("a selector is not valid UTF-8")
+	}
 	if op.Content != nil {
 		o.Content = new("")
 	}
@@ -87,7 +112,7 @@ func Encode(op model.Op) (Op, error) {
 		if !utf8.ValidString(e.Old) || !utf8.ValidString(e.New) {
 			return Op{}, errors.New("an edit is not valid UTF-8")
 		}
-		o.Edits[i] = edit{Old: &e.Old, New: &e.New}
+		o.Edits[i] = edit{Old: &e.Old, New: &e.New, All: e.All}
 	}
 	return o, nil
 }

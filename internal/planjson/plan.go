@@ -81,11 +81,13 @@ func (l *opList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 }
 
 func explain(err error) error {
-	if own, ok := errors.AsType[*model.Error](err); ok { // the reader's
-		return own
-	}
 	mistake, ok := errors.AsType[*strictjson.Error](err)
+	own, hasOwn := errors.AsType[*model.Error](err)
 	switch {
+	case ok && hasOwn: // a selector's
+		return failure.Invalid(own.Hint, "%s%s", placeOf(mistake.Pointer), own.Message)
+	case hasOwn: // the reader's
+		return own
 	case errors.Is(err, strictjson.ErrEmpty):
 		return failure.Invalid(hintPlan, "the plan is empty")
 	case !ok:

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/planjson"
 	"github.com/filegov/filegov/internal/server/tokens"
 	"github.com/filegov/filegov/internal/server/wire"
 )
@@ -54,7 +55,7 @@ func submit(c *call) error {
 		return err
 	}
 	plan, err := readPlan(c.r)
-	if err = cmp.Or(err, c.recheck()); err != nil {
+	if err = cmp.Or(err, c.recheck(), planjson.RefuseContains(plan)); err != nil {
 		return err
 	}
 	req, err := c.agent.Request(c.work(), plan)

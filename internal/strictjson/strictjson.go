@@ -29,9 +29,14 @@ type Error struct {
 	Pointer jsontext.Pointer
 	// Message names the field that is wrong, but not what holds that field.
 	Message string
+
+	cause error
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Unwrap returns the error of a type that decodes itself, if the mistake is one of those.
+func (e *Error) Unwrap() error { return e.cause }
 
 // Read decodes the one value that r holds into v. A byte order mark may come
 // first. An error of r's is wrapped, and any other is an [Error] or [ErrEmpty].
@@ -56,18 +61,18 @@ func Read(r io.Reader, v any, opts ...json.Options) error {
 // explain words an error of the decoder's for whoever wrote the JSON.
 func explain(err error) error {
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return &Error{e.JSONPointer, syntaxMessage(e)}
+		return &Error{Pointer: e.JSONPointer, Message: syntaxMessage(e)}
 	}
 	e, ok := errors.AsType[*json.SemanticError](err)
 	switch {
 	case !ok:
 		return err
 	case errors.Is(e.Err, json.ErrUnknownName):
-		return &Error{e.JSONPointer, fmt.Sprintf("unknown field %q", e.JSONPointer.LastToken())}
+		return &Error{Pointer: e.JSONPointer, Message: fmt.Sprintf("unknown field %q", e.JSONPointer.LastToken())}
 	case e.Err != nil && hasOwnMethod(e.GoType):
-		return &Error{e.JSONPointer, e.Err.Error()}
+		return &Error{Pointer: e.JSONPointer, Message: e.Err.Error(), cause: e.Err}
 	}
-	return &Error{e.JSONPointer, subject(e.JSONPointer) + " must be " + describe(e.GoType)}
+	return &Error{Pointer: e.JSONPointer, Message: subject(e.JSONPointer) + " must be " + describe(e.GoType)}
 }
 
 func syntaxMessage(e *jsontext.SyntacticError) string {

@@ -10,7 +10,10 @@ import (
 )
 
 func WithRawPaths(e model.Effect) model.Effect {
-	e.PathBase64, e.ToBase64, e.ViaBase64 = paths.RawIfNotUTF8(e.Path), paths.RawIfNotUTF8(e.To), paths.RawIfNotUTF8(e.Via)
+	e.PathBase64 = paths.RawIfNotUTF8(e.Path)
+	e.ToBase64 = paths.RawIfNotUTF8(e.To)
+	e.ViaBase64 = paths.RawIfNotUTF8(e.Via)
+	e.SameAsBase64 = paths.RawIfNotUTF8(e.SameAs)
 	return e
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/ledger"
-	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/escape"
@@ -78,17 +77,17 @@ func (h *History) undo(ctx context.Context, token model.Token, opts model.UndoOp
 }
 
 func undoWarnings(req model.Request, plan *trash.Undo) []model.Warning {
-	w := simulate.Warnings{List: slices.DeleteFunc(req.Warnings, func(w model.Warning) bool { return w.Code != effects.WarnBeyondUndo })}
+	warnings := slices.DeleteFunc(req.Warnings, func(w model.Warning) bool { return w.Code != effects.WarnBeyondUndo })
 	if plan.Snapshot {
-		w.Add("snapshot", "these are copies from before a command ran; the versions that were there now are in the trash, and files that it created stay")
+		warnings = append(warnings, effects.NewWarning("snapshot", "these are copies from before a command ran; the versions that were there now are in the trash, and files that it created stay"))
 	}
 	if n := len(plan.Suspects); n > 0 {
-		w.Add("other_file", "%s that moved back may have been replaced or saved anew since the move, such as what was at %q", words.Count(n, "path"), plan.Suspects[0])
+		warnings = append(warnings, effects.NewWarning("other_file", "%s that moved back may have been replaced or saved anew since the move, such as what was at %q", words.Count(n, "path"), plan.Suspects[0]))
 	}
 	for _, path := range plan.Gone {
-		w.Add("gone", "what was moved to %q is no longer there, so it did not move back", path)
+		warnings = append(warnings, effects.NewWarning("gone", "what was moved to %q is no longer there, so it did not move back", path))
 	}
-	return w.List
+	return warnings
 }
 
 // checkSuspects refuses to move back a file that a later request put in the

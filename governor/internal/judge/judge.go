@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor/internal/effects"
-	"github.com/filegov/filegov/governor/internal/input"
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/internal/simulate"
@@ -104,9 +103,7 @@ func (h *Judge) assess(ctx context.Context, pol *policy.Policy, call model.Call)
 		return model.Judgement{Verdict: model.VerdictPass, AtRisk: []string{}, Reason: "nothing that filegov governs is at risk"}, nil, nil
 	}
 
-	sim := simulate.New(ctx, pol, h.Scope, h.Ledger.Listeners)
-	sim.AtRisk, sim.Unruled = true, allowed
-	d, err := ledger.Simulated(sim, model.Plan{Ops: ops})
+	d, err := h.Ledger.NewHostDraft(ctx, pol, h.Scope, ops, allowed)
 	if err != nil {
 		return model.Judgement{}, nil, adviseHost(failure.From(err), call, ops)
 	}
@@ -154,11 +151,7 @@ func adviseHost(e *model.Error, call model.Call, ops []model.Op) *model.Error {
 
 // canPlan reports whether ops would be accepted as a plan. It reads no content.
 func (h *Judge) canPlan(ctx context.Context, pol *policy.Policy, ops []model.Op) bool {
-	sim := simulate.New(ctx, pol, h.Scope, h.Ledger.Listeners)
-	for _, op := range ops {
-		sim.Spans = append(sim.Spans, &simulate.Span{Size: input.KnownSize(op.Content)})
-	}
-	return input.CheckPlan(model.Plan{Ops: ops}) == nil && sim.Run(ops) == nil && len(sim.Refusals) == 0
+	return simulate.New(ctx, pol, h.Scope, h.Ledger.Listeners).Try(ops) == nil
 }
 
 func pathsAtRisk(effects []model.Effect) []string {

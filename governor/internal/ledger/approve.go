@@ -108,7 +108,7 @@ func (l *Ledger) Execute(ctx context.Context, who Authority, req *Stored) (model
 		if err != nil {
 			return err
 		}
-		return l.trash.Apply(ctx, job, changes)
+		return l.trash.Apply(ctx, l.notingLosses(ctx, job, req), changes)
 	}))
 }
 

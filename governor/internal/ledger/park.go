@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -33,31 +32,38 @@ func (l *Ledger) NewDraft(ctx context.Context, pol *policy.Policy, scope model.S
 		return nil, err
 	}
 	sim := simulate.New(ctx, pol, scope, l.Listeners)
-	sim.Dir, sim.Content = plan.Dir, l.store.NewContent()
-	d, err := Simulated(sim, plan)
+	content := l.store.NewContent()
+	err = sim.Draft(plan, content)
 	if err == nil {
-		err = CheckUndamaged(damaged, d.Preview.Ops)
+		err = CheckUndamaged(damaged, sim.Effects)
 	}
 	if err != nil {
-		_ = sim.Content.Close() // what it cannot remove is swept later
+		_ = content.Close() // what it cannot remove is swept later
 		return nil, err
 	}
+	d := draftOf(sim, pol, scope, content)
+	d.Preview.Reason = plan.Reason
 	return d, nil
 }
 
-// Simulated runs plan in s, and drafts the request if nothing is refused.
-func Simulated(s *simulate.Simulation, plan model.Plan) (*Draft, error) {
-	if err := s.Run(plan.Ops); err != nil {
+// NewHostDraft drafts the request of a call that the host would run, and that
+// puts the files of atRisk at risk. unruled decides those that no rule matches.
+func (l *Ledger) NewHostDraft(ctx context.Context, pol *policy.Policy, scope model.Scope, atRisk []model.Op, unruled policy.Ruling) (*Draft, error) {
+	sim := simulate.New(ctx, pol, scope, l.Listeners)
+	if err := sim.Assess(atRisk, unruled); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(s.CheckKnown(s.Roots...), simulate.RefusalOf(s.Refusals, len(plan.Ops))); err != nil {
-		return nil, err
-	}
+	d := draftOf(sim, pol, scope, nil)
+	d.Preview.RunByHost = true
+	return d, nil
+}
+
+func draftOf(sim *simulate.Simulation, pol *policy.Policy, scope model.Scope, content *pending.Content) *Draft {
 	return &Draft{
-		scope: s.Scope, content: s.Content, Ruling: s.Ruling,
-		Preview: Preview{Reason: plan.Reason, Ops: s.Effects, Warnings: s.Warnings.List, Roots: s.Roots, RunByHost: s.AtRisk},
-		Seal:    Seal{Terms: s.Terms, Preconditions: s.Preconditions},
-	}, nil
+		scope: scope, content: content, Ruling: sim.Ruling,
+		Preview: Preview{Ops: sim.Effects, Warnings: sim.Warnings, Roots: sim.Roots},
+		Seal:    Seal{Terms: pol.Terms, Preconditions: sim.Preconditions},
+	}
 }
 
 // Close drops the content, unless it has been stored.

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -49,17 +48,6 @@ func (s *Stored) LoadSeal(tx *pending.Tx) (err error) {
 	return err
 }
 
-// ops returns the operations as they were resolved.
-func (s *Stored) ops() []model.Op {
-	p := &s.Preview
-	ops := make([]model.Op, len(p.Ops))
-	for i, e := range p.Ops {
-		f := s.Seal.Preconditions[i]
-		ops[i] = model.Op{Kind: e.Op, Path: cmp.Or(e.Via, e.Path), To: e.To, Recursive: f.Recursive, Replace: f.Replace}
-	}
-	return ops
-}
-
 // fingerprint hashes each field with its length, so that no two requests encode alike.
 func fingerprint(scope model.Scope, call string, effects []model.Effect, facts []simulate.Precondition) string {
 	h := sha256.New()
@@ -78,6 +66,9 @@ func fingerprint(scope model.Scope, call string, effects []model.Effect, facts [
 			sum = f.Content.Sum
 		}
 		put(string(e.Op), e.Path, e.To, e.Via, strconv.FormatBool(f.Recursive), strconv.FormatBool(f.Replace), f.Target, f.Replaced, sum)
+		if e.SameAs != "" { // only then, so that the fingerprints of stored requests stay good
+			put("same as", e.SameAs, f.Twin)
+		}
 	}
 	return hex.EncodeToString(h.Sum(nil))
 }
@@ -116,22 +107,6 @@ func (l *Ledger) recheck(ctx context.Context, req *Stored) (*simulate.Simulation
 	if err != nil {
 		return nil, err
 	}
-	p := &req.Preview
 	sim := simulate.New(ctx, pol, req.Scope, l.Listeners)
-	sim.AtRisk = p.RunByHost
-	for _, f := range req.Seal.Preconditions {
-		sim.Spans = append(sim.Spans, f.Content)
-	}
-	if err := sim.Run(req.ops()); err != nil {
-		return nil, err
-	}
-	if refused := slices.DeleteFunc(slices.Clone(sim.Refusals), func(r simulate.Refusal) bool { return !failure.ByPolicy(r.Code) }); len(refused) > 0 {
-		e := failure.From(simulate.RefusalOf(refused, len(p.Ops)))
-		e.Hint = "nothing was changed; the request is refused under today's rules"
-		return nil, e
-	}
-	if changed := sim.StaleOps(p.Ops, req.Seal.Preconditions); len(changed) > 0 {
-		return nil, failure.OfProblems(model.CodeStale, "nothing was changed; ask for a new request", "the request is stale", changed)
-	}
-	return sim, nil
+	return sim, sim.Recheck(req.Preview.Ops, req.Seal.Preconditions, req.Preview.RunByHost)
 }

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/filegov/filegov/governor/internal/effects"
@@ -80,41 +81,40 @@ func (l *Ledger) draftWithout(ctx context.Context, old *Stored, opts model.Appro
 	if err != nil {
 		return nil, err
 	}
-	all := old.ops()
-	var ops []model.Op
-	var effects []model.Effect
-	var facts []simulate.Precondition
+	var shown []model.Effect
+	var sealed []simulate.Precondition
 	for _, i := range kept {
-		if span := old.Seal.Preconditions[i].Content; span != nil {
-			all[i].Content = span.Reader(old.Content)
-		}
-		ops, effects, facts = append(ops, all[i]), append(effects, p.Ops[i]), append(facts, old.Seal.Preconditions[i])
+		shown = append(shown, p.Ops[i])
+		sealed = append(sealed, old.Seal.Preconditions[i])
 	}
 	pol, err := l.SealedPolicy(old)
 	if err != nil {
 		return nil, err
 	}
 	sim := simulate.New(ctx, pol, old.Scope, l.Listeners)
-	sim.Content = l.store.NewContent()
-	d, err := Simulated(sim, model.Plan{Reason: p.Reason, Ops: ops})
-	// What is left must still do just what the reviewer was shown: skipping a
-	// move out of a folder must not send that file to the trash with the folder.
-	if err == nil || len(sim.Refusals) > 0 {
-		if changed := sim.StaleOps(effects, facts); len(changed) > 0 {
-			if _, err = l.recheck(ctx, old); err == nil {
-				e := failure.OfProblems(model.CodeConflict, "nothing was changed; skip that path too, or deny the request and say what to leave out", "other operations depend on the skipped ones", changed)
-				e.Reason = model.ReasonDependsOnSkipped
-				err = e
-			}
-		}
+	content := l.store.NewContent()
+	if err := sim.Narrow(shown, sealed, old.Content, content); err != nil {
+		_ = content.Close()
+		return nil, l.whyNotNarrowed(ctx, old, err)
 	}
-	if err != nil {
-		_ = sim.Content.Close()
-		return nil, err
-	}
+	d := draftOf(sim, pol, old.Scope, content)
+	d.Preview.Reason = p.Reason
 	d.Preview.MadeFrom = old.ID
 	d.Preview.Exact = old.Command()
 	return d, nil
+}
+
+// whyNotNarrowed tells a request that is stale from one whose operations depend on the skipped ones.
+func (l *Ledger) whyNotNarrowed(ctx context.Context, old *Stored, cause error) error {
+	if !errors.Is(cause, model.ErrStale) {
+		return cause
+	}
+	if err := l.Recheck(ctx, old); err != nil {
+		return err
+	}
+	e := failure.OfProblems(model.CodeConflict, "nothing was changed; skip that path too, or deny the request and say what to leave out", "other operations depend on the skipped ones", failure.From(cause).Problems)
+	e.Reason = model.ReasonDependsOnSkipped
+	return e
 }
 
 // keptOps returns the indexes of the operations that opts does not skip.

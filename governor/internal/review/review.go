@@ -79,7 +79,7 @@ func (v *Reviews) addDiffs(ctx context.Context, review *model.Review, req *ledge
 	pol, refusal := v.Ledger.SealedPolicy(req)
 	for i, f := range req.Seal.Preconditions {
 		switch {
-		case f.Content == nil:
+		case f.Content == nil, !f.Content.Kept(): // a later diff of the file includes this one
 		case len(review.Diffs) == maxDiffs && !opts.All:
 			review.OmittedDiffs++
 		case refusal != nil:

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/internal/input"
@@ -13,11 +14,19 @@ import (
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/diff"
-	"github.com/filegov/filegov/internal/text/words"
 )
 
-// Edits are made in memory.
-const maxEdited = 16 << 20
+// A request has one stream of content, and each overwrite a span of it.
+//
+// Content that is given is streamed there at once. An edited file stays in
+// memory until the plan ends, because a later operation may edit it again. Such
+// a version in between is only of use to a reviewer, who may look at it or leave
+// out the later edit, so only maxSuperseded bytes of them are stored: 30 edits
+// to a file of 15 MiB park 15 MiB.
+const maxSuperseded = 4 << 20
+
+// notKept is the offset of a span whose bytes are not in the stream.
+const notKept = -1
 
 // A Span is where one overwrite's bytes are in its request's content.
 type Span struct {
@@ -26,41 +35,103 @@ type Span struct {
 	Sum    string `cbor:"3,keyasint,omitempty"`
 }
 
+// Kept is false for a version that a later operation of the plan replaces, and whose bytes were dropped.
+func (s *Span) Kept() bool { return s.Offset != notKept }
+
+// Reader returns the bytes of a span that was kept.
 func (s *Span) Reader(content io.ReaderAt) *io.SectionReader {
 	return io.NewSectionReader(content, s.Offset, s.Size)
 }
 
-// capture takes an overwrite's bytes into the request. base is the file on the disk that it replaces, or "".
-func (s *Simulation) capture(op model.Op, target confine.Path, old *node, base string) (*Span, error) {
-	src, rewind := rereadable(op.Content)
+// A contentWriter is the stream of a request that is being drafted.
+type contentWriter struct {
+	to         io.Writer
+	written    int64
+	waiting    int64 // bytes of edited files that are still in memory
+	superseded int64 // bytes written of versions in between
+	hasEdits   bool  // so given content must stay in memory too
+}
+
+func newContentWriter(to io.Writer, ops []model.Op) contentWriter {
+	return contentWriter{to: to, hasEdits: slices.ContainsFunc(ops, func(op model.Op) bool { return op.Edits != nil })}
+}
+
+// room returns how much more the request may hold.
+func (w *contentWriter) room() int64 { return input.MaxContent - w.written - w.waiting }
+
+// capture streams src into the request as the content of file.
+func (s *Simulation) capture(file *node, src io.Reader, target confine.Path) error {
+	src, rewind := rereadable(src)
 	defer rewind()
-	if op.Edits != nil {
-		edited, err := s.applyEdits(op.Edits, target, old)
-		if err != nil {
-			return nil, err
+	sum := sha256.New()
+	start := &head{limit: diff.MaxSize}
+	if s.content.hasEdits {
+		start.limit = maxEdited
+	}
+	size, err := fsys.Stream(s.ctx, io.MultiWriter(s.content.to, sum, start), io.LimitReader(src, s.content.room()+1), s.progress.Add)
+	if err != nil {
+		return fmt.Errorf("cannot take the content for %q: %w", target, err)
+	} else if size > s.content.room() {
+		return input.ErrTooMuchContent()
+	}
+	file.Data.content = &Span{Offset: s.content.written, Size: size, Sum: hex.EncodeToString(sum.Sum(nil))}
+	s.content.written += size
+	if s.content.hasEdits {
+		file.Data.text = start.data
+	}
+	s.warnOfContent(target, file, start.data)
+	return nil
+}
+
+// isWaiting reports whether n is an edited file that has not been written to the stream.
+func isWaiting(n *node) bool { return n.Data.text != nil && !n.Data.content.Kept() }
+
+// keepVersion writes an edited file to the stream, unless that has been done.
+func (s *Simulation) keepVersion(n *node) error {
+	if !isWaiting(n) {
+		return nil
+	}
+	if _, err := s.content.to.Write(n.Data.text); err != nil {
+		return err
+	}
+	n.Data.content.Offset = s.content.written
+	s.content.written += n.Size
+	s.content.waiting -= n.Size
+	return nil
+}
+
+// supersede lets go of a version that an overwrite has replaced.
+func (s *Simulation) supersede(old *node) error {
+	defer func() { old.Data.text = nil }()
+	if !isWaiting(old) {
+		return nil
+	}
+	if s.content.superseded+old.Size > maxSuperseded {
+		s.content.waiting -= old.Size
+		return nil
+	}
+	s.content.superseded += old.Size
+	return s.keepVersion(old)
+}
+
+// flushEdits writes the last version of each edited file.
+func (s *Simulation) flushEdits() error {
+	for _, n := range s.tree.Touched() {
+		if err := s.keepVersion(n); err != nil {
+			return err
 		}
-		src = bytes.NewReader(edited)
 	}
-	sp, sum, kept := &Span{Offset: s.Content.Size()}, sha256.New(), &head{limit: diff.MaxSize}
-	if s.edited != nil {
-		kept.limit = maxEdited
+	return nil
+}
+
+// checkLastVersionsKept refuses an overwrite that was a version in between, and
+// has become the last because later ones were left out.
+func (s *Simulation) checkLastVersionsKept() {
+	for _, n := range s.tree.Touched() {
+		if span := n.Data.content; span != nil && !span.Kept() && s.tree.Path(n) != "" {
+			s.refuse(n.Data.placedBy, failure.Invalid("", "%q is large, so only the result of all its edits was kept", s.tree.Path(n)))
+		}
 	}
-	var err error
-	sp.Size, err = fsys.Stream(s.ctx, io.MultiWriter(s.Content, sum, kept), io.LimitReader(src, input.MaxContent-sp.Offset+1), s.progress.Add)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("cannot take the content for %q: %w", target, err)
-	case sp.Offset+sp.Size > input.MaxContent:
-		return nil, input.ErrTooMuchContent()
-	}
-	sp.Sum = hex.EncodeToString(sum.Sum(nil))
-	if s.edited != nil {
-		s.edited[sp] = kept.data
-	}
-	if base != "" {
-		s.warnOfContent(target, base, diff.Sample{Head: kept.data[:min(len(kept.data), diff.MaxSize)], Size: sp.Size})
-	}
-	return sp, nil
 }
 
 // rereadable keeps a plan that is requested twice from emptying its files the second time.
@@ -85,34 +156,4 @@ type head struct {
 func (h *head) Write(p []byte) (int, error) {
 	h.data = append(h.data, p[:min(len(p), h.limit-len(h.data))]...)
 	return len(p), nil
-}
-
-func (s *Simulation) applyEdits(edits []model.Edit, target confine.Path, old *node) (text []byte, err error) {
-	switch {
-	case old.Size > maxEdited:
-		return nil, failure.New(model.CodeTooLarge, "send the whole content instead", "%q is too large to edit: over %s", target, words.Size(maxEdited))
-	case old.Data.content != nil:
-		text = s.edited[old.Data.content]
-	default:
-		if text, err = s.ReadHead(old.Origin, maxEdited); err != nil {
-			return nil, err
-		}
-		// What is sealed must be what was edited, or a write in between would be lost.
-		if old.Data.state.Content != "" && Digest(string(text)) != old.Data.state.Content {
-			return nil, failure.New(model.CodeInvalid, "try again once nothing else is changing it", "%q changed while it was being read", target)
-		}
-	}
-	for i, edit := range edits {
-		at := bytes.Index(text, []byte(edit.Old))
-		switch {
-		case edit.Old == "":
-			return nil, failure.New(model.CodeInvalid, "give the text to replace", `edit %d of %q has an empty "old"`, i+1, target)
-		case at < 0:
-			return nil, failure.New(model.CodeInvalid, "read the file again; spaces and line endings must match exactly", `edit %d of %q: "old" does not occur`, i+1, target)
-		case bytes.Contains(text[at+1:], []byte(edit.Old)):
-			return nil, failure.New(model.CodeInvalid, "include more of the text around it", `edit %d of %q: "old" occurs more than once`, i+1, target)
-		}
-		text = bytes.Join([][]byte{text[:at], text[at+len(edit.Old):]}, []byte(edit.New))
-	}
-	return text, nil
 }

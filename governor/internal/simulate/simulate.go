@@ -1,161 +1,135 @@
 package simulate
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 
 	"github.com/filegov/filegov/confine"
-	"github.com/filegov/filegov/governor/internal/input"
+	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/listen"
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/tree"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/operation"
 	"github.com/filegov/filegov/internal/planjson"
-	"github.com/filegov/filegov/pending"
-	"github.com/filegov/filegov/trash"
 )
 
-// A Simulation runs a plan against the gate, the rules and a model of the disk.
-// The request and its approval each run one, so that preview and execution
-// cannot disagree.
+// A Simulation is one run of one plan. Call one of Draft, Narrow, Recheck,
+// Assess and Try, and then read the exported fields.
 type Simulation struct {
-	*policy.Policy
-	ctx      context.Context
-	Scope    model.Scope
-	Dir      string
-	tree     *tree.Tree[nodeData]
-	progress *listen.Meter
-
-	// Content receives what overwrites write. It is nil when a sealed plan is
-	// checked again, and spans then says where each operation's content is.
-	Content *pending.Content
-	Spans   []*Span
-	edited  map[*Span][]byte // content that a later edit may build on; nil if there is none
-	// AtRisk takes each operation on its own, as a change that a host will make.
-	AtRisk bool
-	// Unruled decides an operation that no rule matches. If it is zero, that asks.
-	Unruled policy.Ruling
-
+	// Effects and Preconditions have an item for each literal operation.
 	Effects       []model.Effect
 	Preconditions []Precondition
-	Roots         []string
+	Roots         []string // that the operations lie in
 	Ruling        policy.Ruling
-	Warnings      Warnings
-	Refusals      []Refusal
+	Warnings      []model.Warning
+
+	ctx      context.Context
+	policy   *policy.Policy
+	gate     *confine.Gate
+	agent    string
+	progress *listen.Meter
+
+	mode    mode
+	dir     string        // where relative paths start
+	unruled policy.Ruling // decides what no rule matches; if it is zero, that asks
+	content contentWriter
+
+	tree       *tree.Tree[nodeData]
+	dirs       fsys.Dirs
+	refusals   []refusal
+	twins      []twin
+	lastNumber map[string]int // that keep_both gave to each name
+	checked    map[*node]bool // directories that were checked for write access
 }
 
-// A Precondition is what an operation rested on when it was simulated.
-type Precondition struct {
-	Recursive bool   `cbor:"1,keyasint,omitempty"`
-	Replace   bool   `cbor:"2,keyasint,omitempty"`
-	Target    string `cbor:"3,keyasint,omitempty"` // the seal of what is at the path; "" for nothing
-	Replaced  string `cbor:"4,keyasint,omitempty"` // and of what is at the destination
-	Content   *Span  `cbor:"5,keyasint,omitempty"`
-	// Base is the file on the disk that an overwrite is shown as a change to.
-	Base string `cbor:"6,keyasint,omitempty"`
-
-	newest string // the file in the target that changed last
-}
-
-type Refusal struct {
-	model.Problem
-	hint string
-}
-
-func New(ctx context.Context, pol *policy.Policy, scope model.Scope, hear *listen.Listeners) *Simulation {
-	return &Simulation{Policy: pol, ctx: ctx, Scope: scope, tree: tree.New[nodeData](pol.Gate), progress: hear.NewMeter(model.TaskChecking)}
-}
-
-// Run simulates ops in order. Operations that are refused are noted and passed
-// over, so that all of them can be reported; the error is for anything else.
-func (s *Simulation) Run(ops []model.Op) error {
-	defer s.progress.Finish()
-	defer s.Warnings.close()
-	if slices.ContainsFunc(ops, func(op model.Op) bool { return op.Edits != nil }) {
-		s.edited = map[*Span][]byte{}
+// New returns a simulation of a plan that is asked for in scope.
+func New(ctx context.Context, pol *policy.Policy, scope model.Scope, listeners *listen.Listeners) *Simulation {
+	return &Simulation{
+		ctx: ctx, policy: pol, gate: pol.Gate, agent: scope.Agent,
+		progress:   listeners.NewMeter(model.TaskChecking),
+		tree:       tree.New[nodeData](pol.Gate),
+		lastNumber: map[string]int{},
+		checked:    map[*node]bool{},
 	}
-	s.Effects, s.Preconditions = make([]model.Effect, len(ops)), make([]Precondition, len(ops))
-	for i, op := range ops {
+}
+
+// A step is one literal operation, and what the simulation finds out about it.
+type step struct {
+	model.Op
+	// index is the operation's place in the plan as it was written. All the
+	// steps that one selector gave share it.
+	index int
+	// span is an overwrite's content, if an earlier simulation took it.
+	span *Span
+
+	effect model.Effect
+	found  Precondition
+}
+
+// run plays steps in order. One that is refused is noted and passed over, so
+// that all can be reported; the error is for what ends the whole simulation.
+func (s *Simulation) run(steps []step) error {
+	defer s.progress.Finish()
+	defer s.dirs.Close()
+	s.Effects = make([]model.Effect, len(steps))
+	s.Preconditions = make([]Precondition, len(steps))
+	for i := range steps {
 		if err := s.ctx.Err(); err != nil {
 			return err
 		}
-		err := s.step(i, op)
-		if err == nil {
-			continue
+		st := &steps[i]
+		st.found = Precondition{Recursive: st.Recursive, Replace: st.Replace}
+		if err := s.play(st); isFatal(err) {
+			return failure.From(err)
+		} else if err != nil {
+			s.refuse(st, err)
 		}
-		if e := failure.From(err); e.Code == model.CodeFailed || e.Code == model.CodeTooLarge || e.Code == model.CodeDamaged {
-			return e
-		}
-		s.Refusals = append(s.Refusals, newRefusal(i, op.Path, err))
+		s.Effects[i] = effects.WithRawPaths(st.effect)
+		s.Preconditions[i] = st.found
 	}
+	s.checkTwinsRemain()
 	return nil
 }
 
-func (s *Simulation) step(i int, op model.Op) error {
-	s.Preconditions[i] = Precondition{Recursive: op.Recursive, Replace: op.Replace}
-	if s.Content != nil {
-		if err := planjson.Check(op); err != nil {
+func (s *Simulation) play(st *step) error {
+	if s.mode == assessing && st.Kind == operation.Overwrite {
+		return s.overwriteByHost(st)
+	}
+	if s.mode == drafting {
+		if err := planjson.Check(st.Op); err != nil {
 			return err
 		}
 	}
-	switch {
-	case op.Kind == model.OpDelete:
-		return s.delete(i, op)
-	case op.Kind == model.OpMove:
-		return s.move(i, op)
-	case s.AtRisk:
-		return s.rewrite(i, op)
+	switch st.Kind {
+	case operation.Delete:
+		return s.delete(st)
+	case operation.Overwrite:
+		return s.overwrite(st)
+	case operation.Move:
+		return s.move(st)
+	case operation.Copy:
+		return s.copy(st)
+	case operation.Mkdir:
+		return s.mkdir(st)
 	}
-	return s.overwrite(i, op)
-}
-
-func newRefusal(i int, path string, err error) Refusal {
-	e := failure.From(err)
-	r := Refusal{model.Problem{Path: path, Code: e.Code, Message: e.Message}, e.Hint}
-	if len(e.Problems) == 1 {
-		r.Problem = e.Problems[0]
-	}
-	if protected, ok := errors.AsType[*confine.ProtectedError](err); ok {
-		r.Path, r.Rule = protected.Path, protected.Rule
-	}
-	r.Problem = failure.WithRawPath(r.Problem)
-	r.Op = i + 1
-	return r
-}
-
-// RefusalOf returns one error for all refusals of a plan of total operations, or nil.
-func RefusalOf(refusals []Refusal, total int) error {
-	if len(refusals) == 0 {
-		return nil
-	}
-	// The gate and the rules speak before mistakes in the plan.
-	lead := refusals[max(0, slices.IndexFunc(refusals, func(r Refusal) bool { return failure.ByPolicy(r.Code) }))]
-	e := &model.Error{Code: lead.Code, Hint: "nothing was parked; " + lead.hint}
-	for _, r := range refusals {
-		if total > 1 {
-			r.Message = fmt.Sprintf("operation %d: %s", r.Op, r.Message)
-		}
-		e.Message, e.Problems = r.Message, append(e.Problems, r.Problem)
-	}
-	if len(refusals) > 1 {
-		e.Message = fmt.Sprintf("%d of %d operations were refused", len(refusals), total)
-	}
-	return e
+	return failure.Invalid(operation.Usage(), "%q is not an operation that this filegov can carry out", st.Kind)
 }
 
 // resolve gates a path as typed, and returns what is there, if anything.
 func (s *Simulation) resolve(typed string, follow bool) (confine.Path, *node, error) {
-	abs, err := s.Gate.Absolute(typed, s.Dir)
+	abs, err := s.gate.Absolute(typed, s.dir)
 	if err != nil {
 		return confine.Path{}, nil, err
 	}
-	path, err := s.Gate.Resolve(abs, confine.ResolveOptions{Follow: follow, View: s.tree})
+	path, err := s.gate.Resolve(abs, confine.ResolveOptions{Follow: follow, View: s.tree})
 	if err != nil {
+		return confine.Path{}, nil, err
+	}
+	// Approval starts from the real path, which may be too long where the typed one is not.
+	if _, err := s.gate.Absolute(path.String(), ""); err != nil {
 		return confine.Path{}, nil, err
 	}
 	if root := path.Root(); !slices.Contains(s.Roots, root) {
@@ -169,58 +143,20 @@ func (s *Simulation) resolve(typed string, follow bool) (confine.Path, *node, er
 func (s *Simulation) existing(typed string, follow bool) (confine.Path, *node, error) {
 	path, n, err := s.resolve(typed, follow)
 	if err == nil && n == nil {
-		err = ErrMissing(path.String(), s.tree.LookAlike(path.String()))
+		err = failure.Missing(path.String(), s.tree.LookAlike(path.String()))
 	}
 	return path, n, err
 }
 
-func ErrMissing(path, lookAlike string) error {
-	e := failure.New(model.CodeMissing, "check the spelling; paths are literal, never patterns", "%q does not exist", path)
-	if lookAlike != "" {
-		e = failure.New(model.CodeMissing, "if you meant that one, name it exactly", `%q does not exist, but "%s" does`, path, lookAlike)
-		if spelt := fmt.Sprintf("%+q", lookAlike); spelt != `"`+lookAlike+`"` {
-			e.Message += " (spelt " + spelt + ")"
-		}
+// place puts n at a free path.
+func (s *Simulation) place(n *node, at confine.Path) error {
+	if err := s.tree.Attach(n, at.String()); err != nil {
+		return err
 	}
-	e.Problems = []model.Problem{{Path: path, Code: e.Code, Message: e.Message, LookAlike: lookAlike}}
-	return e
-}
-
-// decide applies the rules to one act.
-func (s *Simulation) decide(a policy.Act) error {
-	a.Agent = s.Scope.Agent
-	result := cmp.Or(s.RuleAct(a), s.Unruled, policy.Ruling{Decision: model.Ask})
-	if result.Decision == model.Deny {
-		path := a.Ends[0].String()
-		e := failure.New(model.CodeDenied, "only the operator can change that rule", "rule %s denies the %s of %q", result.Rule, a.Kind, path)
-		e.Problems = []model.Problem{{Path: path, Code: e.Code, Message: e.Message, Rule: result.Rule}}
-		return e
+	dir := n.Parent()
+	for dir.Origin == "" {
+		dir = dir.Parent()
 	}
-	s.Ruling = s.Ruling.And(result)
+	s.warnIfUnwritable(dir)
 	return nil
-}
-
-// Changes returns the net difference between the disk and the simulated tree.
-func (s *Simulation) Changes(content io.ReaderAt) (changes []trash.Change, err error) {
-	changes = make([]trash.Change, 0, len(s.tree.Touched()))
-	admit := func(path string, n *node) (p confine.Path) {
-		if path != "" && err == nil {
-			p, err = s.Gate.Admit(path, n.Entry)
-		}
-		return p
-	}
-	for _, n := range s.tree.Touched() {
-		to := s.tree.Path(n)
-		if n.AtHome() || n.Origin == "" && to == "" {
-			continue
-		}
-		change := trash.Change{From: admit(n.Origin, n), To: admit(to, n), State: n.Data.state}
-		if n.Data.content != nil {
-			change.Content = n.Data.content.Reader(content)
-			// Its size at the old path is not what admitted it there.
-			change.Like = admit(n.Data.like, &node{Entry: confine.Entry{Size: input.MaxContent}})
-		}
-		changes = append(changes, change)
-	}
-	return changes, err
 }

@@ -10,57 +10,90 @@ import (
 	"github.com/filegov/filegov/internal/text/words"
 )
 
-// StaleOps says how the simulation differs from an earlier one of the same operations.
-func (s *Simulation) StaleOps(effects []model.Effect, facts []Precondition) (problems []model.Problem) {
-	refused := map[int]Refusal{}
-	for _, r := range s.Refusals {
-		refused[r.Op-1] = r
-	}
-	for i, was := range effects {
-		var what string
-		if r, ok := refused[i]; !ok {
-			what = whyStale(was, s.Effects[i], facts[i], s.Preconditions[i])
-		} else if what = r.Message; r.Code == model.CodeExists {
-			what = fmt.Sprintf("%q has appeared", was.To)
-		}
-		if what != "" {
-			problems = append(problems, failure.WithRawPath(model.Problem{Op: i + 1, Path: was.Path, Code: model.CodeStale, Message: escape.Line(what)}))
-		}
-	}
-	return problems
+// A Precondition is what an operation found when it was simulated. It is stored
+// with the request, which is stale once a new simulation finds something else.
+type Precondition struct {
+	Recursive bool `cbor:"1,keyasint,omitempty"`
+	Replace   bool `cbor:"2,keyasint,omitempty"`
+	// Target, Replaced and Twin are the seals of what is at the path, at the
+	// destination and at same_as. Each is empty for nothing.
+	Target   string `cbor:"3,keyasint,omitempty"`
+	Replaced string `cbor:"4,keyasint,omitempty"`
+	Twin     string `cbor:"30,keyasint,omitempty"`
+	Content  *Span  `cbor:"5,keyasint,omitempty"`
+	// Base is the file on the disk that an overwrite is shown as a change to.
+	Base string `cbor:"6,keyasint,omitempty"`
+
+	newest string // the file in the target that changed last
 }
 
-func whyStale(was, now model.Effect, then, today Precondition) string {
+// checkSame compares the simulation with an earlier one of the same operations.
+func (s *Simulation) checkSame(shown []model.Effect, sealed []Precondition) error {
+	refused := map[int]refusal{}
+	for _, r := range s.refusals {
+		refused[r.Op-1] = r
+	}
+	var problems []model.Problem
+	for i, was := range shown {
+		var why string
+		switch r, ok := refused[i]; {
+		case !ok:
+			why = whyStale(was, s.Effects[i], sealed[i], s.Preconditions[i])
+		case r.Code == model.CodeExists:
+			why = fmt.Sprintf("%q has appeared", cmp.Or(was.To, was.Path))
+		default:
+			why = r.Message
+		}
+		if why != "" {
+			problems = append(problems, failure.WithRawPath(model.Problem{Op: i + 1, Path: was.Path, Code: model.CodeStale, Message: escape.Line(why)}))
+		}
+	}
+	if len(problems) == 0 {
+		return nil
+	}
+	return failure.OfProblems(model.CodeStale, "nothing was changed; ask for a new request", "the request is stale", problems)
+}
+
+// whyStale returns "" if the operation would still do the same.
+func whyStale(was, now model.Effect, sealed, found Precondition) string {
 	switch {
 	case was.Path != now.Path || was.Via != now.Via:
 		return fmt.Sprintf("%q now leads to %q", cmp.Or(was.Via, was.Path), now.Path)
 	case was.To != now.To:
 		return fmt.Sprintf("%q now leads to %q", was.To, now.To)
-	case then.Replaced != today.Replaced:
-		return fmt.Sprintf("%q %s", was.To, change(then.Replaced, today.Replaced))
-	case then.Target == today.Target:
+	case was.SameAs != now.SameAs:
+		return fmt.Sprintf("%q now leads to %q", was.SameAs, now.SameAs)
+	case sealed.Twin != found.Twin:
+		return fmt.Sprintf("%q has changed, so it may no longer be a copy of %q", was.SameAs, was.Path)
+	case sealed.Replaced != found.Replaced:
+		return fmt.Sprintf("%q %s", was.To, describeChange(sealed.Replaced, found.Replaced))
+	case sealed.Target == found.Target:
 		return ""
 	case was.Type != now.Type:
 		return fmt.Sprintf("%q is now a %s, not a %s", was.Path, now.Type, was.Type)
 	case was.Op != model.OpMove && was.Type == "dir":
-		what := fmt.Sprintf("%q has changed inside", was.Path)
-		if was.Files != now.Files || was.Bytes != now.Bytes {
-			what += fmt.Sprintf(": it holds %s (%s), not %s (%s)", words.Count(now.Files, "file"), words.Size(now.Bytes), words.Number(was.Files), words.Size(was.Bytes))
-		}
-		if today.newest != "" && now.Files >= was.Files {
-			what += fmt.Sprintf("; the newest is %q", today.newest)
-		}
-		return what
+		return describeChangeInside(was, now, found.newest)
 	}
-	return fmt.Sprintf("%q %s", was.Path, change(then.Target, today.Target))
+	return fmt.Sprintf("%q %s", was.Path, describeChange(sealed.Target, found.Target))
 }
 
-func change(then, now string) string {
+func describeChange(sealed, found string) string {
 	switch {
-	case then == "":
+	case sealed == "":
 		return "has appeared"
-	case now == "":
+	case found == "":
 		return "is gone"
 	}
 	return "has changed"
+}
+
+func describeChangeInside(was, now model.Effect, newest string) string {
+	text := fmt.Sprintf("%q has changed inside", was.Path)
+	if was.Files != now.Files || was.Bytes != now.Bytes {
+		text += fmt.Sprintf(": it holds %s (%s), not %s (%s)", words.Count(now.Files, "file"), words.Size(now.Bytes), words.Number(was.Files), words.Size(was.Bytes))
+	}
+	if newest != "" && now.Files >= was.Files {
+		text += fmt.Sprintf("; the newest is %q", newest)
+	}
+	return text
 }

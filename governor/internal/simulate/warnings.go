@@ -1,91 +1,118 @@
 package simulate
 
 import (
+	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/internal/effects"
-	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/text/diff"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
-// Warnings collects a request's warnings, and the open directories needed to find them.
-type Warnings struct {
-	List    []model.Warning
-	dirs    fsys.Dirs
-	checked map[*node]bool
+func (s *Simulation) warn(code, format string, args ...any) {
+	s.Warnings = append(s.Warnings, effects.NewWarning(code, format, args...))
 }
 
-func (w *Warnings) Add(code, format string, args ...any) {
-	w.List = append(w.List, effects.NewWarning(code, format, args...))
+// askIfReadOnly keeps an allow rule from replacing a file that someone marked as not to be changed.
+func (s *Simulation) askIfReadOnly(path confine.Path, old *node) {
+	if isOnDisk(old) && old.Mode.IsRegular() && old.Mode.Perm()&0o222 == 0 {
+		s.warn("read_only", "%q is read-only", path)
+		s.ask()
+	}
 }
 
-func (w *Warnings) close() { w.dirs.Close() }
+func (s *Simulation) warnIfPrivileged(path confine.Path, old *node) {
+	switch {
+	case !old.Mode.IsRegular():
+	case old.Mode&fs.ModeSetuid != 0:
+		s.warn("setuid", "%q is setuid: whoever runs the new content does so with its owner's rights", path)
+	case old.Mode&fs.ModeSetgid != 0:
+		s.warn("setuid", "%q is setgid: whoever runs the new content does so with its group's rights", path)
+	}
+}
 
-// The checks below only inform, so a failure to make one is passed over. None
-// is made when a sealed plan is checked again.
+// The checks below cost system calls and only inform. So they are made only for
+// a draft, and one that cannot be made is passed over.
 
-// warnIfFixed is for an entry that leaves its directory. A directory that does
+// warnIfStuck is for an entry that leaves its directory. A directory that does
 // must be writable itself, since its ".." changes.
-func (s *Simulation) warnIfFixed(n *node) {
-	if s.warnIfUnwritable(n.Home()); n.Mode.IsDir() && n.Origin != "" {
+func (s *Simulation) warnIfStuck(n *node) {
+	s.warnIfUnwritable(n.Home())
+	if n.Mode.IsDir() {
 		s.warnIfUnwritable(n)
 	}
 }
 
 func (s *Simulation) warnIfUnwritable(dir *node) {
-	w := &s.Warnings
-	if s.Content == nil || dir == nil || w.checked[dir] {
+	if s.mode != drafting || dir == nil || dir.Origin == "" || s.checked[dir] {
 		return
 	}
-	if w.checked == nil {
-		w.checked = map[*node]bool{}
-	}
-	w.checked[dir] = true
-	w.dirs.Trim()
-	if d, err := w.dirs.Open(dir.Origin); err == nil && !d.Writable() {
-		w.Add("unwritable", "this user cannot write to %q, so approving may fail", dir.Origin)
+	s.checked[dir] = true
+	s.dirs.Trim()
+	if d, err := s.dirs.Open(dir.Origin); err == nil && !d.Writable() {
+		s.warn("unwritable", "this user cannot write to %q, so approving may fail", dir.Origin)
 	}
 }
 
 func (s *Simulation) warnOfLookAlike(path string) {
-	if s.Content == nil {
+	if s.mode != drafting {
 		return
 	}
-	if twin := s.tree.LookAlike(path); twin != "" {
-		s.Warnings.Add("look_alike", "%+q is new, and reads like %+q, which stays", path, twin)
+	if other := s.tree.LookAlike(path); other != "" {
+		s.warn("look_alike", "%+q is new, and reads like %+q, which stays", path, other)
 	}
 }
 
+// warnOfReplacing tells what is lost because an overwrite makes a new file.
 func (s *Simulation) warnOfReplacing(target confine.Path, old *node) {
-	if s.Content == nil || old.Origin == "" {
+	if s.mode != drafting || !isOnDisk(old) {
 		return
 	}
 	if old.Data.state.Links > 1 {
-		s.Warnings.Add("hard_link", "%q has %s, which will keep the old content", target, words.Count(int(old.Data.state.Links-1), "other name"))
+		s.warn("hard_link", "%q has %s, which will keep the old content", target, words.Count(int(old.Data.state.Links-1), "other name"))
 	}
-	if me := os.Geteuid(); me != 0 {
-		s.Warnings.dirs.Trim()
-		if st, err := s.Warnings.dirs.Stat(old.Origin); err == nil && st.UID != me {
-			s.Warnings.Add("owner", "%q belongs to user %d; approving fails unless the new file can too", target, st.UID)
-		}
+	me := os.Geteuid()
+	if me == 0 {
+		return
+	}
+	s.dirs.Trim()
+	switch st, err := s.dirs.Stat(old.Origin); {
+	case err != nil:
+	case st.UID != me:
+		s.warn("owner", "%q belongs to user %d; approving fails unless the new file can too", target, st.UID)
+	case !isInGroup(st.GID):
+		s.warn("group", "%q has the group %d, which this user is not in; the new file may get the user's own group, with no more access than others have", target, st.GID)
 	}
 }
 
-func (s *Simulation) warnOfContent(target confine.Path, base string, after diff.Sample) {
-	head, err := s.ReadHead(base, diff.MaxSize)
+func isInGroup(gid int) bool {
+	if gid == os.Getegid() {
+		return true
+	}
+	groups, err := os.Getgroups()
+	return err != nil || slices.Contains(groups, gid)
+}
+
+// warnOfContent compares a new version, which starts with start, with the file on the disk.
+func (s *Simulation) warnOfContent(target confine.Path, file *node, start []byte) {
+	base := file.Data.like
+	if base == "" {
+		return
+	}
+	head, err := s.policy.ReadHead(base, diff.MaxSize)
 	if err != nil {
 		return
 	}
 	before := diff.Sample{Head: head, Size: int64(len(head))}
 	if len(head) == diff.MaxSize {
-		if st, err := s.Warnings.dirs.Stat(base); err == nil {
+		if st, err := s.dirs.Stat(base); err == nil {
 			before.Size = st.Size
 		}
 	}
+	after := diff.Sample{Head: start[:min(len(start), diff.MaxSize)], Size: file.Data.content.Size}
 	for _, w := range diff.Warnings(before, after) {
-		s.Warnings.Add(w.Code, "%q: %s", target, w.Message)
+		s.warn(w.Code, "%q: %s", target, w.Message)
 	}
 }

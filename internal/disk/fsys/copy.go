@@ -68,7 +68,7 @@ func (c *copier) entry(from *Dir, name string, to *Dir, newName, rel string) err
 	c.opts.Meter.Add(1, 0)
 	if first, ok := c.copied[st.Inode]; ok && st.Links > 1 {
 		err := Call("link", to.path, newName, func() error { return linkAt(c.top.f, first, to.f, newName) })
-		if !beyondMeans(err) && !lacksFeature(to.f, err) {
+		if !isNotPermitted(err) && !lacksFeature(to.f, err) {
 			return err
 		}
 	} else if st.Links > 1 {
@@ -132,7 +132,7 @@ func (c *copier) file(from *Dir, name string, to *Dir, newName string) error {
 	} else if err := c.content(dst, src, meta.Size, func() (*File, Stat, error) { return to.Open(newName) }); err != nil {
 		return err
 	}
-	if err := writeMeta(dst.f, dst.path, meta, true); err != nil {
+	if err := writeMeta(dst.f, dst.path, meta); err != nil {
 		return err
 	}
 	if err := to.setTimes(newName, meta.Atime, meta.Mtime); err != nil {
@@ -212,7 +212,7 @@ func copyNode(from *Dir, name string, to *Dir, newName string, st Stat) error {
 		return err
 	}
 	err := Call("set owner of", to.path, newName, func() error { return chownAt(to.f, newName, st.UID, st.GID) })
-	if err != nil && !beyondMeans(err) {
+	if err != nil && !isNotPermitted(err) {
 		return err
 	}
 	return to.setTimes(newName, st.Atime, st.Mtime)

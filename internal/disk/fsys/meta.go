@@ -29,9 +29,6 @@ type xattr struct {
 // Meta reads the file's metadata.
 func (f *File) Meta() (Meta, error) { return readMeta(f.f, f.path) }
 
-// SetMeta gives the file exactly the owner, mode and attributes in m, or fails.
-func (f *File) SetMeta(m Meta) error { return writeMeta(f.f, f.path, m, false) }
-
 // TakeMeta gives the directory the owner and attributes of like, and the mode and times in st.
 func (d *Dir) TakeMeta(like *Dir, st Stat) error {
 	m, err := readMeta(like.f, like.path)
@@ -39,7 +36,7 @@ func (d *Dir) TakeMeta(like *Dir, st Stat) error {
 		return err
 	}
 	m.Mode = st.Mode
-	if err := writeMeta(d.f, d.path, m, true); err != nil {
+	if err := writeMeta(d.f, d.path, m); err != nil {
 		return err
 	}
 	return d.setTimes(".", st.Atime, st.Mtime)
@@ -69,42 +66,88 @@ func readMeta(f *os.File, path string) (m Meta, err error) {
 	return m, err
 }
 
-// writeMeta applies m. If lenient, it passes over what this user or this disk
-// cannot express, as mv does.
-func writeMeta(f *os.File, path string, m Meta, lenient bool) error {
+// InheritMeta gives a file that replaces another the owner, mode and attributes
+// in m. It fails if it cannot keep the owner or an attribute. A group that this
+// user is not in and a mode that the disk refuses are returned as losses instead,
+// since any editor would save such a file.
+func (f *File) InheritMeta(m Meta) (losses []error, err error) {
+	err = Call("set metadata of", f.path, "", func() error {
+		losses = nil
+		now, err := statAt(f.f, "")
+		if err != nil {
+			return err
+		}
+		if err := setOwner(f.f, now, m); err != nil {
+			if now.UID != m.UID || !isNotPermitted(err) {
+				return fmt.Errorf("cannot keep owner %d:%d: %w", m.UID, m.GID, err)
+			}
+			losses = append(losses, fmt.Errorf("cannot keep group %d: %w", m.GID, err))
+			m.Mode = forAnotherGroup(m.Mode)
+		}
+		if err := setXattrs(f.f, m.xattrs, setBySystem); err != nil {
+			return err
+		}
+		if err = setMode(f.f, m.Mode); isNotPermitted(err) {
+			losses = append(losses, fmt.Errorf("cannot keep mode %04o: %w", uint32(m.Mode.Perm()), err))
+			return nil
+		}
+		return err
+	})
+	return losses, err
+}
+
+// writeMeta applies m, and passes over what this user or this disk cannot express, as mv does.
+func writeMeta(f *os.File, path string, m Meta) error {
 	return Call("set metadata of", path, "", func() error {
 		now, err := statAt(f, "")
 		if err != nil {
 			return err
 		}
-		// Owner first: changing it clears setuid bits and capabilities.
-		if now.UID != m.UID || now.GID != m.GID {
-			if err := f.Chown(m.UID, m.GID); err != nil {
-				if !lenient || !beyondMeans(err) {
-					return fmt.Errorf("cannot keep owner %d:%d: %w", m.UID, m.GID, errors.Unwrap(err))
-				}
-				_ = f.Chown(-1, m.GID) // a member of the group may still keep that
-				m.Mode &^= fs.ModeSetuid | fs.ModeSetgid
+		if err := setOwner(f, now, m); err != nil {
+			if !isNotPermitted(err) {
+				return fmt.Errorf("cannot keep owner %d:%d: %w", m.UID, m.GID, err)
 			}
+			m.Mode &^= fs.ModeSetuid | fs.ModeSetgid
+			_ = f.Chown(-1, m.GID) // a member of the group may still keep that
 		}
-		// The ACL last: it sets the mode, which may forbid writing the others.
-		if i := slices.IndexFunc(m.xattrs, func(x xattr) bool { return x.name == accessACL }); i >= 0 {
-			m.xattrs = slices.Concat(m.xattrs[:i], m.xattrs[i+1:], m.xattrs[i:i+1])
+		if err := setXattrs(f, m.xattrs, func(string) bool { return true }); err != nil {
+			return err
 		}
-		for _, x := range m.xattrs {
-			err := setXattr(f, x.name, x.value)
-			if excused := (lenient || setBySystem(x.name)) && (beyondMeans(err) || lacksFeature(f, err)); err != nil && !excused {
-				return fmt.Errorf("cannot keep attribute %s: %w", x.name, err)
-			}
-		}
-		if now.Mode == m.Mode {
-			return nil
-		}
-		if err := f.Chmod(m.Mode); err != nil && (!lenient || !beyondMeans(err)) {
+		if err := setMode(f, m.Mode); !isNotPermitted(err) {
 			return err
 		}
 		return nil
 	})
+}
+
+// setOwner must come first: changing the owner clears setuid bits and capabilities.
+func setOwner(f *os.File, now Stat, m Meta) error {
+	if now.UID == m.UID && now.GID == m.GID {
+		return nil
+	}
+	return errors.Unwrap(f.Chown(m.UID, m.GID))
+}
+
+// forAnotherGroup keeps what one group was allowed from passing to another.
+func forAnotherGroup(mode fs.FileMode) fs.FileMode {
+	forOthers := mode & 0o007
+	return mode&^(0o070|fs.ModeSetgid) | mode&(forOthers<<3)
+}
+
+// setXattrs passes over an attribute that is refused only if it is optional.
+func setXattrs(f *os.File, xattrs []xattr, optional func(name string) bool) error {
+	// The ACL last: it sets the mode, which may forbid writing the others.
+	if i := slices.IndexFunc(xattrs, func(x xattr) bool { return x.name == accessACL }); i >= 0 {
+		xattrs = slices.Concat(xattrs[:i], xattrs[i+1:], xattrs[i:i+1])
+	}
+	for _, x := range xattrs {
+		err := setXattr(f, x.name, x.value)
+		excused := optional(x.name) && (isNotPermitted(err) || lacksFeature(f, err))
+		if err != nil && !excused {
+			return fmt.Errorf("cannot keep attribute %s: %w", x.name, err)
+		}
+	}
+	return nil
 }
 
 // setBySystem reports whether the system gives new files this attribute itself,
@@ -113,7 +156,17 @@ func setBySystem(name string) bool {
 	return strings.HasPrefix(name, "security.") || name == "com.apple.provenance" || name == "com.apple.macl"
 }
 
-func beyondMeans(err error) bool {
+// setMode looks first, because some disks refuse even a chmod that changes nothing.
+func setMode(f *os.File, mode fs.FileMode) error {
+	now, err := statAt(f, "")
+	if err != nil || now.Mode == mode {
+		return err
+	}
+	return errors.Unwrap(f.Chmod(mode))
+}
+
+// isNotPermitted reports whether this user may not do it, or this disk cannot.
+func isNotPermitted(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL)
 }
 
@@ -158,7 +211,7 @@ func (d *Dir) SetHeritage(h Heritage) error {
 		if h.setgid {
 			if err := d.f.Chown(-1, h.gid); err == nil {
 				mode |= fs.ModeSetgid
-			} else if !beyondMeans(err) {
+			} else if !isNotPermitted(err) {
 				return err
 			}
 		}

@@ -27,6 +27,11 @@ func (s Stat) MountedOn(parent Volume) bool {
 	return s.Volume.mount != parent.mount
 }
 
+// SameFile reports whether both describe one file, by whatever names or mounts.
+func (s Stat) SameFile(other Stat) bool {
+	return s.Inode == other.Inode && s.Volume.device == other.Volume.device
+}
+
 // IsLink reports whether mode is that of a symbolic link.
 func IsLink(mode fs.FileMode) bool { return mode&fs.ModeSymlink != 0 }
 

@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -79,17 +80,37 @@ func writeForm(form *multipart.Writer, wire wirePlan, ops []governor.Op) error {
 func toWire(plan governor.Plan) (wirePlan, error) {
 	wire := wirePlan{Reason: plan.Reason, Ops: make([]planjson.Op, len(plan.Ops))}
 	for i, op := range plan.Ops {
-		var err error
-		for _, path := range []*string{&op.Path, &op.To} {
-			if *path, err = spellOut(*path, plan.Dir); err != nil {
-				return wire, failure.Invalid("give the full path", "operation %d: %v", i+1, err)
-			}
+		op, err := withFullPaths(op, plan.Dir)
+		if err != nil {
+			return wire, failure.Invalid("give the full path", "operation %d: %v", i+1, err)
 		}
 		if wire.Ops[i], err = planjson.Encode(op); err != nil {
-			return wire, failure.Invalid("send the whole content instead", "operation %d: %v", i+1, err)
+			return wire, failure.Invalid("name the files and send their whole content instead", "operation %d: %v", i+1, err)
 		}
 	}
 	return wire, nil
+}
+
+func withFullPaths(op governor.Op, dir string) (governor.Op, error) {
+	typedTo := op.To
+	named := []*string{&op.Path, &op.To, &op.SameAs}
+	if op.Match != nil && !op.Match.IsZero() {
+		op.Match = new(*op.Match)
+		op.Match.Under = cmp.Or(op.Match.Under, dir)
+		named = append(named, &op.Match.Under)
+	}
+	for _, path := range named {
+		var err error
+		if *path, err = spellOut(*path, dir); err != nil {
+			return op, err
+		}
+	}
+	if op.Match != nil { // To is a template, and a brace in what was put before it starts no field
+		typedTo, _ = paths.CutHome(typedTo)
+		added := strings.TrimSuffix(op.To, typedTo)
+		op.To = strings.NewReplacer("{", "{{", "}", "}}").Replace(added) + typedTo
+	}
+	return op, nil
 }
 
 // spellOut replaces what only this side knows. It cleans nothing: ".." and a final slash are the gate's to judge.

@@ -1,0 +1,128 @@
+package simulate
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/filegov/filegov/governor/internal/input"
+	"github.com/filegov/filegov/governor/internal/policy"
+	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/failure"
+)
+
+// A mode is what a simulation is run for.
+type mode int
+
+const (
+	// drafting makes a new request: it takes the content and finds the warnings.
+	drafting mode = iota
+	// replaying plays operations whose content is known, or does not matter.
+	replaying
+	// assessing looks at changes that a host will make. Their order is not
+	// known, so each sees the disk as it is and the tree never changes.
+	assessing
+)
+
+// Draft simulates a new plan, and writes what its overwrites hold to content.
+// If any operation is refused, the error lists all that are.
+func (s *Simulation) Draft(plan model.Plan, content io.Writer) error {
+	s.mode = drafting
+	s.dir = plan.Dir
+	steps, err := s.expand(plan.Ops)
+	if err != nil {
+		return err
+	}
+	s.content = newContentWriter(content, plan.Ops)
+	if err := s.run(steps); err != nil {
+		return err
+	}
+	if err := s.refusalOf(len(plan.Ops)); err != nil {
+		return err
+	}
+	return s.flushEdits()
+}
+
+// Assess simulates the changes of a call that the host would run. unruled
+// decides those that no rule matches; if it is zero, they ask.
+func (s *Simulation) Assess(ops []model.Op, unruled policy.Ruling) error {
+	s.mode = assessing
+	s.unruled = unruled
+	if err := s.run(literal(ops)); err != nil {
+		return err
+	}
+	return s.refusalOf(len(ops))
+}
+
+// Try returns the error that Draft would, without reading any content.
+func (s *Simulation) Try(ops []model.Op) error {
+	if err := input.CheckPlan(model.Plan{Ops: ops}); err != nil {
+		return err
+	}
+	s.mode = replaying
+	steps := literal(ops)
+	for i := range steps {
+		steps[i].span = &Span{Size: input.KnownSize(steps[i].Content)}
+	}
+	if err := s.run(steps); err != nil {
+		return err
+	}
+	return s.refusalOf(len(ops))
+}
+
+// Recheck simulates a parked request on the disk as it is now. It fails unless
+// the gate and the rules still admit it and it would do just what was shown.
+func (s *Simulation) Recheck(shown []model.Effect, sealed []Precondition, runByHost bool) error {
+	s.mode = replaying
+	if runByHost {
+		s.mode = assessing
+	}
+	if err := s.run(stepsOf(shown, sealed)); err != nil {
+		return err
+	}
+	forbidden := slices.DeleteFunc(slices.Clone(s.refusals), func(r refusal) bool { return !failure.ByPolicy(r.Code) })
+	if len(forbidden) > 0 {
+		e := errorOf(forbidden, len(shown))
+		e.Hint = "nothing was changed; the request is refused under today's rules"
+		return e
+	}
+	return s.checkSame(shown, sealed)
+}
+
+// Narrow drafts a request from some operations of a parked one, and copies their
+// content from one to the other. The error is model.ErrStale if they would not
+// do just what was shown: leaving out a move from a folder must not send that
+// file to the trash with the folder.
+func (s *Simulation) Narrow(shown []model.Effect, sealed []Precondition, from io.ReaderAt, to io.Writer) error {
+	s.mode = drafting
+	s.content = newContentWriter(to, nil)
+	steps := stepsOf(shown, sealed)
+	for i := range steps {
+		if span := steps[i].span; span != nil {
+			steps[i].Content = span.Reader(from)
+		}
+	}
+	if err := s.run(steps); err != nil {
+		return err
+	}
+	s.checkLastVersionsKept()
+	return cmp.Or(s.checkSame(shown, sealed), s.policy.CheckKnown(s.Roots...))
+}
+
+func literal(ops []model.Op) []step {
+	steps := make([]step, len(ops))
+	for i, op := range ops {
+		steps[i] = step{Op: op, index: i}
+	}
+	return steps
+}
+
+// stepsOf returns the operations of a parked request, as they were resolved.
+func stepsOf(shown []model.Effect, sealed []Precondition) []step {
+	steps := make([]step, len(shown))
+	for i, e := range shown {
+		op := model.Op{Kind: e.Op, Path: cmp.Or(e.Via, e.Path), To: e.To, SameAs: e.SameAs, Recursive: sealed[i].Recursive, Replace: sealed[i].Replace}
+		steps[i] = step{Op: op, index: i, span: sealed[i].Content}
+	}
+	return steps
+}
