@@ -19,8 +19,11 @@ const (
 	GapSpecial        = model.GapSpecial
 	GapTooLarge       = model.GapTooLarge
 	GapUnreadable     = model.GapUnreadable
+	OpChmod           = model.OpChmod
 	ReachAnything     = model.ReachAnything
 	ReachNone         = model.ReachNone
 	ReachPaths        = model.ReachPaths
 	TaskCheckpointing = model.TaskCheckpointing
+	WarnUnasked       = model.WarnUnasked
+	WarnUnsure        = model.WarnUnsure
 )

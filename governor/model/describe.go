@@ -40,6 +40,8 @@ func (e Effect) Describe(spell func(path string) string) Description {
 	switch {
 	case e.Op == OpMkdir:
 		d.Amount = "new folder"
+	case e.Op == OpChmod:
+		d.Amount = "mode, owner or attributes"
 	case e.Type == "dir":
 		d.Amount = words.Amount(e.Files, e.Bytes)
 	case e.Type == "link", e.Type == "special":

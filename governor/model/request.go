@@ -70,6 +70,11 @@ type Request struct {
 	// RunByHost says that approval grants that call, and Ops are its files at
 	// risk. Otherwise approval carries out Ops.
 	RunByHost bool `json:"run_by_host,omitempty"`
+
+	// Observed says that Ops are what a checkpoint saw change, after it had happened.
+	Observed bool `json:"observed,omitempty"`
+	// LinkedRun is a Hook's run that the request is part of, besides its own Scope.Run.
+	LinkedRun string `json:"linked_run,omitempty"`
 }
 
 // An Effect is what one operation does, as the governor worked it out.

@@ -19,6 +19,7 @@ const (
 	Move      = "move"
 	Copy      = "copy"
 	Mkdir     = "mkdir"
+	Chmod     = "chmod"
 )
 
 // Create is no kind, but a word for rules. It matches whatever only adds: a
@@ -63,6 +64,7 @@ var table = [...]Kind{
 	{Name: Move, Requestable: true, Vacates: true, HasDestination: true, Fields: []Field{Match, To, Replace, KeepBoth}},
 	{Name: Copy, Requestable: true, HasDestination: true, Fields: []Field{Match, To, Replace, KeepBoth}},
 	{Name: Mkdir, Requestable: true, Writes: true},
+	{Name: Chmod, Writes: true},
 }
 
 // All returns every kind, in the order in which a reviewer should see them:

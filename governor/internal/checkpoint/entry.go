@@ -233,3 +233,7 @@ func (x *Index) Coverage() model.Coverage {
 	slices.SortFunc(c.LeftOut, func(a, b model.Gap) int { return strings.Compare(a.Path, b.Path) })
 	return c
 }
+
+// CreatedBy reports whether the run that maker names created e itself, and
+// nobody else has changed it. It says nothing of a directory's entries.
+func (e *Entry) CreatedBy(maker string) bool { return maker != "" && e.maker == maker }

@@ -23,6 +23,8 @@ type Preview struct {
 	Exact     string          `cbor:"6,keyasint,omitempty"`
 	RunByHost bool            `cbor:"7,keyasint,omitempty"`
 	Cut       bool            `cbor:"8,keyasint,omitempty"` // Exact is only the start of the command
+
+	Circumstances Circumstances `cbor:"50,keyasint,omitzero"`
 }
 
 // A Stored request is one that has been read from the store, or is about to be added.
@@ -97,7 +99,10 @@ func (s *Stored) Request() model.Request {
 		CreatedAt: s.Created.UTC(), ExpiresAt: s.Expires.UTC(), UpdatedAt: s.Updated.UTC(),
 		Ops: p.Ops, Warnings: maskWarnings(p.Warnings), Roots: p.Roots,
 		DecidedBy: s.Decider, Note: s.Note, Purged: s.Purged, MadeFrom: p.MadeFrom, ReplacedBy: s.ReplacedBy,
-		ExactContent: mask(s.Command()), RunByHost: p.RunByHost,
+		ExactContent: mask(s.Command()), RunByHost: p.RunByHost, Observed: s.Observed, LinkedRun: s.LinkedRun,
+	}
+	if s.Observed && s.Scope == (model.Scope{}) && s.LinkedRun != "" {
+		req.Warnings = append(req.Warnings, effects.NewWarning(model.WarnUnsure, "the call was reported to have ended only later, so some of this may be someone else's work"))
 	}
 	if IsDue(s.Record) { // even if a full disk keeps that from being recorded
 		req.Status = model.StatusExpired

@@ -58,7 +58,16 @@ func (p *Policy) isIgnored(path confine.Path) bool {
 		_, found := slices.BinarySearch(p.ignored[top], name)
 		return found
 	}
-	return listed(path.String()) || slices.ContainsFunc(slices.Collect(paths.Ancestors(path.String())), listed)
+	if listed(path.String()) || slices.ContainsFunc(slices.Collect(paths.Ancestors(path.String())), listed) {
+		return true
+	}
+	// Git lists only what exists, and a delete that was observed has happened
+	// already. The slash lets a pattern such as "dist/" match.
+	if _, err := os.Lstat(path.String()); err == nil {
+		return false
+	}
+	_, err := askGit(top, "check-ignore", "--quiet", "--", path.String()+"/")
+	return err == nil
 }
 
 const gitTimeout = 5 * time.Second
@@ -67,14 +76,7 @@ const gitTimeout = 5 * time.Second
 // directory that holds nothing else stands for all in it. If git fails, nothing
 // counts as ignored, and a person is asked as if there were no such rule.
 func listIgnored(dir string) (ignored []string) {
-	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
-	defer cancel()
-	// A repository's own config could name a monitor program for git to start.
-	cmd := exec.CommandContext(ctx, "git", "-C", dir, "-c", "core.fsmonitor=",
-		"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
+	out, err := askGit(dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
 		return nil
 	}
@@ -85,4 +87,14 @@ func listIgnored(dir string) (ignored []string) {
 	}
 	slices.Sort(ignored)
 	return ignored
+}
+
+func askGit(dir string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	defer cancel()
+	// A repository's own config could name a monitor program for git to start.
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor="}, args...)...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
+	cmd.WaitDelay = time.Second
+	return cmd.Output()
 }
