@@ -26,7 +26,18 @@ type analyzer struct {
 	opaque bool
 	// probing holds while a command is tried with some of its words left unknown.
 	probing bool
-	earlier gitHistory
+	// guessing holds while a command is read in another way than the usual one.
+	guessing bool
+	// filtering holds while output is read by a program that may drop any line of it.
+	filtering bool
+	// zsh holds while the shell that runs the code may be zsh.
+	zsh bool
+	// failingTemp is the number, from 1, of the first mktemp that fails; 0 if none does.
+	failingTemp int
+	// substitutionFailed says that the latest command substitution cannot have succeeded.
+	substitutionFailed bool
+	earlier            gitHistory
+	step               *syntax.Stmt // the simple command that is being followed
 
 	result   Analysis
 	commands map[string]bool
@@ -39,15 +50,18 @@ type analyzer struct {
 
 func newAnalyzer(ctx context.Context, env Env, planning bool) *analyzer {
 	return &analyzer{
-		ctx: ctx, env: env, disk: newDisk(), planning: planning,
+		ctx: ctx, env: env, disk: newDisk(), planning: planning, zsh: env.Zsh,
 		commands: map[string]bool{}, reported: map[effectKey]bool{},
 	}
 }
 
 func (a *analyzer) analyze(tree *syntax.File) (Analysis, error) {
 	a.tree = tree
-	a.subshell(initialState(a.env), func(s *state) outcome { return a.list(s, tree.Stmts) })
+	a.subshell(initialState(a.env), func(s *state) outcome { return a.topLevel(s, tree.Stmts) })
 	if !a.spend(0) {
+		if refusal, ok := errors.AsType[*RefusalError](a.err); ok {
+			refusal.nameStep()
+		}
 		return Analysis{}, a.err
 	}
 	a.result.IsPlan = a.planning && len(a.result.Effects) > 0
@@ -56,8 +70,12 @@ func (a *analyzer) analyze(tree *syntax.File) (Analysis, error) {
 }
 
 func (a *analyzer) stop(err error) {
-	if a.err == nil {
-		a.err = err
+	if a.err != nil {
+		return
+	}
+	a.err = err
+	if refusal, ok := errors.AsType[*RefusalError](err); ok {
+		refusal.step = a.step
 	}
 }
 
@@ -70,7 +88,8 @@ func (a *analyzer) notPlan() {
 
 // spend accounts for work and reports whether the pass may go on.
 func (a *analyzer) spend(work int) bool {
-	if a.work += work; a.work > maxWork {
+	a.work += work
+	if a.work > maxWork {
 		a.stop(tooLarge("the command expands to too many steps or files"))
 	}
 	if err := a.ctx.Err(); err != nil {
@@ -84,7 +103,8 @@ func (a *analyzer) spend(work int) bool {
 // nested follows code that the syntax tree does not nest: a function, a script
 // in a string, a wrapped command.
 func (a *analyzer) nested(run func()) {
-	if a.depth++; a.depth > maxLevels {
+	a.depth++
+	if a.depth > maxLevels {
 		a.stop(tooDeep())
 	}
 	if a.err == nil {

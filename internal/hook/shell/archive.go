@@ -19,7 +19,7 @@ import (
 const maxArchiveBytes = 64 << 20
 
 func untar(c *call) {
-	o := getopt("x|extract|get c|create r|append u|update delete f|file= C|directory= k|keep-old-files|skip-old-files O|to-stdout "+
+	o := c.getoptOf("x|extract|get c|create r|append u|update delete f|file= C|directory= k|keep-old-files|skip-old-files O|to-stdout "+
 		"remove-files strip-components= transform|xform= one-top-level? P|absolute-names exclude= T|files-from= X= I= b= H=", dashed(c.args))
 	archive := o.value("f")
 	switch {
@@ -31,10 +31,14 @@ func untar(c *call) {
 	}
 	file, _ := c.lookup(archive, true)
 	for _, dir := range o.values("C") {
+		if dir == "" {
+			return // tar fails
+		}
 		c.chdir(dir)
 	}
 	if o.has("remove-files") {
-		if c.deleteTrees(o.operands...); o.has("T") {
+		c.deleteTrees(o.operands...)
+		if o.has("T") {
 			c.deleteTrees(unknown)
 		}
 	}

@@ -174,7 +174,12 @@ func (c *call) forget(words ...string) {
 
 func set(c *call) {
 	s := c.state
-	o := c.getopt("+o=")
+	o := c.getopt("+e o=")
+	if slices.ContainsFunc(c.args, func(arg string) bool { return strings.HasPrefix(arg, "+") || !known(arg) }) {
+		s = s.set(errexit, scalar("off"))
+	} else if o.has("e") || slices.Contains(o.values("o"), "errexit") {
+		s = s.set(errexit, scalar("on"))
+	}
 	if o.dashes >= 0 || len(o.operands) > 0 && !strings.HasPrefix(o.operands[0], "+") {
 		s = s.set("@", array(o.operands))
 	}

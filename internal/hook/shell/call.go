@@ -13,9 +13,10 @@ import (
 // A call is one run of a program or builtin.
 type call struct {
 	*analyzer
-	state *state
-	name  string
-	args  []string
+	state   *state
+	name    string
+	args    []string
+	reading reading
 
 	// end is set by a program that knows more than that it may fail.
 	end *outcome
@@ -26,7 +27,10 @@ type call struct {
 // A program describes what one command does, by calling methods of the call.
 type program func(*call)
 
-func (c *call) getopt(spec string) options { return getopt(spec, c.args) }
+func (c *call) getopt(spec string) options { return c.getoptOf(spec, c.args) }
+
+// getoptOf is getopt in the call's reading.
+func (c *call) getoptOf(spec string, args []string) options { return sortArgs(spec, args, c.otherwise) }
 
 // finish ends a call that prints nothing more, with a known outcome.
 func (c *call) finish(out outcome) { c.end, c.printed = &out, true }
@@ -38,6 +42,10 @@ func (a *analyzer) redirected(s *state, stmt *syntax.Stmt) (out outcome) {
 		a.with(a.redirect(s, stmt.Redirs), func() { out = a.command(s, stmt.Cmd) })
 		return out
 	}
+	outer := a.step
+	a.step = stmt
+	defer func() { a.step = outer }()
+	a.substitutionFailed = false
 	// Words expand first, so a glob does not match what a redirection creates.
 	argv, s := a.argv(s, simple.Args)
 	inner := s
@@ -46,8 +54,11 @@ func (a *analyzer) redirected(s *state, stmt *syntax.Stmt) (out outcome) {
 		inner = a.assignment(inner, as, len(argv) > 0)
 		assigned = append(assigned, as.Name.Value)
 	}
+	failed := a.substitutionFailed
 	a.with(a.redirect(s, stmt.Redirs), func() {
 		switch {
+		case len(argv) == 0 && failed: // an assignment ends as its last substitution did
+			out = outcome{failed: inner}
 		case len(argv) == 0 && a.planning:
 			out = outcome{ok: inner}
 		case len(argv) == 0:
@@ -135,8 +146,10 @@ func (a *analyzer) exec(s *state, argv []string) outcome {
 		a.record(append([]string{c.name}, c.args...))
 	}
 	before := a.disk.changes
-	if run := programFor(c.name); run != nil {
-		a.nested(func() { run(c) })
+	if builtin := builtinFor(c.name); builtin != nil {
+		a.nested(func() { builtin(c) })
+	} else if run := programFor(c.name); run != nil {
+		a.nested(func() { c.followReadings(run) })
 	} else if !known(c.name) {
 		c.computedProgram()
 	}
@@ -168,7 +181,7 @@ func (c *call) computedProgram() {
 		o, ok := c.lookup(arg, false)
 		return !ok || o.exists()
 	})
-	if risky {
+	if risky && !c.guessing {
 		c.stop(unknownCode("the program to run"))
 	}
 }
@@ -202,6 +215,9 @@ func (a *analyzer) redirect(s *state, redirects []*syntax.Redirect) streams {
 		}
 		c := &call{analyzer: a, state: s, name: "the redirection"}
 		files, _ := a.fields(s, targets, r.Word)
+		if a.zsh && forcedInZsh(r) {
+			files = []string{unknown}
+		}
 		for _, name := range files {
 			if _, err := strconv.Atoi(strings.TrimSuffix(name, "-")); r.Op == syntax.DplOut && (err == nil || name == "-" || fd != "" && fd != "1") {
 				continue

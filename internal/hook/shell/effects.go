@@ -4,10 +4,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 )
 
-// No system call takes a longer path.
-const maxPath = 4096
+// No system call takes a longer path, and no disk a longer name.
+const (
+	maxPath = 4096
+	maxName = 255
+)
 
 // An operand is a path as a command named it, and where that leads.
 type operand struct {
@@ -41,16 +45,21 @@ func (c *call) lookup(name string, follow bool) (operand, bool) {
 func (c *call) target(name string, follow bool) (operand, bool) {
 	o, ok := c.lookup(name, follow)
 	switch {
-	case ok:
-	case name == "" || len(name) > maxPath && known(name):
+	case ok && o.unexamined() != nil:
+		c.stop(unreadable(o.unexamined()))
+		return o, false
+	case ok, c.changeSearched(name, Delete):
+	case name == "":
 		c.notPlan()
+	case len(name) > maxPath && known(name):
+		c.stop(unreadable(syscall.ENAMETOOLONG))
 	case known(name) && !known(c.absolute(name)):
-		refusal := unknownTarget(c.name, c.absolute(name))
-		refusal.Reason += ": the working directory is not certain"
+		refusal := unknownTarget(c.name)
+		refusal.Reason += ", as the working directory is not certain"
 		refusal.Hint = "use absolute paths, or cd to a directory written out in full and join the steps with &&"
 		c.stop(refusal)
 	default:
-		c.stop(unknownTarget(c.name, name))
+		c.stop(unknownTarget(c.name))
 	}
 	return o, ok
 }
@@ -73,7 +82,7 @@ func (c *call) report(o operand, e Effect) {
 	e.Path, e.Named = o.path(), o.named
 	if !known(e.Path) {
 		if e.Kind.Destructive() {
-			c.stop(unknownTarget(c.name, e.Path))
+			c.stop(unknownTarget(c.name))
 		}
 		return
 	}
@@ -118,7 +127,10 @@ func (c *call) replace(o operand) {
 
 // writeTo writes into the file that o leads to.
 func (c *call) writeTo(o operand) {
-	switch o = c.follow(o); {
+	o = c.follow(o)
+	switch {
+	case o.unexamined() != nil:
+		c.stop(unreadable(o.unexamined()))
 	case o.kind == special || isStream(o.named):
 	case o.linked:
 		c.report(o, Effect{Kind: Overwrite, AtRisk: []string{o.origin}})
@@ -136,7 +148,7 @@ func (c *call) writeBelow(dir operand) {
 	case len(held) == 0 || len(c.entries(dir.node)) == 0:
 		c.makeDir(dir)
 	case c.probing:
-		c.stop(unknownTarget(c.name, dir.named+"/"+unknown))
+		c.stop(unknownTarget(c.name))
 	default:
 		c.report(dir, Effect{Kind: Overwrite, Recursive: true, AtRisk: held})
 	}
@@ -158,7 +170,7 @@ func isStream(name string) bool {
 
 func (c *call) write(names ...string) {
 	for _, name := range names {
-		if isStream(name) {
+		if isStream(name) || c.changeSearched(name, Overwrite) {
 			continue
 		}
 		if o, ok := c.target(name, false); ok {
@@ -181,7 +193,8 @@ func (c *call) writeInTemp(name string) bool {
 	if ok {
 		for _, child := range c.entries(dir.node) {
 			if strings.HasPrefix(child.name, prefix) || !known(child.name) {
-				ok, matches = ok && child.kind == regular && known(child.name), append(matches, dir.below(child.name))
+				ok = ok && child.kind == regular && known(child.name)
+				matches = append(matches, dir.below(child.name))
 			}
 		}
 	}
@@ -234,6 +247,9 @@ func (c *call) discard(names ...string) {
 // rewrite edits files in place, keeping each old one under a suffix if given.
 func (c *call) rewrite(names []string, suffix string, follow bool) {
 	for _, name := range names {
+		if known(suffix) && !strings.Contains(suffix, "/") && c.changeSearched(name, Overwrite) {
+			continue
+		}
 		o, ok := c.target(name, follow)
 		if !ok || !o.exists() || o.kind == directory {
 			continue

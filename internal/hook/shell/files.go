@@ -8,7 +8,7 @@ import (
 
 // files lets through only what an agent may ask of filegov's own command.
 func files(c *call) {
-	o := c.getopt("reason= from= wait= yes|y no-input approval= root= home= config= org= agent= run= h|help")
+	o := getopt("reason= from= wait= yes|y no-input approval= root= home= config= org= agent= run= h|help", c.args)
 	for _, given := range o.given {
 		switch given.name {
 		case "yes", "no-input", "approval", "root", "home", "config", "org", "agent", "run":

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -47,12 +48,16 @@ type finder struct {
 	childrenFirst, follows    bool
 	extendedRegex, basicRegex bool // with neither, it is that of Emacs
 	destroys, acts, listing   bool
-	visited                   int
-	output                    strings.Builder
+	// vague is set if the names that it prints cannot be listed, and garbled if it prints more than names.
+	vague, garbled bool
+	// unseen is set if a program before find may have made files that the disk lacks.
+	unseen  bool
+	visited int
+	output  strings.Builder
 }
 
 func find(c *call) {
-	f := &finder{call: c, rest: c.args, maxDepth: maxPath}
+	f := &finder{call: c, rest: c.args, maxDepth: maxPath, unseen: c.opaque}
 	followRoots := false
 	for len(f.rest) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x", "-s"}, f.rest[0]) {
 		option := f.next()
@@ -78,22 +83,7 @@ func find(c *call) {
 	if !f.acts {
 		test = both(test, f.printing("\n"))
 	}
-	search := func() string {
-		for _, name := range roots {
-			root, ok := c.lookup(name, followRoots)
-			switch {
-			case !ok && f.destroys:
-				c.target(name, false)
-			case !ok:
-				return unknown
-			case root.exists():
-				f.visit(&found{operand: root, shown: name}, 0, test)
-			default:
-				f.visitUnseen(root, name, test)
-			}
-		}
-		return f.output.String()
-	}
+	search := func() string { return f.search(roots, followRoots, test) }
 	if f.destroys {
 		c.print(search())
 	} else {
@@ -103,9 +93,54 @@ func find(c *call) {
 	c.printed = true
 }
 
+// search applies test to all below the roots, and returns what find prints.
+func (f *finder) search(roots []string, followRoots bool, test predicate) string {
+	f.output.Reset()
+	f.visited = 0
+	for _, name := range roots {
+		root, ok := f.lookup(name, followRoots)
+		switch {
+		case f.listing && (f.vague || f.filtering):
+		case !ok && f.listing:
+			return unknown
+		case isSearched(name):
+			f.stop(unknownTarget(f.name))
+		case !ok, f.destroys && root.unexamined() != nil:
+			f.target(name, false)
+		case f.destroys && f.maxDepth > 1 && f.holdsMachine(root):
+			f.stop(searchTooWide(name))
+		case root.exists():
+			f.visit(&found{operand: root, shown: name}, 0, test)
+		default:
+			f.visitUnseen(root, name, test)
+		}
+	}
+	switch {
+	case !f.vague && !(f.listing && (f.filtering || f.visited > maxListed)):
+		return f.output.String()
+	case f.garbled || f.follows:
+		return unknown
+	}
+	return f.foundIn(roots)
+}
+
+// holdsMachine reports whether dir is the top of the disk, lies above the home
+// directory, or is the kernel's. No root does, and searching there takes minutes.
+func (f *finder) holdsMachine(dir operand) bool {
+	top, _, _ := strings.Cut(dir.path()[1:], "/")
+	aboveHome := f.env.Home != "" && strings.HasPrefix(f.disk.resolve(f.env.Home, true).path(), dir.path()+"/")
+	return aboveHome || slices.Contains([]string{"", "proc", "sys"}, top)
+}
+
+func searchTooWide(name string) *RefusalError {
+	refusal := tooLarge(fmt.Sprintf("find would change files anywhere below %.200q", name))
+	refusal.Hint = "start find in the project, or list the files first and name them"
+	return refusal
+}
+
 func (f *finder) visit(file *found, depth int, test predicate) {
-	if f.visited++; f.listing && f.visited > maxListed {
-		f.output.WriteString(unknown)
+	f.visited++
+	if f.err != nil || f.listing && f.visited > maxListed {
 		return
 	}
 	if !f.childrenFirst && depth >= f.minDepth {
@@ -128,9 +163,9 @@ func (f *finder) visit(file *found, depth int, test predicate) {
 }
 
 // visitUnseen goes by a pattern that matches nothing yet. Deleting that loses
-// nothing, and copying it may overwrite anything.
+// nothing, and copying it may overwrite anything. Git's empty directories are not the command's to fill.
 func (f *finder) visitUnseen(dir operand, shown string, test predicate) {
-	if f.mayHoldMore(dir.node) {
+	if f.unseen && f.mayHoldMore(dir.node) && !strings.Contains(dir.path(), "/.git/") {
 		test(&found{operand: dir.below("*"), shown: strings.TrimSuffix(shown, "/") + "/*", unseen: true}, false)
 	}
 }
@@ -210,7 +245,8 @@ func (f *finder) primary() predicate {
 		return f.printing(unknown)
 	case "-fprint", "-fprint0", "-fls", "-fprintf":
 		f.acts = true
-		if f.write(f.next()); word == "-fprintf" {
+		f.write(f.next())
+		if word == "-fprintf" {
 			f.next()
 		}
 		return always(yes)
@@ -232,6 +268,7 @@ func (f *finder) primary() predicate {
 
 func (f *finder) printing(end string) predicate {
 	f.acts = true
+	f.garbled = f.garbled || !known(end)
 	return func(file *found, _ bool) truth {
 		f.output.WriteString(file.shown + end)
 		return yes
@@ -255,7 +292,13 @@ func (f *finder) executing(inDir bool) predicate {
 		}
 		argv = append(argv, arg)
 	}
-	f.print(unknown)
+	// A grep that only picks among the files leaves the output a list of them.
+	o, isGrep := parseGrep(argv)
+	if isGrep && !inDir && (o.has("q") || f.namesListedBy(substitute(argv, "{}", searched)) == searched+"\n") {
+		f.vague = true
+	} else {
+		f.print(unknown)
+	}
 	anywhere := f.state
 	if inDir {
 		anywhere = f.state.in(unknown)

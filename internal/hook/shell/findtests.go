@@ -52,6 +52,10 @@ func (f *finder) test(word string) predicate {
 		}
 	case "-size":
 		return sized(f.next())
+	case "-newermt":
+		return f.newerThan(f.date(f.next()))
+	case "-newer", "-newermm":
+		return f.newerThan(f.modified(f.next()))
 	case "-mtime", "-mmin":
 		if slices.Contains(f.args, "-daystart") {
 			f.next()
@@ -66,6 +70,42 @@ func (f *finder) test(word string) predicate {
 	}
 	// The value of any other test reads as one more test that may hold.
 	return always(maybe)
+}
+
+// date reads the plain forms of a local time. It returns zero for any other.
+func (f *finder) date(text string) time.Time {
+	if _, otherZone := f.state.vars["TZ"]; !otherZone {
+		for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", time.RFC3339} {
+			if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+				return t
+			}
+		}
+	}
+	return time.Time{}
+}
+
+// modified returns a file's time, or zero if an earlier step may have changed it.
+func (f *finder) modified(name string) time.Time {
+	if file, ok := f.lookup(name, false); ok && !f.unseen && !file.copied && file.kind != symlink {
+		if info, err := file.Info(); err == nil {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
+}
+
+func (f *finder) newerThan(limit time.Time) predicate {
+	return func(file *found, _ bool) truth {
+		info, err := file.Info()
+		if limit.IsZero() || err != nil || file.copied || file.kind == symlink {
+			return maybe
+		}
+		newer := info.ModTime().After(limit)
+		if !newer && f.unseen && time.Now().After(limit) { // an earlier step may have written it
+			return maybe
+		}
+		return truthOf(newer)
+	}
 }
 
 func depthLimit(limit *int, value string) predicate {

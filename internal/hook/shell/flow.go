@@ -35,6 +35,23 @@ func (a *analyzer) list(s *state, stmts []*syntax.Stmt) outcome {
 	return out
 }
 
+// errexit is the variable that stands for "set -e".
+const errexit = "-e"
+
+// topLevel is list for the command as a whole. Only there is "set -e" followed,
+// and only for a simple command that is sure to fail: elsewhere it has exceptions.
+func (a *analyzer) topLevel(s *state, stmts []*syntax.Stmt) outcome {
+	out := outcome{ok: s}
+	for _, stmt := range stmts {
+		out = a.stmt(out.merged(), stmt)
+		_, simple := stmt.Cmd.(*syntax.CallExpr)
+		if simple && !stmt.Negated && out.ok == nil && out.failed != nil && out.failed.vars[errexit].Str == "on" {
+			break
+		}
+	}
+	return out
+}
+
 func (a *analyzer) stmt(s *state, stmt *syntax.Stmt) (out outcome) {
 	if s == nil || !a.spend(1+len(s.vars)/8) {
 		return out
@@ -119,10 +136,17 @@ func (a *analyzer) binary(s *state, cmd *syntax.BinaryCmd) (out outcome) {
 	a.with(streams{a.streams.in, pipe}, func() {
 		a.subshell(s, func(s *state) outcome { return a.stmt(s, cmd.X) })
 	})
+	end := s
 	a.with(streams{pipe, a.streams.out}, func() {
-		a.subshell(s, func(s *state) outcome { return a.stmt(s, cmd.Y) })
+		a.subshell(s, func(s *state) outcome {
+			last := a.stmt(s, cmd.Y)
+			if a.zsh { // it runs the last command of a pipeline in the shell itself
+				end = merge(s, last.merged())
+			}
+			return last
+		})
 	})
-	return either(s)
+	return either(end)
 }
 
 func (a *analyzer) branch(s *state, clause *syntax.IfClause) outcome {

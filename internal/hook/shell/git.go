@@ -130,11 +130,34 @@ func gitVerb(verb string) func(gitCall) {
 			}
 		}
 	case "diff", "log", "show":
-		return func(g gitCall) { g.write(g.getopt("output= output-indicator-new=").values("output")...) }
+		return func(g gitCall) {
+			g.write(getopt("output= output-indicator-new=", g.args).values("output")...)
+			if verb == "diff" && slices.Contains(g.args, "--name-only") && !slices.Contains(g.args, "--no-index") {
+				g.listFiles()
+			}
+		}
+	case "ls-files":
+		return func(g gitCall) {
+			if !getopt("z c|cached m|modified o|others i|ignored exclude-standard x|exclude= full-name deduplicate", g.args).strange {
+				g.listFiles()
+			}
+		}
+	case "grep":
+		return func(g gitCall) {
+			if getopt("l|files-with-matches|name-only|L|files-without-match e= f=", g.args).has("l") {
+				g.listFiles()
+			}
+		}
+	case "merge-file":
+		return func(g gitCall) {
+			if o := g.getopt("p|stdout L= object-id"); !o.has("p", "object-id") && len(o.operands) > 0 {
+				g.write(o.operands[0])
+			}
+		}
 	case "archive":
 		return func(g gitCall) { g.write(g.getopt("o|output=").values("o")...) }
-	case "status", "commit", "clone", "config", "grep", "blame", "describe", "shortlog", "reflog", "notes", "help", "version",
-		"ls-files", "ls-tree", "ls-remote", "rev-list", "cat-file", "merge-base", "for-each-ref", "show-ref",
+	case "status", "commit", "clone", "config", "blame", "describe", "shortlog", "reflog", "notes", "help", "version",
+		"ls-tree", "ls-remote", "rev-list", "cat-file", "merge-base", "for-each-ref", "show-ref",
 		"check-ignore", "diff-tree", "diff-index", "format-patch", "range-diff", "gc", "fsck":
 		return func(gitCall) {}
 	}

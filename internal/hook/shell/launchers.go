@@ -52,7 +52,7 @@ func nodeLauncher(c *call) {
 
 // launch follows the command in args, given the options that came before the verb.
 func (c *call) launch(spec string, before options, args []string) {
-	o := getopt("+"+spec, args)
+	o := c.getoptOf("+"+spec, args)
 	o.given = slices.Concat(before.given, o.given)
 	s, argv := c.state, slices.Clone(o.operands)
 	if o.has("many", "all") {

@@ -119,7 +119,11 @@ func (a *analyzer) linesRead(clause *syntax.WhileClause) (name string, lines []s
 	if o.has("d") {
 		end = "\x00"
 	}
-	for line := range strings.SplitAfterSeq(a.read(a.streams.in), end) {
+	input := a.read(a.streams.in)
+	if names, ok := searchedNames(input); ok {
+		return name, names, syntax.ValidName(name)
+	}
+	for line := range strings.SplitAfterSeq(input, end) {
 		if line == "" {
 			break
 		}

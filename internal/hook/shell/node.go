@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 type nodeKind int
@@ -39,6 +40,7 @@ type content struct {
 	children map[string]*node
 	listed   bool
 	assured  bool
+	failure  error // why it could not be examined
 }
 
 // surelyDir reports whether n is a directory whichever steps have failed.
@@ -82,13 +84,32 @@ func (n *node) child(name string) *node {
 	child := n.adopt(name)
 	if n.kind == directory && n.origin != "" {
 		info, err := os.Lstat(path.Join(n.origin, name))
-		if err == nil {
+		switch {
+		case err == nil:
 			child.load(info.Mode())
-		} else if errors.Is(err, fs.ErrPermission) {
-			child.load(0) // it may exist, and sudo could reach it
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), isImpossibleName(name, err):
+		default:
+			// It may exist: sudo could reach it, or a shorter path from nearby.
+			child.load(0)
+			child.failure = err
 		}
 	}
 	return child
+}
+
+// isImpossibleName reports whether err blames the length of name, and not that of the whole path.
+func isImpossibleName(name string, err error) bool {
+	return errors.Is(err, syscall.ENAMETOOLONG) && len(name) > maxName
+}
+
+// unexamined returns why the disk would not say what is at n, or nil.
+func (n *node) unexamined() error {
+	for ; n != nil; n = n.parent {
+		if n.failure != nil {
+			return n.failure
+		}
+	}
+	return nil
 }
 
 func (n *node) load(mode fs.FileMode) {
@@ -97,8 +118,9 @@ func (n *node) load(mode fs.FileMode) {
 	case mode.IsDir():
 		n.kind = directory
 	case mode&fs.ModeSymlink != 0:
-		if target, err := os.Readlink(n.origin); err == nil {
-			n.kind, n.target = symlink, target
+		n.target, n.failure = os.Readlink(n.origin)
+		if n.failure == nil {
+			n.kind = symlink
 		}
 	case mode&(fs.ModeNamedPipe|fs.ModeSocket|fs.ModeCharDevice) != 0:
 		n.kind = special

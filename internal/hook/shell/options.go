@@ -22,6 +22,12 @@ type option struct{ name, value string }
 // and only an attached one if it ends in "?". A leading "+" ends the options at
 // the first operand. Options that take no value and do not matter can be left out.
 func getopt(spec string, args []string) options {
+	return sortArgs(spec, args, func(string) bool { return false })
+}
+
+// sortArgs is getopt, but asks otherwise about each long option that spec lacks:
+// if true, it takes the next word where getopt would not, and the reverse.
+func sortArgs(spec string, args []string, otherwise func(option string) bool) options {
 	spec, ordered := strings.CutPrefix(spec, "+")
 	specs := strings.Fields(spec)
 	o := options{dashes: -1}
@@ -38,16 +44,22 @@ func getopt(spec string, args []string) options {
 			o.operands, args = append(o.operands, args...), nil
 		case strings.HasPrefix(arg, "--"):
 			typed, value, attached := strings.Cut(arg[2:], "=")
-			name, takes := o.match(specs, typed, true)
-			if takes == '=' && !attached {
+			name, takes, sure := o.match(specs, typed, true)
+			takesNext := takes == '=' && !attached
+			mayTakeNext := takesNext || !attached && len(args) > 0 && !strings.HasPrefix(args[0], "-") && !isCommonFlag(typed)
+			if !sure && mayTakeNext && otherwise(arg) {
+				takesNext = !takesNext
+			}
+			if takesNext {
 				value = next()
 			}
 			o.given = append(o.given, option{name, value})
 		case len(arg) > 1 && arg[0] == '-':
 			for rest := arg[1:]; rest != ""; {
-				name, takes := o.match(specs, rest[:1], false)
+				name, takes, _ := o.match(specs, rest[:1], false)
 				value := ""
-				if rest = rest[1:]; takes != 0 {
+				rest = rest[1:]
+				if takes != 0 {
 					value, rest = rest, ""
 				}
 				if takes == '=' && value == "" {
@@ -65,7 +77,7 @@ func getopt(spec string, args []string) options {
 }
 
 // match finds an option by one of its names or, if long, by a unique prefix.
-func (o *options) match(specs []string, typed string, long bool) (name string, takes byte) {
+func (o *options) match(specs []string, typed string, long bool) (name string, takes byte, sure bool) {
 	candidates := 0
 	for _, spec := range specs {
 		names := strings.Split(strings.TrimRight(spec, "=?"), "|")
@@ -74,7 +86,7 @@ func (o *options) match(specs []string, typed string, long bool) (name string, t
 			suffix = last
 		}
 		if slices.Contains(names, typed) && long == (len(typed) > 1) {
-			return names[0], suffix
+			return names[0], suffix, true
 		}
 		if long && slices.ContainsFunc(names, func(n string) bool { return len(n) > 1 && strings.HasPrefix(n, typed) }) {
 			name, takes = names[0], suffix
@@ -84,9 +96,14 @@ func (o *options) match(specs []string, typed string, long bool) (name string, t
 	// The program may have options that we do not list, so a prefix is a guess.
 	o.strange = true
 	if candidates != 1 {
-		return "-" + typed, 0
+		return "-" + typed, 0, false
 	}
-	return name, takes
+	return name, takes, false
+}
+
+// isCommonFlag reports whether every program that has this long option gives it no separate value.
+func isCommonFlag(name string) bool {
+	return slices.Contains([]string{"quiet", "silent", "verbose", "force", "yes", "help", "version", "no-pager"}, name)
 }
 
 func (o options) has(names ...string) bool { return o.last(names...) != "" }

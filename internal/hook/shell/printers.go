@@ -23,6 +23,16 @@ func printerFor(name string) func(*call) string {
 		return seq
 	case "ls":
 		return ls
+	case "grep", "egrep", "fgrep", "rg":
+		return grep
+	case "sort":
+		return filter("u|unique r|reverse n V f z|zero-terminated")
+	case "uniq":
+		return filter("d u")
+	case "head", "tail":
+		return filter("n|lines= 0 1 2 3 4 5 6 7 8 9")
+	case "tr":
+		return tr
 	case "which":
 		return func(c *call) string { return which(c.args) }
 	case "uuidgen":
@@ -163,49 +173,29 @@ func seq(c *call) string {
 	return out.String()
 }
 
-// ls knows only a list of plain files, as in "ls *.tmp".
+// ls knows a list of plain files, as in "ls *.tmp". What it finds in a directory comes from a search.
 func ls(c *call) string {
-	o := c.getopt("1")
-	if o.strange || len(o.operands) == 0 {
+	o := getopt("1 A t r S", c.args)
+	if o.strange {
 		return unknown
 	}
-	var out strings.Builder
+	var files strings.Builder
 	for _, name := range o.operands {
 		file, ok := c.lookup(name, true)
-		if !ok || file.kind == directory {
+		switch {
+		case !ok, file.kind == directory && len(o.operands) > 1:
 			return unknown
-		}
-		if file.exists() {
-			out.WriteString(name + "\n")
-		}
-	}
-	return out.String()
-}
-
-// mktemp makes a file under a name that nothing has, and prints that name.
-func mktemp(c *call) {
-	o := c.getopt("d|directory u|dry-run p= tmpdir? t suffix=")
-	dir := cmp.Or(o.value("p"), o.value("tmpdir"), c.state.get("TMPDIR").Str, "/tmp")
-	name := dir + "/tmp."
-	if len(o.operands) > 0 {
-		name = o.operands[0]
-		if o.has("p", "tmpdir", "t") {
-			name = dir + "/" + name
+		case file.kind == directory:
+			return searched + "\n" // the names are printed without their directory
+		case file.exists():
+			files.WriteString(name + "\n")
 		}
 	}
-	name += unique + strconv.Itoa(c.temporaries) + o.value("suffix")
-	c.temporaries++
-	made, ok := c.lookup(name, false)
-	// If it failed, the name would be empty and "$name/x" would be /x.
-	if !ok || made.exists() || made.parent.kind != directory {
-		return
-	}
-	if o.has("d") && !o.has("u") {
-		c.makeDir(made)
-		made.assured = true // had this not run, no later step would know the name
-	} else if !o.has("u") {
-		c.replace(made)
-	}
-	c.print(name + "\n")
-	c.finish(outcome{ok: c.state})
+	c.printLater(func() string {
+		if c.filtering || len(o.operands) == 0 || o.has("t", "r", "S") {
+			return c.foundIn(o.operands)
+		}
+		return files.String()
+	})
+	return ""
 }

@@ -100,7 +100,8 @@ func programFor(name string) program {
 	case "patch":
 		return func(c *call) {
 			o := c.getopt("o|output= i|input= p|strip= d|directory= r|reject-file= F|fuzz= z|suffix= B|prefix= D|ifdef= dry-run")
-			switch c.chdir(o.value("d")); {
+			c.chdir(o.value("d"))
+			switch {
 			case o.has("dry-run"):
 			case o.has("o"):
 				c.output(o.value("o"))

@@ -3,7 +3,12 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/filegov/filegov/internal/text/secrets"
 )
 
 // The causes of a [RefusalError], for errors.Is.
@@ -25,6 +30,17 @@ type RefusalError struct {
 	Hint   string // a safe way forward
 
 	cause error
+	step  *syntax.Stmt // the simple command at fault, if one is
+}
+
+// nameStep adds the command at fault to the reason, which is also logged.
+func (r *RefusalError) nameStep() {
+	var text strings.Builder
+	if r.step != nil && syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, r.step) == nil {
+		masked, _ := secrets.Mask(text.String())
+		line, _, _ := strings.Cut(display(masked), "\n")
+		r.Reason += fmt.Sprintf(", in `%.200s`", line)
+	}
 }
 
 func (r *RefusalError) Error() string { return r.Reason }
@@ -46,12 +62,23 @@ func tooLarge(reason string) *RefusalError {
 	}
 }
 
-func unknownTarget(program, name string) *RefusalError {
+func unknownTarget(program string) *RefusalError {
 	return &RefusalError{
-		Reason: fmt.Sprintf("the target %.200q of %s cannot be worked out without running the command", display(name), program),
+		Reason: "which files " + display(program) + " would change cannot be worked out without running the command",
 		Hint: "list the files first, in a call that changes nothing (ls, git ls-files, grep -rl); " +
 			"then run the command with those paths written out as its arguments, in place of the pipe, variable or pattern",
 		cause: ErrUnknown,
+	}
+}
+
+func unreadable(cause error) *RefusalError {
+	if named, ok := errors.AsType[*fs.PathError](cause); ok {
+		cause = named.Err
+	}
+	return &RefusalError{
+		Reason: "a file that the command would change cannot be examined (" + cause.Error() + ")",
+		Hint:   "leave that file alone; if it has to change, ask the user to change it",
+		cause:  errors.Join(ErrUnknown, cause),
 	}
 }
 

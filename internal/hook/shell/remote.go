@@ -42,7 +42,7 @@ func scp(c *call) {
 func rsync(c *call) {
 	o := c.getopt("n|dry-run|list-only r|recursive a|archive d|dirs R|relative ignore-existing remove-source-files " +
 		"delete|del|delete-before|delete-during|delete-delay|delete-after delete-excluded exclude= include= f|filter= " +
-		"files-from= exclude-from= include-from= e|rsh= B= T|temp-dir= M= port= chmod= chown= timeout= bwlimit= " +
+		"files-from= exclude-from= include-from= e|rsh= B= @= T|temp-dir= M= port= chmod= chown= timeout= bwlimit= " +
 		"rsync-path= link-dest= backup-dir= suffix= log-file= max-size= min-size= info= out-format= password-file=")
 	if o.has("n") || len(o.operands) < 2 {
 		return

@@ -26,6 +26,10 @@ type Env struct {
 	TempDir string // $TMPDIR; empty when it is not set
 	// HostVars are variables that the hook was given, and the command may not be.
 	HostVars map[string]string
+	// Zsh says that the shell may be zsh. A word that it reads otherwise than bash is then unknown.
+	Zsh bool
+	// BSD says that a program may be BSD's, as on macOS, or GNU's. Both are then judged.
+	BSD bool
 }
 
 // A Kind is what an [Effect] does to its path.
@@ -76,6 +80,8 @@ type Ask struct {
 type Analysis struct {
 	// Effects are in the order of the command's steps.
 	Effects []Effect
+	// Searches are its changes to files that only running it would name.
+	Searches []Search
 	// IsPlan says that the command does nothing but its Effects, that these are
 	// all deletes and moves, and that each of them would succeed.
 	IsPlan bool
@@ -119,8 +125,15 @@ func Analyze(ctx context.Context, command string, env Env) (analysis Analysis, e
 	// A plan stops at its first failure, so its steps may count on each other.
 	// Those of any other command may not, and it is read again on those terms.
 	analysis, err = newAnalyzer(ctx, env, true).analyze(tree)
-	if errors.Is(err, errNotPlan) {
-		analysis, err = newAnalyzer(ctx, env, false).analyze(tree)
+	if !errors.Is(err, errNotPlan) {
+		return analysis, err
 	}
-	return analysis, err
+	pass := newAnalyzer(ctx, env, false)
+	if _, err := pass.analyze(tree); err != nil {
+		return Analysis{}, err
+	}
+	if err := pass.addTempFailures(); err != nil {
+		return Analysis{}, err
+	}
+	return pass.result, nil
 }

@@ -38,6 +38,9 @@ func relative(f shelltest.Fixture, paths []string) (names []string) {
 
 // verdict stands in for the hook, with a gate that knows only the fixture.
 func verdict(f shelltest.Fixture, analysis shell.Analysis) string {
+	if len(analysis.Searches) > 0 {
+		return "refuse" // the fixture has no checkpoints
+	}
 	governed := len(analysis.BeyondUndo) > 0
 	for _, e := range analysis.Effects {
 		for _, p := range append([]string{e.Path, e.To}, e.AtRisk...) {

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"os"
 	"path"
+	"slices"
 	"strings"
 )
 
 const transferOptions = "t|target-directory= T|no-target-directory v|verbose f|force "
+
+// copiesContents stands among the options of BSD's cp, for which "src/" is what src holds.
+const copiesContents = "copies contents"
 
 // transfers calls each for every source of mv, cp or their like, with the
 // place it goes to. When the name of a source is not known and it goes into a
@@ -17,13 +21,16 @@ func (c *call) transfers(o options, followDir bool, each func(source string, to 
 	if !o.has("t") {
 		// One computed word may be a whole list of operands.
 		if len(sources) == 1 && !known(sources[0]) {
-			c.stop(unknownTarget(c.name, sources[0]))
+			c.stop(unknownTarget(c.name))
 		}
 		if len(sources) < 2 {
 			c.notPlan()
 			return
 		}
 		sources, last = sources[:len(sources)-1], sources[len(sources)-1]
+	}
+	if c.changeSearched(last, Overwrite) {
+		return
 	}
 	dest, ok := c.target(last, false)
 	if !ok {
@@ -43,7 +50,8 @@ func (c *call) transfers(o options, followDir bool, each func(source string, to 
 			return
 		}
 		c.notPlan()
-		if from, ok := c.lookup(sources[0], false); ok && from.kind == directory {
+		// Only a directory can go to a missing name that ends in a slash.
+		if from, ok := c.lookup(sources[0], false); !ok && !dest.exists() || ok && from.kind == directory {
 			each(sources[0], dest)
 			return
 		}
@@ -58,6 +66,8 @@ func (c *call) transfers(o options, followDir bool, each func(source string, to 
 		name := path.Base(source)
 		if o.has("parents") {
 			name = source
+		} else if o.has(copiesContents) && strings.HasSuffix(source, "/") {
+			name = "."
 		}
 		// A pattern that matches nothing yet may match what an earlier program makes.
 		if from, ok := c.lookup(source, false); ok && !from.exists() && c.opaque && strings.ContainsAny(name, "*?[") {
@@ -84,13 +94,19 @@ func (c *call) backUp(o options, at operand) {
 }
 
 func mv(c *call) {
-	if c.getopt(transferOptions).strange {
+	if getopt(transferOptions, c.args).strange {
 		c.notPlan()
 	}
 	o := c.getopt(transferOptions + "n|no-clobber i|interactive b backup? S|suffix=")
+	if o.has("t") && isSearched(o.value("t")) || slices.ContainsFunc(o.from(max(len(o.operands)-1, 0)), isSearched) && !o.has("t") {
+		c.deleteTrees(o.operands...) // where they go is not known
+	}
 	filled := map[*node]bool{}
 	c.transfers(o, true, func(source string, to operand) {
 		from, ok := c.target(source, false)
+		if isSearched(source) {
+			c.replace(to)
+		}
 		if !ok || to.exists() && o.last("n", "f", "i") == "n" {
 			return
 		}
@@ -191,12 +207,25 @@ func (k copier) copy(from, to operand) {
 	}
 }
 
+// suffixOption is the -S of cp and install. BSD's has another meaning, and takes no value.
+func suffixOption(bsd bool) string {
+	if bsd {
+		return ""
+	}
+	return "S|suffix= "
+}
+
 func cp(c *call) {
-	o := c.getopt(transferOptions + "r|R|recursive a|archive n|no-clobber i|interactive b backup? S|suffix= parents " +
+	bsd := c.asBSD()
+	o := c.getopt(transferOptions + suffixOption(bsd) + "r|R|recursive a|archive n|no-clobber i|interactive b backup? parents " +
 		"remove-destination P|d|no-dereference L|H|dereference l|link s|symbolic-link update?")
 	k := copier{
 		call: c, recursive: o.has("r", "a"), unlinks: o.has("remove-destination", "l", "s"),
 		keep: o.last("n", "i") == "n" || o.value("update") == "none",
+	}
+	if bsd {
+		k.keep = o.last("n", "i", "f") == "n"
+		o.given = append(o.given, option{name: copiesContents})
 	}
 	if len(o.operands) > 0 && isStream(o.operands[len(o.operands)-1]) && !o.has("t") {
 		return
@@ -210,7 +239,11 @@ func cp(c *call) {
 }
 
 func install(c *call) {
-	o := c.getopt(transferOptions + "d|directory D m|mode= o|owner= g|group= b backup? S|suffix=")
+	spec := transferOptions + suffixOption(c.asBSD()) + "d|directory D m|mode= o|owner= g|group= b backup?"
+	if c.asBSD() {
+		spec = "B= D= f= h= l= M= N= T= " + spec
+	}
+	o := c.getopt(spec)
 	if o.has("d") {
 		c.args = append([]string{"-p", "--"}, o.operands...)
 		mkdir(c)

@@ -105,7 +105,8 @@ func (a *analyzer) capture(s *state, stmts []*syntax.Stmt) *stream {
 		out = textStream(unknown)
 	}
 	a.with(streams{a.streams.in, out}, func() {
-		a.subshell(s, func(s *state) outcome { return a.list(s, stmts) })
+		end := a.subshell(s, func(s *state) outcome { return a.list(s, stmts) })
+		a.substitutionFailed = end.ok == nil && end.failed != nil
 	})
 	return out
 }
@@ -176,7 +177,13 @@ func (a *analyzer) fields(s *state, r reach, words ...*syntax.Word) ([]string, *
 		if !a.spend(1) {
 			break
 		}
-		if lit := word.Lit(); lit != "" && !strings.ContainsAny(lit, `*?[{~\^(`) {
+		if name, ok := zshCommandPath(word); ok && a.zsh {
+			a.substitutions(s, word)
+			all = append(all, name)
+		} else if a.zsh && differsInZsh(s, word.Parts, true) {
+			a.substitutions(s, word)
+			all = append(all, unknown)
+		} else if lit := word.Lit(); lit != "" && !strings.ContainsAny(lit, `*?[{~\^(`) {
 			all = append(all, lit)
 		} else if x := a.expansionOf(s, word); x == nil {
 			all = append(all, unknown)
@@ -241,6 +248,10 @@ func (x *expansion) fields(word *syntax.Word, r reach) (fields []string) {
 func (a *analyzer) text(s *state, word *syntax.Word, how func(*expand.Config, *syntax.Word) (string, error)) string {
 	if word == nil {
 		return ""
+	}
+	if a.zsh && differsInZsh(s, word.Parts, false) {
+		a.substitutions(s, word)
+		return unknown
 	}
 	x := a.expansionOf(s, word)
 	if x == nil {

@@ -21,7 +21,7 @@ func wrapperFor(name string) program {
 		return interpreter
 	case "command", "builtin":
 		return command
-	case "nohup", "setsid", "busybox", "chronic", "unbuffer", "noglob", "caffeinate":
+	case "nohup", "setsid", "busybox", "chronic", "unbuffer", "noglob", "nocorrect", "caffeinate":
 		return wrapper("", 0)
 	case "exec":
 		return wrapper("a=", 0)
@@ -33,7 +33,7 @@ func wrapperFor(name string) program {
 		return wrapper("c|class= n|classdata=", 0)
 	case "stdbuf":
 		return wrapper("i|input= o|output= e|error=", 0)
-	case "taskset", "chrt":
+	case "taskset", "chrt", "repeat":
 		return wrapper("", 1)
 	case "npx", "pnpx", "bunx":
 		return func(c *call) { c.launch(nodeOptions, options{}, c.args) }
@@ -101,7 +101,7 @@ func command(c *call) {
 }
 
 func env(c *call) {
-	o := c.getopt("+i|ignore-environment u|unset= C|chdir= S|split-string=")
+	o := c.getopt("+i|ignore-environment u|unset= C|chdir= P= S|split-string=")
 	if len(o.given) > 0 {
 		c.notPlan()
 	}
@@ -197,7 +197,10 @@ func interpreter(c *call) {
 	if !o.has("c") {
 		in = nil
 	}
+	outerZsh := c.zsh
+	c.zsh = c.name == "zsh"
 	c.with(streams{in, c.streams.out}, func() {
 		c.finish(c.subshell(c.state, func(*state) outcome { return c.script(s, text) }))
 	})
+	c.zsh = outerZsh
 }

@@ -23,7 +23,7 @@ func sed(c *call) {
 	if i := slices.Index(args, "-i"); i >= 0 && i+1 < len(args) && (args[i+1] == "" || args[i+1] == ".bak") {
 		args = slices.Replace(args, i, i+2, "-i"+args[i+1])
 	}
-	o := getopt("i|I|in-place? e|expression= f|file= l|line-length= follow-symlinks", args)
+	o := c.getoptOf("i|I|in-place? e|expression= f|file= l|line-length= follow-symlinks", args)
 	if o.has("i") {
 		c.rewrite(afterScript(o, "e", "f"), o.value("i"), o.has("follow-symlinks"))
 	}

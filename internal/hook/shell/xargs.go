@@ -43,7 +43,7 @@ func substitute(argv []string, placeholder, value string) []string {
 }
 
 func xargs(c *call) {
-	o := c.getopt("+0|null I|J= i|replace? d|delimiter= n|max-args= L|max-lines= P|max-procs= a|arg-file= s|max-chars= E= e? l?")
+	o := c.getopt("+0|null I|J= i|replace? d|delimiter= n|max-args= L|max-lines= P|max-procs= a|arg-file= s|max-chars= E= R= S= e? l?")
 	placeholder := o.value("I") + o.value("i")
 	if placeholder == "" && o.has("i") {
 		placeholder = "{}"
@@ -54,12 +54,24 @@ func xargs(c *call) {
 		}
 		return slices.Concat(o.operands, items)
 	}
-	if len(o.operands) == 0 || c.harmless(c.state, build(unknown)) {
+	if len(o.operands) == 0 {
+		return
+	}
+	if c.harmless(c.state, build(unknown)) {
+		if _, isGrep := parseGrep(o.operands); isGrep && c.streams.out != nil && !o.has("a") {
+			names, _ := searchedNames(c.someOfInput())
+			for _, name := range names {
+				c.print(c.namesListedBy(build(name)))
+				c.printed = true
+			}
+		}
 		return
 	}
 	input := c.read(c.streams.in)
 	items := strings.Fields(input)
-	switch {
+	switch names, ok := searchedNames(input); {
+	case ok && !o.has("a"):
+		items = names
 	case o.has("a", "d", "E", "e", "L", "l"), !known(input), !o.has("0") && strings.ContainsAny(input, `'"\`):
 		items = []string{unknown}
 	case o.has("0"):
