@@ -15,6 +15,9 @@ type Call struct {
 	// move or overwrite, by the path it has before the call. An overwrite may
 	// name a directory, and its Content is only asked for its length.
 	AtRisk []Op
+	// Searched has an overwrite or a delete for each directory in which the call
+	// changes files that only a search will name. It needs a checkpoint there.
+	Searched []Op
 	// Plan is set if the whole call equals these operations.
 	Plan []Op
 	// Writes are paths that it creates, appends to or changes the metadata of.

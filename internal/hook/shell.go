@@ -18,11 +18,19 @@ func (d *description) shell(ctx context.Context, command string) error {
 	if readOnly, _ := shell.Reach(command); !readOnly {
 		d.Reach = governor.ReachAnything
 	}
-	analysis, err := shell.Analyze(ctx, command, shell.Env{Dir: d.Dir, Home: userHome(), TempDir: os.Getenv("TMPDIR"), HostVars: host.ProjectVars(os.Getenv)})
+	analysis, err := shell.Analyze(ctx, command, shellEnv(d.Dir))
 	if err != nil {
 		return err
 	}
-	d.Canonical, d.Commands = analysis.Canonical(), analysis.Commands
+	d.Canonical = analysis.Canonical()
+	d.Commands = analysis.Commands
+	for _, search := range analysis.Searches {
+		if search.Kind == shell.Overwrite {
+			d.Searched = append(d.Searched, governor.Overwrite(search.Dir, nil))
+		} else {
+			d.Searched = append(d.Searched, governor.DeleteTree(search.Dir))
+		}
+	}
 	for _, ask := range analysis.BeyondUndo {
 		d.BeyondUndo = append(d.BeyondUndo, ask.Command)
 	}
@@ -35,7 +43,8 @@ func (d *description) shell(ctx context.Context, command string) error {
 		d.Writes = append(d.Writes, namesToGate(e)...)
 		for _, op := range atRisk(e) {
 			if k := (key{op.Kind, op.Path, op.To}); !seen[k] {
-				seen[k], d.AtRisk = true, append(d.AtRisk, op)
+				seen[k] = true
+				d.AtRisk = append(d.AtRisk, op)
 			}
 		}
 		if analysis.IsPlan {
@@ -45,6 +54,15 @@ func (d *description) shell(ctx context.Context, command string) error {
 	slices.Sort(d.Writes)
 	d.Writes = slices.Compact(d.Writes)
 	return nil
+}
+
+// shellEnv describes the shell that the host would start in dir.
+func shellEnv(dir string) shell.Env {
+	return shell.Env{
+		Dir: dir, Home: userHome(), TempDir: os.Getenv("TMPDIR"), HostVars: host.ProjectVars(os.Getenv),
+		Zsh: strings.HasPrefix(path.Base(os.Getenv("SHELL")), "zsh"),
+		BSD: fsys.OnMac(),
+	}
 }
 
 // step returns the operation that equals a delete or a move.
@@ -80,7 +98,7 @@ func namesToGate(e shell.Effect) (names []string) {
 		names = append(names, e.Path)
 	}
 	switch named := strings.TrimRight(e.Named, "/"); {
-	case named == "" || named == e.Path:
+	case named == "" || strings.ReplaceAll(named, "/./", "/") == e.Path:
 		return names
 	case e.Kind == shell.Delete || e.Kind == shell.Move || isLink(e.Path): // where a final link leads does not matter
 		dir, _ := path.Split(named)

@@ -15,6 +15,7 @@ import (
 func gitProject(t *testing.T, config string) *project {
 	f := shelltest.New(t)
 	t.Setenv("TMPDIR", f.TempDir)
+	t.Setenv("SHELL", "/bin/bash")
 	base := filepath.Dir(f.Root)
 	return projectAt(t, filetest.Place{Dir: base, Root: f.Root, UserHome: f.Home, Home: filepath.Join(base, "filegov")}, config)
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/internal/simulate"
@@ -87,39 +86,30 @@ func (h *Judge) assess(ctx context.Context, pol *policy.Policy, call model.Call)
 			return model.Judgement{}, nil, err
 		}
 	}
-	scratch, err := h.Ledger.Settings.NewScratch(pol)
-	if err != nil {
-		return model.Judgement{}, nil, err
-	}
-	ops, whole, err := scratch.Governed(call)
+	risk, err := pol.Assess(call, h.Scope.Agent)
 	if err != nil {
 		return model.Judgement{}, nil, adviseHost(failure.From(err), call, nil)
 	}
-	asked, allowed, err := policy.RuleCall(pol, call)
-	if err != nil {
-		return model.Judgement{}, nil, err
-	}
-	if len(ops) == 0 && len(asked) == 0 {
+	if risk.IsZero() {
 		return model.Judgement{Verdict: model.VerdictPass, AtRisk: []string{}, Reason: "nothing that filegov governs is at risk"}, nil, nil
 	}
 
-	d, err := h.Ledger.NewHostDraft(ctx, pol, h.Scope, ops, allowed)
+	d, err := h.Ledger.NewHostDraft(ctx, pol, h.Scope, risk.Ops, risk.Commands)
 	if err != nil {
-		return model.Judgement{}, nil, adviseHost(failure.From(err), call, ops)
+		return model.Judgement{}, nil, adviseHost(failure.From(err), call, risk.Ops)
 	}
 	d.Preview.Exact = call.Content
 	d.Seal.Call = simulate.Digest(fmt.Sprintf("%q %q %q", call.Tool, paths.Real(call.Dir), cmp.Or(call.Canonical, call.Content)))
-	for _, command := range asked {
-		d.Preview.Warnings = append(d.Preview.Warnings, effects.NewWarning(effects.WarnBeyondUndo, "what %.200q does is beyond undo", command))
-	}
+	d.Preview.Warnings = append(d.Preview.Warnings, risk.Asks...)
+	d.Ruling = d.Ruling.And(risk.Searches)
 
 	j := model.Judgement{AtRisk: pathsAtRisk(d.Preview.Ops)}
 	switch {
-	case len(asked) > 0:
-		j.Verdict, j.Reason = model.VerdictGrant, fmt.Sprintf("%.200q needs a person's consent, and is beyond undo", asked[0])
+	case len(risk.Asks) > 0:
+		j.Verdict, j.Reason = model.VerdictGrant, "a person must consent: "+risk.Asks[0].Message
 	case d.Ruling.Decision == model.Allow:
 		j.Verdict, j.Reason = model.VerdictSnapshot, d.Ruling.Actor()+" allows it, once the files at risk are saved"
-	case whole && h.canPlan(ctx, pol, call.Plan):
+	case risk.Whole && h.canPlan(ctx, pol, call.Plan):
 		j.Verdict, j.Reason = model.VerdictPark, "it equals a plan, which filegov carries out once a person approves"
 	default:
 		j.Verdict, j.Reason = model.VerdictGrant, "it does more than a plan can, so a person grants it and the host runs it once"

@@ -27,24 +27,16 @@ func screen(call model.Call, patterns []string) error {
 		return err
 	}
 	defer pol.Close()
-	scratch, err := settings.NewScratch(pol)
-	if err != nil {
-		return err
-	}
-	ops, _, err := scratch.Governed(call)
-	if err != nil {
-		return adviseHost(failure.From(err), call, nil)
-	}
-	asked, _, err := policy.RuleCall(pol, call)
+	risk, err := pol.Assess(call, "")
 	switch {
 	case err != nil:
-		return err
-	case len(ops) > 0:
+		return adviseHost(failure.From(err), call, nil)
+	case len(risk.Ops) > 0:
 		return failure.New(model.CodeForbidden, "ask for the change with filegov's tools: request_delete, request_move, request_overwrite or request_plan",
 			"this call would delete, move or overwrite files, and here only the filegov server does that")
-	case len(asked) > 0:
+	case len(risk.Asks) > 0:
 		return failure.New(model.CodeForbidden, "ask the user to run it: no command can be granted here",
-			"%.200q needs a person's consent, and is beyond undo", asked[0])
+			"this call needs a person's consent: %s", risk.Asks[0].Message)
 	}
 	return nil
 }

@@ -5,11 +5,13 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/pattern"
 	"github.com/filegov/filegov/internal/failure"
 )
 
@@ -98,6 +100,10 @@ type Policy struct {
 	// Origins is nil unless checkpoints are at hand to say where files came from.
 	Origins Origins
 	ignored map[string][]string // what listIgnored has said of each directory
+
+	scratch    pattern.Set
+	badScratch error           // a mistake in its patterns, which stops only a Hook
+	ownDirs    func() []string // the real paths of filegov's directories
 }
 
 // A brokenProject is a directory whose project file cannot be read. Nothing is
@@ -172,11 +178,14 @@ func (set *Settings) compile(t Terms, rules []model.Rule, commands []commandRule
 		if e.Code == model.CodeProtected {
 			e.Message = "cannot be a root: " + e.Message
 			e.Hint = "name another directory; `files roots remove DIR` forgets a saved one"
+			e.Reason = model.ReasonSetup
 		}
 		return nil, e
 	}
 	t.Roots = gate.Roots()
 	p := &Policy{Terms: t, Gate: gate, commands: commands}
+	p.badScratch = p.scratch.Add(set.Scratch, t.Roots)
+	p.ownDirs = sync.OnceValue(func() []string { return paths.RealAll(set.Home.Dirs()) })
 	for _, r := range rules {
 		compiled, err := compileRule(r, slices.Concat(t.Roots, t.Saved))
 		if err != nil {

@@ -13,52 +13,11 @@ import (
 	"github.com/filegov/filegov/internal/operation"
 )
 
-// RuleCall returns the commands that ask, and the ruling of a call all of whose commands are allowed.
-func RuleCall(p *Policy, call model.Call) (asked []string, allowed Ruling, err error) {
-	dir, all := paths.Real(call.Dir), true
-	for _, argv := range slices.Concat(call.Commands, call.BeyondUndo) {
-		r, command := p.ruleCommand(dir, argv), strings.Join(argv, " ")
-		beyondUndo := slices.ContainsFunc(call.BeyondUndo, func(other []string) bool { return slices.Equal(argv, other) })
-		switch {
-		case r.Decision == model.Deny:
-			return nil, Ruling{}, failure.New(model.CodeDenied, "only the operator can change that rule", "rule %s denies %.200q", r.Rule, command)
-		case r.Decision == model.Allow:
-			allowed = r
-			continue
-		case r.Decision == model.Ask || beyondUndo:
-			asked = Union(asked, []string{command})
-		}
-		all = false
-	}
-	if !all {
-		allowed = Ruling{}
-	}
-	return asked, allowed, nil
-}
-
 func strictness(d model.Decision) int {
 	return slices.Index([]model.Decision{model.Allow, model.Ask, model.Deny}, d)
 }
 
-type commandRule struct {
-	model.CommandRule
-	root string // it holds only in this directory, if set
-}
-
-func (r commandRule) matches(argv []string) bool {
-	wanted := r.Match
-	for i := 0; i < len(argv) && len(wanted) > 0; i++ {
-		// Which options take a value is not known, so any word after one may be its value.
-		inOption := i > 0 && (strings.HasPrefix(argv[i], "-") || strings.HasPrefix(argv[i-1], "-") && !strings.Contains(argv[i-1], "="))
-		if argv[i] == wanted[0] {
-			wanted = wanted[1:]
-		} else if !inOption || r.Decision == model.Allow {
-			return false
-		}
-	}
-	return len(wanted) == 0
-}
-
+// A Rule is a model.Rule with its patterns compiled.
 type Rule struct {
 	model.Rule
 	anchors []string
@@ -95,8 +54,13 @@ type Act struct {
 	Inside map[*Rule]bool // the rules whose paths match something in the directory, or where an entry was before the plan
 }
 
+// concerns reports whether the rule is about this kind of act and this agent, wherever it is.
+func (r *Rule) concerns(a Act) bool {
+	return (len(r.Ops) == 0 || slices.Contains(r.Ops, a.Kind)) && (len(r.Agents) == 0 || slices.Contains(r.Agents, a.Agent))
+}
+
 func (r *Rule) matches(a Act) bool {
-	if len(r.Ops) > 0 && !slices.Contains(r.Ops, a.Kind) || len(r.Agents) > 0 && !slices.Contains(r.Agents, a.Agent) {
+	if !r.concerns(a) {
 		return false
 	}
 	// The size of a directory says nothing of the entry in it that the rule names.
@@ -135,23 +99,29 @@ func (r Ruling) And(other Ruling) Ruling {
 	return r
 }
 
+// Actor names the rule as the audit log does.
 func (r Ruling) Actor() string { return "rule " + r.Rule }
 
-// RuleAct returns the zero ruling if no rule matches.
-func (p *Policy) RuleAct(a Act) (result Ruling) {
+// RuleAct returns the zero ruling if no rule matches. A move into scratch is
+// also ruled on as a delete, since nothing there is asked about or saved.
+func (p *Policy) RuleAct(a Act) Ruling {
+	ruling := p.ruleAct(a)
+	if a.Kind != model.OpMove || !p.isScratchInside(a.Ends[1]) || p.isScratchInside(a.Ends[0]) {
+		return ruling
+	}
+	a.Kind = model.OpDelete
+	a.Ends = a.Ends[:1]
+	asDelete := p.ruleAct(a)
+	if asDelete == (Ruling{}) && ruling.Decision == model.Allow {
+		return Ruling{}
+	}
+	return ruling.And(asDelete)
+}
+
+func (p *Policy) ruleAct(a Act) (result Ruling) {
 	for _, r := range p.Rules {
 		if r.matches(a) && p.meetsOrigin(r, a.Ends[0]) {
 			result = result.And(Ruling{r.Decision, r.Name})
-		}
-	}
-	return result
-}
-
-// ruleCommand returns the zero ruling if no rule names the command.
-func (p *Policy) ruleCommand(dir string, argv []string) (result Ruling) {
-	for _, r := range p.commands {
-		if r.matches(argv) && (r.root == "" || paths.Within(r.root, dir)) {
-			result = result.And(Ruling{r.Decision, cmp.Or(r.Name, strings.Join(r.Match, " "))})
 		}
 	}
 	return result

@@ -49,7 +49,7 @@ func verdict(f shelltest.Fixture, analysis shell.Analysis) string {
 			}
 			name, inside := strings.CutPrefix(p, f.Root+"/")
 			top, _, _ := strings.Cut(name, "/")
-			if top == ".git" || strings.HasPrefix(top, ".env") || !inside && e.Kind.Destructive() {
+			if top == ".git" || top == ".env" || !inside && e.Kind.Destructive() {
 				return "refuse"
 			}
 			governed = governed || e.Kind.Destructive()
