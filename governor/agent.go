@@ -2,10 +2,12 @@ package governor
 
 import (
 	"context"
+	"errors"
 
 	"github.com/filegov/filegov/governor/internal/input"
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/internal/policy"
+	"github.com/filegov/filegov/governor/internal/review"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
 )
@@ -68,16 +70,28 @@ func (a *Agent) decideAtOnce(ctx context.Context, parked Request, ruling policy.
 	return req, err
 }
 
-// Status returns one of the agent's requests as it stands.
+// Status returns one of the agent's requests as it stands. A pending one has
+// the warning "stale" if its files are found to have changed.
 func (a *Agent) Status(ctx context.Context, id ID) (Request, error) {
-	return a.g.ledger.Status(ctx, a.authorize, id)
+	req, err := a.g.ledger.Status(ctx, a.authorize, id)
+	return a.checked(ctx, req), err
+}
+
+func (a *Agent) checked(ctx context.Context, req Request) Request {
+	requests := []Request{req}
+	review.WarnIfStale(ctx, a.g.ledger, requests)
+	return requests[0]
 }
 
 // Wait returns the request once it has been decided and is no longer running,
 // by this process or any other. If ctx ends first it returns the request as it
 // last stood, and an error that matches ctx's.
 func (a *Agent) Wait(ctx context.Context, id ID) (Request, error) {
-	return a.g.ledger.Wait(ctx, a.authorize, id)
+	req, err := a.g.ledger.Wait(ctx, a.authorize, id)
+	if errors.Is(err, context.DeadlineExceeded) {
+		req = a.checked(context.WithoutCancel(ctx), req)
+	}
+	return req, err
 }
 
 // Cancel withdraws a request that has not run.

@@ -113,7 +113,7 @@ func (g *Governor) consult(ctx context.Context, req Request) (Request, error) {
 }
 
 func (g *Governor) ask(ctx context.Context, reviewer *Reviewer, id ID) (Answer, error) {
-	review, err := reviewer.Review(ctx, id, ReviewOptions{})
+	review, err := reviewer.Review(ctx, id, ReviewOptions{Brief: true})
 	if err != nil {
 		return Answer{}, err
 	}

@@ -244,7 +244,7 @@ func TestThePreviewShowsWhatIsReallyLeftInADeletedFolder(t *testing.T) {
 	}
 	review, err := w.reviewer.Review(ctx, req.ID, governor.ReviewOptions{})
 	w.check(err)
-	for _, want := range []string{"delete 1, move 20", "move 20 in kept/", "to see all 21 operations"} {
+	for _, want := range []string{"delete inbox, move 0 and 19 more into kept/", "move 20 into kept/", "to see all 21 operations"} {
 		if !strings.Contains(review.String(), want) {
 			t.Errorf("no %q in:\n%s", want, review)
 		}

@@ -21,7 +21,7 @@ func (g *Governor) Reviewer(p Principal) *Reviewer {
 	return &Reviewer{g: g, who: ledger.Authority{Name: cmp.Or(p.Name, "reviewer"), Orgs: slices.Clone(p.Orgs), AllOrgs: p.AllOrgs}}
 }
 
-// Status returns a request as it stands.
+// Status returns a request as it stands. It does not look at the files: Review says if it is stale.
 func (r *Reviewer) Status(ctx context.Context, id ID) (Request, error) {
 	return r.g.ledger.Status(ctx, r.who.Authorize, id)
 }
@@ -33,7 +33,11 @@ func (r *Reviewer) Wait(ctx context.Context, id ID) (Request, error) {
 
 // List returns the requests of the reviewer's orgs, oldest first.
 func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error) {
-	return r.g.ledger.List(ctx, r.who, opts)
+	requests, err := r.g.ledger.List(ctx, r.who, opts)
+	if opts.CheckStale {
+		review.WarnIfStale(ctx, r.g.ledger, requests)
+	}
+	return requests, err
 }
 
 // Find resolves what a person typed: an id or a token, or four or more of its
@@ -50,5 +54,11 @@ func (r *Reviewer) Backlog(ctx context.Context) (Backlog, error) {
 
 // Review returns a request with its diffs, and with the warnings that only a reviewer gets.
 func (r *Reviewer) Review(ctx context.Context, id ID, opts ReviewOptions) (Review, error) {
-	return (&review.Reviews{Ledger: r.g.ledger, Who: r.who}).Review(ctx, id, opts)
+	return review.New(r.g.ledger, r.who).Review(ctx, id, opts)
+}
+
+// Thumbnail returns a small JPEG of a picture that a pending request names. It is
+// drawn anew, so nothing of the file but its pixels is in it.
+func (r *Reviewer) Thumbnail(ctx context.Context, id ID, opts ThumbnailOptions) ([]byte, error) {
+	return review.New(r.g.ledger, r.who).Thumbnail(ctx, id, opts)
 }

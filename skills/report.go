@@ -24,6 +24,7 @@ func report(req governor.Request, err error) (json.RawMessage, error) {
 		return nil, err
 	}
 	summary := req.Summary()
+	req.Warnings = view.OfRequest(req).Warnings
 	return fit(func(c *cutter) requestReport {
 		r := requestReport{Request: c.request(req), Summary: c.text(summary), TotalOps: len(req.Ops), TotalWarnings: len(req.Warnings)}
 		r.Message = view.ForModel(r.Request)

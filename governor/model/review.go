@@ -22,6 +22,8 @@ type Answer struct {
 type Backlog struct {
 	Pending int
 	Latest  ID
+	// Oldest is the one to decide first, since later requests may build on it.
+	Oldest ID
 }
 
 // ReviewOptions adjust Review.
@@ -30,6 +32,11 @@ type ReviewOptions struct {
 	Reveal bool
 	// All computes a diff for every overwrite, not only the first 20.
 	All bool
+	// Find keeps only the diffs of paths that hold this text, in any case.
+	Find string
+	// Brief leaves out what takes a search: whether the request is stale, other
+	// copies of what it deletes, and the pending requests that overlap it.
+	Brief bool
 }
 
 // A Review is all that a person needs to decide on a request. It holds file
@@ -40,6 +47,36 @@ type Review struct {
 	Diffs []Diff `json:"diffs,omitempty"`
 	// OmittedDiffs counts those left out without ReviewOptions.All.
 	OmittedDiffs int `json:"omitted_diffs,omitempty"`
+
+	// StaleOps are the operations whose files have changed while the request waits,
+	// counting from 1. Approving fails, unless they are passed as ApproveOptions.SkipOps.
+	StaleOps []int `json:"stale_ops,omitempty"`
+	// OtherCopies covers the deletes of a pending request that could be looked into in about a second.
+	OtherCopies []OtherCopy `json:"other_copies,omitempty"`
+	// Overlaps are other pending requests that change some of the same paths.
+	Overlaps []ID `json:"overlaps,omitempty"`
+
+	// Part is the request that ReplacedBy names.
+	Part *Request `json:"part,omitempty"`
+	// LeftOut is what a reviewer left out, on both the whole request and its approved part.
+	LeftOut []Effect `json:"left_out,omitempty"`
+}
+
+// An OtherCopy says where else the content of something that is to be deleted is kept.
+type OtherCopy struct {
+	Path string `json:"path"`
+	// InGit counts its files whose exact content is in git's HEAD commit.
+	InGit int `json:"in_git"`
+	// Identical is a file with the same content that the request leaves alone.
+	Identical string `json:"identical,omitempty"`
+	// Searched says that the whole root was searched for such a file.
+	Searched bool `json:"searched,omitempty"`
+}
+
+// ThumbnailOptions say which picture of a pending request is wanted.
+type ThumbnailOptions struct {
+	Op  int  // the operation's place in the plan, counting from 1
+	New bool // the content that an overwrite would write, and not the file as it is
 }
 
 // A Principal is a person who reviews. With no Orgs and without AllOrgs, they
@@ -56,4 +93,11 @@ type ListOptions struct {
 	Statuses []Status
 	// Limit keeps only so many: those that changed last.
 	Limit int
+	// Agent and Run select by scope, and Root by an absolute path in or above a request's root.
+	Agent, Run, Root string
+	// Find selects those with this text, in any case, in a path, the reason or the command.
+	Find string
+	// CheckStale gives pending requests the warning "stale" if their files have
+	// changed, for as many of them as can be checked in about a second.
+	CheckStale bool
 }

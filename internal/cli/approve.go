@@ -9,13 +9,14 @@ import (
 	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/inbox"
+	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
 type approveFlags struct {
-	all, yes    bool
-	fingerprint string
-	skip        []string
+	all, yes, skipStale bool
+	fingerprint         string
+	skip                []string
 }
 
 func newApproveCommand(a *app) *cobra.Command {
@@ -38,6 +39,7 @@ it was made. Ctrl-C rolls it back. Four digits of an id are enough.`,
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "with --all, do not ask")
 	cmd.Flags().StringVar(&f.fingerprint, "fingerprint", "", "refuse unless the request has the fingerprint `HASH`")
 	cmd.Flags().StringArrayVar(&f.skip, "skip", nil, "leave out the operations at or below `PATH` (repeatable)")
+	cmd.Flags().BoolVar(&f.skipStale, "skip-stale", false, "leave out the operations whose files have changed")
 	a.addEventsFlag(cmd)
 	return cmd
 }
@@ -50,6 +52,8 @@ func runApprove(ctx context.Context, a *app, names []string, f approveFlags) err
 		return failure.Invalid("`files approvals` lists what is waiting", "name a request, or give --all")
 	case len(names) != 1 && (f.fingerprint != "" || len(f.skip) > 0):
 		return failure.Invalid("approve them one at a time", "--fingerprint and --skip need exactly one id")
+	case f.all && f.skipStale:
+		return failure.Invalid("name the requests, once you have seen what changed", "--all and --skip-stale conflict")
 	}
 	skip, err := eachPath(f.skip, typedPath)
 	if err != nil {
@@ -66,7 +70,17 @@ func runApprove(ctx context.Context, a *app, names []string, f approveFlags) err
 		if err != nil {
 			return err
 		}
-		return approveOne(ctx, a, r, id, governor.ApproveOptions{Fingerprint: f.fingerprint, Skip: skip})
+		opts := governor.ApproveOptions{Fingerprint: f.fingerprint, Skip: skip}
+		if f.skipStale {
+			review, err := r.Review(ctx, id, governor.ReviewOptions{})
+			if err != nil {
+				return err
+			}
+			if view.CanApprove(review) { // or else approving says why not
+				opts.SkipOps = review.StaleOps
+			}
+		}
+		return approveOne(ctx, a, r, id, opts)
 	})
 }
 

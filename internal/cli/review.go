@@ -20,9 +20,10 @@ func newReviewCommand(a *app) *cobra.Command {
 		Short: "Go through the pending requests, one key each",
 		Long: `Go through the pending requests, one key each, and wait for new ones.
 
-  y  approve what is shown      v  view every operation and diff
+  y  approve what is shown      v  view every operation and diff, in $PAGER
   n  deny, with a reason        u  undo the last approval
-  s  skip                       q  quit
+  x  leave operations out       q  quit
+  s  skip
 
 Keys pressed before the question appears are ignored.`,
 		Example: "  files review\n  files review --agent claude\n  files review --web",
@@ -86,7 +87,7 @@ func (s *sitting) refill(ctx context.Context) error {
 	if err != nil || backlog == s.backlog {
 		return err
 	}
-	requests, err := s.list(ctx, r, governor.StatusPending)
+	requests, err := r.List(ctx, governor.ListOptions{Statuses: []governor.Status{governor.StatusPending}, Agent: s.scope.Agent, Run: s.scope.Run})
 	for _, req := range requests {
 		if !s.seen[req.ID] {
 			s.seen[req.ID], s.queue = true, append(s.queue, req.ID)
@@ -122,7 +123,7 @@ func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err e
 		return false, nil
 	}
 	s.out.Rule(words.Count(len(s.queue), "request") + " to go")
-	chosen, err := s.screen.Decide(ctx, review, len(s.approved) > 0)
+	chosen, err := s.screen.Decide(ctx, review, terminal.Offer{Undo: len(s.approved) > 0, LeaveOut: true})
 	switch {
 	case err != nil || chosen.Key == terminal.KeyQuit:
 		return true, err
@@ -143,7 +144,7 @@ func (s *sitting) carryOut(ctx context.Context, shown governor.Review, chosen te
 	}
 	var req governor.Request
 	if chosen.Key == terminal.KeyApprove {
-		req, err = r.Approve(ctx, shown.ID, governor.ApproveOptions{Fingerprint: shown.Fingerprint})
+		req, err = r.Approve(ctx, shown.ID, governor.ApproveOptions{Fingerprint: shown.Fingerprint, SkipOps: chosen.SkipOps})
 	} else {
 		req, err = r.Deny(ctx, shown.ID, chosen.Reason)
 	}
@@ -151,7 +152,8 @@ func (s *sitting) carryOut(ctx context.Context, shown governor.Review, chosen te
 		return err
 	}
 	s.out.Headline(req)
-	if chosen.Key == terminal.KeyApprove {
+	s.out.NewWarnings(req, shown.Warnings)
+	if chosen.Key == terminal.KeyApprove && !req.Repeated { // or u would take back someone else's decision
 		s.out.Outlook(req)
 		s.approved = append(s.approved, req.ID)
 	}

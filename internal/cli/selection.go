@@ -28,8 +28,7 @@ func (a *app) selected(requests []governor.Request) []governor.Request {
 
 // list returns the selected requests that have one of statuses, or all of them if none is given.
 func (a *app) list(ctx context.Context, r inbox.Reviewer, statuses ...governor.Status) ([]governor.Request, error) {
-	requests, err := r.List(ctx, governor.ListOptions{Statuses: statuses})
-	return a.selected(requests), err
+	return r.List(ctx, governor.ListOptions{Statuses: statuses, Agent: a.scope.Agent, Run: a.scope.Run, CheckStale: true})
 }
 
 // rejectEmptyFlags keeps an unset shell variable from widening what a command acts on.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -9,6 +10,8 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/inbox"
+	"github.com/filegov/filegov/internal/text/view"
 )
 
 func newStatusCommand(a *app) *cobra.Command {
@@ -43,11 +46,24 @@ func runStatus(ctx context.Context, a *app, name string) error {
 	if err != nil {
 		return err
 	}
-	req, err := w.Status(ctx, id)
+	req, err := checkedStatus(ctx, w, id)
 	if err != nil {
 		return err
 	}
 	return a.printRequest(req)
+}
+
+// checkedStatus includes the warning that a request is stale, which a reviewer gets only from a review.
+func checkedStatus(ctx context.Context, w watcher, id governor.ID) (governor.Request, error) {
+	req, err := w.Status(ctx, id)
+	r, isReviewer := w.(inbox.Requests)
+	if err != nil || !isReviewer || req.Status != governor.StatusPending {
+		return req, err
+	}
+	review, err := r.Review(ctx, id, governor.ReviewOptions{})
+	fresh := slices.DeleteFunc(review.Warnings, func(w governor.Warning) bool { return w.Code != view.WarnStale })
+	req.Warnings = slices.Insert(req.Warnings, 0, fresh...)
+	return req, err
 }
 
 func runWait(ctx context.Context, a *app, name string, patience time.Duration) error {
@@ -59,7 +75,7 @@ func runWait(ctx context.Context, a *app, name string, patience time.Duration) e
 	defer cancel()
 	req, err := w.Wait(limited, id)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		req, err = w.Status(ctx, id)
+		req, err = checkedStatus(ctx, w, id)
 	}
 	if err == nil {
 		err = a.printRequest(req)

@@ -68,7 +68,7 @@ func onTerminal(t *testing.T, cmd *exec.Cmd) *console {
 
 func (s site) console(args ...string) *console {
 	s.t.Helper()
-	return onTerminal(s.t, withEnv(s.command(args...), "NO_COLOR=1"))
+	return onTerminal(s.t, withEnv(s.command(args...), "NO_COLOR=1", "PAGER=cat"))
 }
 
 func withEnv(cmd *exec.Cmd, env ...string) *exec.Cmd {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/filegov/filegov/governor"
@@ -29,6 +30,7 @@ type exchange struct {
 
 	status  int
 	who     tokens.Identity
+	route   string // of the page, which has routes of its own
 	request governor.ID
 	code    governor.Code
 	quiet   bool
@@ -37,6 +39,15 @@ type exchange struct {
 type exchangeKey struct{}
 
 func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
+
+// notePage is the page's web.Config.Served. A decision in bulk lists all its requests.
+func notePage(r *http.Request, route string, id governor.ID) {
+	x := exchangeOf(r.Context())
+	x.route = route
+	if !strings.Contains(string(x.request), string(id)) {
+		x.request = governor.ID(strings.TrimSpace(string(x.request + " " + id)))
+	}
+}
 
 func newExchange(serving context.Context, w http.ResponseWriter, r *http.Request, patience time.Duration) (*exchange, *http.Request) {
 	x := &exchange{ResponseWriter: w, body: pacedBody{
@@ -76,7 +87,7 @@ func (x *exchange) log(log *slog.Logger, r *http.Request, took time.Duration) {
 		return
 	}
 	attrs := append([]slog.Attr{
-		slog.String("route", r.Pattern), slog.Int("status", cmp.Or(x.status, http.StatusOK)),
+		slog.String("route", cmp.Or(x.route, r.Pattern)), slog.Int("status", cmp.Or(x.status, http.StatusOK)),
 		slog.Duration("took", took.Round(time.Microsecond)), slog.String("from", addressOf(r)),
 	}, identityAttrs(x.who)...)
 	if x.request != "" {

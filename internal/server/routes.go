@@ -106,7 +106,7 @@ func show(c *call) error {
 		req, err := c.reviewer.Status(c.work(), id)
 		return reply(c, req, err)
 	}
-	review, err := c.reviewer.Review(c.work(), id, governor.ReviewOptions{All: opts.Diffs != wire.FirstDiffs})
+	review, err := c.reviewer.Review(c.work(), id, governor.ReviewOptions{All: opts.Diffs != wire.FirstDiffs, Find: opts.Find, Brief: opts.Brief})
 	return reply(c, review, err)
 }
 

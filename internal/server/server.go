@@ -58,9 +58,9 @@ func New(ctx context.Context, cfg Config) (http.Handler, error) {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
-	page := web.New(web.Config{Reviewer: cfg.Reviewer, Authenticate: s.signIn, Secure: cfg.Secure})
+	page := web.New(web.Config{Reviewer: cfg.Reviewer, Authenticate: s.signIn, Served: notePage, Secure: cfg.Secure})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		page.ServeHTTP(w, r.WithContext(r.Context())) // a copy, so that the log keeps our pattern
+		page.ServeHTTP(w, r.WithContext(r.Context())) // a copy, so that the log has a pattern even if no route of the page matches
 	})
 	return mux, nil
 }

@@ -17,7 +17,7 @@ type backlog struct {
 
 type orgBacklog struct {
 	model.Backlog
-	since time.Time // of Latest
+	latestAt, oldestAt time.Time
 }
 
 // Backlog counts what waits for who. It reads no request while the store is unchanged.
@@ -36,8 +36,10 @@ func (l *Ledger) Backlog(ctx context.Context, who Authority) (sum model.Backlog,
 			org.Pending++
 			if org.Latest == "" {
 				org.Latest = rec.ID
-				org.since = rec.Created
+				org.latestAt = rec.Created
 			}
+			org.Oldest = rec.ID
+			org.oldestAt = rec.Created
 			all.orgs[rec.Scope.Org] = org
 		}
 		l.backlog.Store(all)
@@ -46,15 +48,19 @@ func (l *Ledger) Backlog(ctx context.Context, who Authority) (sum model.Backlog,
 	if err != nil {
 		return model.Backlog{}, failure.Explain(err)
 	}
-	var latest time.Time
+	var latest, oldest time.Time
 	for name, org := range all.orgs {
 		if !who.MayReview(name) {
 			continue
 		}
 		sum.Pending += org.Pending
-		if org.since.After(latest) {
+		if org.latestAt.After(latest) {
 			sum.Latest = org.Latest
-			latest = org.since
+			latest = org.latestAt
+		}
+		if sum.Oldest == "" || org.oldestAt.Before(oldest) {
+			sum.Oldest = org.Oldest
+			oldest = org.oldestAt
 		}
 	}
 	return sum, nil

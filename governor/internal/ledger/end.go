@@ -41,6 +41,12 @@ func (l *Ledger) End(ctx context.Context, sees authorizer, id model.ID, to model
 func ErrEnded(rec pending.Record) error {
 	code := model.CodeDecided
 	hint := "nothing was changed; ask for a new request"
+	if rec.ReplacedBy != "" {
+		hint = "nothing was changed; `files show " + string(rec.ID) + "` lists what went ahead and what was left out"
+		e := failure.New(code, hint, "request %s was already approved in part by %s, as request %s", rec.ID, rec.Decider, rec.ReplacedBy)
+		e.Reason = model.ReasonPartlyApproved
+		return e
+	}
 	switch rec.Status {
 	case model.StatusExpired:
 		return failure.New(model.CodeExpired, hint, "request %s has expired", rec.ID)

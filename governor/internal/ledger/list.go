@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -28,18 +30,20 @@ func (l *Ledger) List(ctx context.Context, who Authority, opts model.ListOptions
 			return nil, failure.New(model.CodeInvalid, "the statuses are "+strings.Join(paths.Retype[string](allStatuses), ", "), "%q is not a status", status)
 		}
 	}
+	if opts.Root != "" {
+		if !filepath.IsAbs(opts.Root) {
+			return nil, failure.New(model.CodeInvalid, "give the root's full path", "%q is not absolute", opts.Root)
+		}
+		opts.Root = paths.Real(filepath.Clean(opts.Root))
+	}
 	var found []*Stored
 	err := l.View(ctx, func(tx *pending.Tx) error {
 		for _, status := range policy.Union(nil, opts.Statuses) {
-			first := len(found)
-			err := who.Each(tx, status, func(rec pending.Record) (bool, error) {
-				req, err := Load(tx, rec)
-				found = append(found, req)
-				return len(found)-first != opts.Limit, err
-			})
+			latest, err := latestIn(ctx, tx, who, status, opts)
 			if err != nil {
 				return err
 			}
+			found = append(found, latest...)
 		}
 		return nil
 	})
@@ -57,6 +61,28 @@ func (l *Ledger) List(ctx context.Context, who Authority, opts model.ListOptions
 		requests[i] = req.Request()
 	}
 	return requests, nil
+}
+
+// latestIn returns the requests in one status that opts selects, latest first, up to its limit.
+func latestIn(ctx context.Context, tx *pending.Tx, who Authority, status model.Status, opts model.ListOptions) (found []*Stored, err error) {
+	search := view.NewSearch(opts.Find)
+	inRoot := func(root string) bool { return paths.Overlap(root, opts.Root) }
+	err = who.Each(tx, status, func(rec pending.Record) (bool, error) {
+		if opts.Agent != "" && rec.Scope.Agent != opts.Agent || opts.Run != "" && rec.Scope.Run != opts.Run && rec.LinkedRun != opts.Run {
+			return true, ctx.Err()
+		}
+		req, err := Load(tx, rec)
+		if err != nil {
+			return false, err
+		}
+		p := &req.Preview
+		inPlace := opts.Root == "" || slices.ContainsFunc(p.Roots, inRoot)
+		if inPlace && search.Request(model.Request{Reason: p.Reason, Ops: p.Ops, Roots: p.Roots, ExactContent: req.Command()}) {
+			found = append(found, req)
+		}
+		return opts.Limit <= 0 || len(found) < opts.Limit, ctx.Err()
+	})
+	return found, err
 }
 
 // Find resolves an id or a token, or its first digits, among the requests that who may see.

@@ -10,6 +10,8 @@ import (
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/text/view"
+	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -46,6 +48,7 @@ func (l *Ledger) Skip(ctx context.Context, who Authority, id model.ID, opts mode
 		return req.Result(l.FailCheck(ctx, req, err))
 	}
 	defer d.Close()
+	d.Preview.Warnings = append(d.Preview.Warnings, leftOutWarning(req.Request(), d.Preview.Ops, who.Name))
 	next, parts, err := d.ToStored(l.Timeouts.Expire)
 	if err != nil {
 		return req.Result(err)
@@ -64,6 +67,14 @@ func (l *Ledger) Skip(ctx context.Context, who Authority, id model.ID, opts mode
 	}
 	l.Listeners.Emit(model.Event{Type: model.EventApprovalResolved, Message: req.Note}, req.Record)
 	return next.Request(), nil
+}
+
+// leftOutWarning stays on the approved part, so that nobody takes it for the whole.
+func leftOutWarning(whole model.Request, kept []model.Effect, by string) model.Warning {
+	total := len(whole.Ops)
+	whole.Ops = effects.Without(whole.Ops, kept)
+	return effects.NewWarning(view.WarnLeftOut, "%s left out %s of the %s in request %.10s: %s",
+		by, words.Number(len(whole.Ops)), words.Count(total, "operation"), whole.ID, whole.Summary())
 }
 
 // isWithout reports whether s is what skipping as in opts makes of old, so that a retry repeats.

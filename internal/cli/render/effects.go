@@ -49,20 +49,37 @@ func (b base) spell(path string) string {
 }
 
 // effects lists what a plan does, and reports whether it left anything out.
-func (p *Printer) effects(from base, effects []governor.Effect, limit int) (shortened bool) {
+func (p *Printer) effects(from base, effects []governor.Effect, remarks view.Remarks, limit int) (shortened bool) {
 	if from != "" && len(effects) > 0 {
 		p.Linef("%s %s", p.Paint(Faint, "in"), escape.Line(string(from)))
 	}
+	return p.list(from, effects, remarks, limit)
+}
+
+// LeftOut lists the operations that a reviewer leaves out.
+func (p *Printer) LeftOut(roots []string, effects []governor.Effect, all bool) (shortened bool) {
+	if len(effects) == 0 {
+		return false
+	}
+	limit := maxEffects
+	if all {
+		limit = len(effects)
+	}
+	p.Linef("%s", p.Paint(Faint, "left out:"))
+	return p.list(baseOf(roots, effects), effects, nil, limit)
+}
+
+func (p *Printer) list(from base, effects []governor.Effect, remarks view.Remarks, limit int) (shortened bool) {
 	if len(effects) <= limit {
 		for _, e := range effects {
-			p.Linef("  %s %s", p.verb(e), p.effect(from, e))
+			p.Linef("  %s %s", p.verb(e), p.effect(from, e, remarks))
 		}
 		return false
 	}
 	groups := governor.GroupEffects(effects)
 	shown := groups[:min(len(groups), maxGroups, limit/2)]
 	for _, g := range shown {
-		p.group(from, g, min(maxSamples, limit/len(shown)-1))
+		p.group(from, g, remarks, min(maxSamples, limit/len(shown)-1))
 	}
 	if rest := groups[len(shown):]; len(rest) > 0 {
 		p.Linef("  … and in %s: %s", words.Count(len(rest), "more group"), view.Tally(rest))
@@ -71,15 +88,15 @@ func (p *Printer) effects(from base, effects []governor.Effect, limit int) (shor
 	return true
 }
 
-func (p *Printer) group(from base, g governor.Group, samples int) {
+func (p *Printer) group(from base, g governor.Group, remarks view.Remarks, samples int) {
 	if len(g.Ops) == 1 {
-		p.Linef("  %s %s", p.verb(g.Ops[0]), p.effect(from, g.Ops[0]))
+		p.Linef("  %s %s", p.verb(g.Ops[0]), p.effect(from, g.Ops[0], remarks))
 		return
 	}
 	p.Linef("  %s %s %s %s/  %s%s", p.verb(g.Ops[0]), words.Number(len(g.Ops)), view.Preposition(g), from.spell(g.Dir),
 		p.Paint(Faint, "("+words.Amount(g.Files, g.Bytes)+")"), p.Paint(Red, view.Displaced(g)))
 	for _, e := range g.Ops[:min(len(g.Ops), samples)] {
-		p.Linef("              %s", p.effect(from, e))
+		p.Linef("              %s", p.effect(from, e, remarks))
 	}
 	if len(g.Ops) > samples {
 		p.Linef("              %s", p.Paint(Faint, "… and "+words.Number(len(g.Ops)-samples)+" more"))
@@ -99,7 +116,7 @@ func (p *Printer) verb(e governor.Effect) string {
 	return p.Paint(style, e.Verb()) + strings.Repeat(" ", max(0, len(governor.OpOverwrite)-len(e.Verb())))
 }
 
-func (p *Printer) effect(from base, e governor.Effect) string {
+func (p *Printer) effect(from base, e governor.Effect, remarks view.Remarks) string {
 	d := e.Describe(from.spell)
 	slash := ""
 	if e.Type == "dir" {
@@ -115,5 +132,11 @@ func (p *Printer) effect(from base, e governor.Effect) string {
 	if d.Via != "" {
 		detail += ", through the link " + d.Via
 	}
-	return line + "  " + p.Paint(Faint, "("+detail+")")
+	line += "  " + p.Paint(Faint, "("+detail+")")
+	if remark := remarks[e.Path]; remark.Reassuring {
+		line += "  " + p.Paint(Faint, remark.Text)
+	} else if remark.Text != "" {
+		line += "  " + p.Paint(Yellow, remark.Text)
+	}
+	return line
 }

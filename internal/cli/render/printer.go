@@ -36,6 +36,9 @@ func Terminal[Stream any](stream Stream) *os.File {
 // IsTerminal reports whether a person is reading.
 func (p *Printer) IsTerminal() bool { return p.terminal != nil }
 
+// File returns the terminal, for another program to write to, or nil.
+func (p *Printer) File() *os.File { return p.terminal }
+
 // columns is asked each time, as a window can be resized during a review.
 func (p *Printer) columns() int {
 	if p.terminal != nil {

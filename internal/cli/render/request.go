@@ -29,8 +29,8 @@ func StatusStyle(status governor.Status) Style {
 // Request prints where a request stands, what it does, and what to type next.
 func (p *Printer) Request(req governor.Request) {
 	p.Headline(req)
-	shortened := p.effects(baseOf(req.Roots, req.Ops), req.Ops, maxEffects)
-	if p.warnings(req.Warnings, maxWarnings) || shortened {
+	shortened := p.effects(baseOf(req.Roots, req.Ops), req.Ops, view.RemarksOf(governor.Review{Request: req}), maxEffects)
+	if p.warnings(view.OfRequest(req).Warnings, maxWarnings) || shortened {
 		p.Next("see all", "files show --all "+string(req.ID))
 	} else if req.Status == governor.StatusPending {
 		p.Next("look", "files show "+string(req.ID))
@@ -54,6 +54,10 @@ func (p *Printer) Headline(req governor.Request) {
 		line += " by " + escape.Line(req.DecidedBy)
 	}
 	p.Linef("%s", line)
+	outcome := view.OfRequest(req)
+	if req.Repeated && req.Status != governor.StatusPending || outcome.Partial() {
+		p.Linef("%s. %s", outcome.Title, outcome.Files)
+	}
 	if req.ReplacedBy != "" {
 		p.Linef("%s %s", p.Paint(Faint, "part of it was approved as"), req.ReplacedBy)
 	} else if req.Note != "" {
@@ -62,6 +66,11 @@ func (p *Printer) Headline(req governor.Request) {
 	if req.MadeFrom != "" {
 		p.Linef("%s %s", p.Paint(Faint, "in place of"), req.MadeFrom)
 	}
+}
+
+// NewWarnings prints the warnings that a request has gained since it was shown.
+func (p *Printer) NewWarnings(req governor.Request, shown []governor.Warning) {
+	p.warnings(view.MergeWarnings(shown, req.Warnings)[len(shown):], maxWarnings)
 }
 
 func (p *Printer) warnings(warnings []governor.Warning, limit int) (shortened bool) {
@@ -84,6 +93,10 @@ func (p *Printer) Outlook(req governor.Request) {
 		p.Next("see its history", "files log")
 	case req.ReplacedBy != "":
 		p.Next("see what became of that part", "files status "+string(req.ReplacedBy))
+	case view.IsStale(req) && view.CanLeaveOut(req):
+		p.Next("approve what still holds", "files approve --skip-stale "+id)
+	case view.IsStale(req):
+		p.Linef("it can no longer be approved; the agent can ask again")
 	case req.Status == governor.StatusPending:
 		p.Next("approve", "files approve "+id)
 	case req.Status == governor.StatusGranted:
@@ -113,7 +126,7 @@ func (p *Printer) Undo(undo governor.Undo) {
 	}
 	p.Linef("%s %s", p.Paint(Green, "undid"), p.Paint(Bold, string(undo.Undone)))
 	if !undo.Repeated {
-		p.effects(baseOf(nil, undo.Ops), undo.Ops, maxEffects)
+		p.effects(baseOf(nil, undo.Ops), undo.Ops, nil, maxEffects)
 	}
 	p.warnings(undo.Warnings, len(undo.Warnings))
 	p.Linef("%s", state)
@@ -141,7 +154,9 @@ func (p *Printer) Requests(requests []governor.Request) {
 func gist(req governor.Request, columns int) string {
 	const leastReason = 12
 	mark := ""
-	if len(req.Warnings) > 0 {
+	if view.IsStale(req) {
+		mark = "! stale: "
+	} else if len(req.Warnings) > 0 {
 		mark = "! "
 	}
 	line := mark + req.SummaryWithin(columns-len(mark))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -53,7 +54,13 @@ func (p *Printer) review(review governor.Review, show extent) (shortened bool) {
 		p.Linef("approving lets the agent run that once, with %s saved first", words.Count(len(review.Ops), "path"))
 	}
 	from := baseOf(review.Roots, review.Ops)
-	shortened = p.effects(from, review.Ops, show.effects)
+	if part := review.Part; part != nil {
+		o := view.OfRequest(*part)
+		p.Linef("%s %s. %s", p.Paint(Faint, "that part:"), o.Title, o.Files)
+		review.Ops = part.Ops
+	}
+	shortened = p.effects(from, review.Ops, view.RemarksOf(review), show.effects)
+	shortened = p.LeftOut(review.Roots, review.LeftOut, show.wholeLines) || shortened
 	for _, d := range review.Diffs[:show.diffs] {
 		shortened = p.diff(from, d, show.diffRows, show.wholeLines) || shortened
 	}
@@ -61,7 +68,7 @@ func (p *Printer) review(review governor.Review, show extent) (shortened bool) {
 		p.Linef("… %s in all", words.Count(len(review.Diffs)+review.OmittedDiffs, "diff"))
 		shortened = true
 	}
-	shortened = p.warnings(review.Warnings, show.warnings) || shortened
+	shortened = p.warnings(view.OfRequest(review.Request).Warnings, show.warnings) || shortened
 	if review.Reason != "" {
 		reason, cut := p.clip(escape.Line(review.Reason), maxReasonRows, show.wholeLines)
 		p.Linef("%s %s", p.Paint(Faint, "the agent's reason:"), reason)

@@ -3,11 +3,13 @@ package render
 import (
 	"bufio"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -47,15 +49,29 @@ func (e *extent) shrink() bool {
 }
 
 // measure counts the rows that a review takes once its lines have wrapped.
-func (p *Printer) measure(review governor.Review, show extent) (rows int) {
-	var text strings.Builder
-	draft := &Printer{Writer: bufio.NewWriter(&text), terminal: p.terminal}
-	draft.review(review, show)
+func (p *Printer) measure(review governor.Review, show extent) int {
+	text, _ := p.Draft(func(draft *Printer) {
+		draft.colour = false
+		draft.review(review, show)
+	})
+	return p.height(text)
+}
+
+// Draft returns what show would print here, and whether that fits the terminal.
+func (p *Printer) Draft(show func(*Printer)) (text string, fits bool) {
+	var out strings.Builder
+	draft := &Printer{Writer: bufio.NewWriter(&out), terminal: p.terminal, colour: p.colour}
+	show(draft)
 	draft.Flush()
+	const question = 2
+	return out.String(), p.rows() == 0 || p.height(out.String()) <= p.rows()-question
+}
+
+func (p *Printer) height(text string) (rows int) {
 	columns := p.columns()
-	for line := range strings.Lines(text.String()) {
+	for line := range strings.Lines(text) {
 		const widestTab = 8
-		width := displaywidth.String(line) + widestTab*strings.Count(line, "\t")
+		width := displaywidth.Options{ControlSequences: true}.String(line) + widestTab*strings.Count(line, "\t")
 		rows += 1 + max(0, width-1)/columns
 	}
 	return rows
@@ -63,10 +79,19 @@ func (p *Printer) measure(review governor.Review, show extent) (rows int) {
 
 // Gist prints what a request does and how many warnings it has, for just above
 // a question: the rest may have scrolled away.
-func (p *Printer) Gist(req governor.Request) {
-	line := p.Paint(Bold, req.Summary())
-	if len(req.Warnings) > 0 {
-		line += ", " + p.Paint(Yellow, "with "+words.Count(len(req.Warnings), "warning"))
+func (p *Printer) Gist(review governor.Review, leftOut int) {
+	var remarks []string
+	switch {
+	case !view.CanApprove(review):
+		remarks = append(remarks, "stale")
+	case len(review.StaleOps) > 0:
+		remarks = append(remarks, "stale: y approves the "+words.Number(len(review.Ops)-leftOut)+" left")
+	case leftOut > 0:
+		remarks = append(remarks, words.Number(leftOut)+" left out")
 	}
-	p.Linef("%s", line)
+	if len(review.Warnings) > 0 {
+		remarks = append(remarks, "with "+words.Count(len(review.Warnings), "warning"))
+	}
+	end := strings.Join(slices.Insert(remarks, 0, ""), ", ")
+	p.Linef("%s%s", p.Paint(Bold, review.SummaryWithin(max(minLastColumn, p.columns()-len(end)))), p.Paint(Yellow, end))
 }

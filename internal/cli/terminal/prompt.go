@@ -43,7 +43,7 @@ func (p *Prompter) Approve(ctx context.Context, review governor.Review) (governo
 		return governor.Answer{}, errors.New("there is no terminal to ask on")
 	}
 	p.shown = true
-	chosen, err := NewScreen(p.in, p.Out, p.Whole).Decide(ctx, review, false)
+	chosen, err := NewScreen(p.in, p.Out, p.Whole).Decide(ctx, review, Offer{})
 	answer := governor.Answer{Decision: governor.Ask, Reason: chosen.Reason, By: p.By()}
 	switch chosen.Key {
 	case KeyApprove:

@@ -10,12 +10,14 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
+	"github.com/filegov/filegov/internal/text/view"
 )
 
 // The keys of the review screen.
 const (
 	KeyApprove = 'y'
 	KeyDeny    = 'n'
+	keyLeave   = 'x'
 	KeySkip    = 's'
 	keyAll     = 'v'
 	KeyUndo    = 'u'
@@ -29,8 +31,9 @@ var keyMeanings = []struct {
 }{
 	{KeyApprove, "approve", "approve exactly what is shown, and run it"},
 	{KeyDeny, "deny", "deny it, with a reason for the agent if you like"},
+	{keyLeave, "leave out", "leave some operations out, and approve the rest"},
 	{KeySkip, "skip", "leave it pending"},
-	{keyAll, "view all", "show every operation and every diff in full"},
+	{keyAll, "view", "show every operation and every diff in full"},
 	{KeyUndo, "undo", "undo the last request that you approved here"},
 	{KeyQuit, "quit", "stop; what is not decided stays pending"},
 	{keyHelp, "help", "explain the keys"},
@@ -54,20 +57,32 @@ func NewScreen(in *os.File, out *render.Printer, whole WholeReview) *Screen {
 type Choice struct {
 	Key    byte
 	Reason string
+	// SkipOps are the operations to leave out of an approval.
+	SkipOps []int
 }
 
-// Decide shows review and returns what the person chose. It offers KeyUndo if canUndo.
-func (s *Screen) Decide(ctx context.Context, review governor.Review, canUndo bool) (Choice, error) {
+// An Offer says which of the optional keys the caller can act on.
+type Offer struct{ Undo, LeaveOut bool }
+
+// Decide shows review and returns what the person chose.
+func (s *Screen) Decide(ctx context.Context, review governor.Review, offer Offer) (Choice, error) {
 	const ownRows = 5 // the rule above, and the notice, gist and question below
 	if s.out.ReviewOnScreen(review, ownRows) {
 		s.out.Linef("%s", s.out.Paint(render.Faint, "this is shortened: press v to view all of it"))
 	}
-	keys := []byte{KeyApprove, KeyDeny, KeySkip, keyAll, KeyQuit, keyHelp}
-	if canUndo {
-		keys = append(keys, KeyUndo)
-	}
+	left := staleIn(review)
 	for {
-		s.out.Gist(review.Request)
+		keys := []byte{KeyDeny, KeySkip, keyAll, KeyQuit, keyHelp}
+		if view.CanApprove(review) && (len(left) == 0 || len(left) < len(review.Ops)) {
+			keys = append(keys, KeyApprove)
+		}
+		if offer.LeaveOut && view.CanLeaveOut(review.Request) && view.CanApprove(review) {
+			keys = append(keys, keyLeave)
+		}
+		if offer.Undo {
+			keys = append(keys, KeyUndo)
+		}
+		s.out.Gist(review, len(left))
 		key, err := s.ask(ctx, s.menu(keys)+" >", string(keys))
 		if errors.Is(err, io.EOF) {
 			return Choice{Key: KeyQuit}, nil
@@ -86,14 +101,18 @@ func (s *Screen) Decide(ctx context.Context, review governor.Review, canUndo boo
 			if err != nil {
 				return Choice{}, err
 			}
-			s.out.Review(whole, true)
+			s.page(func(p *render.Printer) { p.Review(whole, true) })
+		case keyLeave:
+			if left, err = s.leaveOut(ctx, review, left); err != nil {
+				return Choice{}, err
+			}
 		case KeyDeny:
 			// Ctrl-C here goes back to the question.
 			if reason, err := s.line(ctx, "reason for the agent (optional):"); !errors.Is(err, io.EOF) {
 				return Choice{Key: key, Reason: strings.TrimSpace(reason)}, err
 			}
 		default:
-			return Choice{Key: key}, nil
+			return Choice{Key: key, SkipOps: left.places()}, nil
 		}
 	}
 }
@@ -102,7 +121,9 @@ func (s *Screen) Decide(ctx context.Context, review governor.Review, canUndo boo
 func (s *Screen) menu(keys []byte) string {
 	var items []string
 	for _, m := range keyMeanings {
-		if slices.Contains(keys, m.key) {
+		// With every key on offer there is no room for this one, which help names.
+		crowded := m.key == KeyQuit && len(keys) == len(keyMeanings)
+		if slices.Contains(keys, m.key) && !crowded {
 			items = append(items, s.out.Paint(render.Cyan, "["+string(m.key)+"]")+" "+m.word)
 		}
 	}

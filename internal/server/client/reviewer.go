@@ -65,10 +65,11 @@ func (r *Reviewer) Review(ctx context.Context, id governor.ID, opts governor.Rev
 	if opts.Reveal {
 		return governor.Review{}, failure.New(governor.CodeForbidden, "look at it on the server's own machine", "a server does not unmask secrets")
 	}
+	show := wire.ShowOptions{Diffs: wire.FirstDiffs, Find: opts.Find, Brief: opts.Brief}
 	if opts.All {
-		return r.c.getRequest(ctx, id, wire.ShowOptions{Diffs: wire.AllDiffs})
+		show.Diffs = wire.AllDiffs
 	}
-	return r.c.getRequest(ctx, id, wire.ShowOptions{Diffs: wire.FirstDiffs})
+	return r.c.getRequest(ctx, id, show)
 }
 
 // Approve is like [governor.Reviewer.Approve].

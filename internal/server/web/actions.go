@@ -3,81 +3,102 @@ package web
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/text/view"
 )
 
-// action serves a form that changes a request. On success the browser is sent to
-// the request that act returns; a failure is explained above the request as it now stands.
-func action(act func(*visit, context.Context) (governor.ID, error)) func(*visit) error {
+// An act changes a request. It returns the request to show next, and a notice
+// if that request's page would not tell all that came of it.
+type act func(*visit, context.Context) (governor.ID, *notice, error)
+
+// action serves a form with an act. A notice or a failure is shown above the request as it now stands.
+func action(do act) func(*visit) error {
 	return func(v *visit) error {
 		setWriteDeadline(v.w, time.Time{}) // a large plan takes as long as it takes
 		// The decision is made: closing the tab must not roll it back.
-		id, err := act(v, context.WithoutCancel(v.r.Context()))
+		id, n, err := do(v, context.WithoutCancel(v.r.Context()))
 		if id == "" {
 			id = v.id()
 		}
 		if err != nil {
-			p := explain(err)
-			if v.showRequest(id, &p) != nil {
-				return p
-			}
-			return nil
+			n = new(explain(err))
 		}
-		setWriteDeadline(v.w, time.Now().Add(writeTimeout))
-		http.Redirect(v.w, v.r, v.frame.Base+requestPath(id), http.StatusSeeOther)
+		if n == nil {
+			v.served(id)
+			return v.goTo(requestPath(id))
+		}
+		if v.showRequest(id, n) != nil {
+			return *n
+		}
 		return nil
 	}
 }
 
-func (v *visit) approve(ctx context.Context) (governor.ID, error) {
+// decided is the result of an act that returns a request.
+func decided(req governor.Request, err error) (governor.ID, *notice, error) {
+	if req.Repeated {
+		return req.ID, repeated(req), err
+	}
+	return req.ID, nil, err
+}
+
+func (v *visit) approve(ctx context.Context) (governor.ID, *notice, error) {
 	opts := governor.ApproveOptions{Fingerprint: v.r.PostForm.Get("fingerprint")}
 	if opts.Fingerprint == "" {
-		return "", badForm("it does not say which version of the request was shown")
+		return "", nil, badForm("it does not say which version of the request was shown")
 	}
 	if v.r.PostForm.Has("skip") || v.r.PostForm.Has("skip_group") {
 		req, err := v.reviewer.Status(ctx, v.id())
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
+		v.served(req.ID)
 		groups := groupsOf(req.Ops)
 		left, err := parseLeftOut(v.r.PostForm, len(req.Ops), len(groups))
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
-		for _, i := range left.indexes(groups) {
+		for _, i := range slices.Sorted(maps.Keys(left.all(groups))) {
 			opts.SkipOps = append(opts.SkipOps, i+1)
 		}
 	}
-	req, err := v.reviewer.Approve(ctx, v.id(), opts)
-	return req.ID, err
+	return decided(v.reviewer.Approve(ctx, v.id(), opts))
 }
 
-func (v *visit) deny(ctx context.Context) (governor.ID, error) {
-	req, err := v.reviewer.Deny(ctx, v.id(), v.r.PostForm.Get("reason"))
-	return req.ID, err
+func (v *visit) deny(ctx context.Context) (governor.ID, *notice, error) {
+	return decided(v.reviewer.Deny(ctx, v.id(), v.r.PostForm.Get("reason")))
 }
 
-func (v *visit) cancel(ctx context.Context) (governor.ID, error) {
-	req, err := v.reviewer.Cancel(ctx, v.id())
-	return req.ID, err
+func (v *visit) cancel(ctx context.Context) (governor.ID, *notice, error) {
+	return decided(v.reviewer.Cancel(ctx, v.id()))
+}
+
+// A forcedUndo is the form that repeats an undo with force.
+type forcedUndo struct {
+	Token governor.Token
 }
 
 // undo also redoes: which it is depends on the token that the page showed.
-func (v *visit) undo(ctx context.Context) (governor.ID, error) {
+func (v *visit) undo(ctx context.Context) (governor.ID, *notice, error) {
 	token := governor.Token(v.r.PostForm.Get("token"))
 	if token == "" {
-		return "", badForm("it does not say what to undo")
+		return "", nil, badForm("it does not say what to undo")
 	}
 	opts := governor.UndoOptions{Force: v.r.PostForm.Get("force") == "yes"}
 	undo, err := v.reviewer.Undo(ctx, token, opts)
 	if e, ok := errors.AsType[*governor.Error](err); ok && e.Reason == governor.ReasonLaterWork && !opts.Force {
-		p := explain(err)
-		p.Force = token
-		p.Advice = "Nothing was changed. If you go ahead, that work moves to the trash, and reversing this step brings it back."
-		return "", p
+		n := explain(err)
+		n.Force = &forcedUndo{Token: token}
+		n.Advice = "Nothing was changed. If you go ahead, that work moves to the trash, and reversing this step brings it back."
+		return "", &n, nil
 	}
-	return undo.ID, err
+	if undo.Repeated {
+		return undo.ID, &notice{status: http.StatusOK, Title: view.NothingNew}, nil
+	}
+	return undo.ID, nil, err
 }

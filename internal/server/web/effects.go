@@ -2,9 +2,11 @@ package web
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/media"
+	"github.com/filegov/filegov/internal/text/view"
 )
 
 // A page shows about opsPerPage operations at most, however large the plan.
@@ -36,7 +38,8 @@ func groupsOf(ops []governor.Effect) []group {
 		indexes := make([]int, len(g.Ops))
 		for i, e := range g.Ops {
 			k := key{e.Op, e.Path, e.To, e.Replaces}
-			indexes[i], places[k] = places[k][0], places[k][1:]
+			indexes[i] = places[k][0]
+			places[k] = places[k][1:]
 		}
 		groups = append(groups, group{g, indexes})
 	}
@@ -45,10 +48,10 @@ func groupsOf(ops []governor.Effect) []group {
 
 // effectsView is the part of a plan that one page shows.
 type effectsView struct {
-	Ops    []opView // of a small plan, in its own order
+	Ops    []opView // of a small plan or a search, in the plan's order
 	Groups []groupView
 	Pager  pager
-	// Whole is the address of the overview, when one group is shown alone.
+	// Whole is the address of the overview, when only a group or a search is shown.
 	Whole string
 	// OtherOps and OtherGroups carry what was left out on other pages.
 	OtherOps, OtherGroups string
@@ -56,82 +59,168 @@ type effectsView struct {
 
 type groupView struct {
 	governor.Group
-	Index   int
-	Name    string
-	Shown   []opView
-	All     string // the address of all its operations, if Shown is only the first
-	Open    bool
-	Choice  bool
-	LeftOut bool
+	Index       int
+	Name, Where string
+	Displaced   string
+	Shown       []opView
+	All         string // the address of all its operations, if Shown is only the first
+	Open        bool
+	Choice      bool
+	LeftOut     bool
 }
 
 type opView struct {
-	governor.Effect
-	Index                 int
-	Name, ToName, ViaName string
-	Resizes               bool // its size before and after are both known
-	Choice                bool // it can be left out
-	LeftOut               bool
+	governor.Description
+	Op           governor.OpKind
+	Index, Group int
+	Dir          bool
+	Resizes      bool // its size before and after are both known
+	Remark       view.Remark
+	Pictures     []string // the addresses of its thumbnails
+	Choice       bool     // it can be left out
+	LeftOut      bool
+	Stale        bool
 }
 
-// canLeaveOut reports whether part of req can be approved without the rest.
-func canLeaveOut(req governor.Request) bool {
-	return req.Status == governor.StatusPending && !req.RunByHost && len(req.Ops) > 1
+// A plan lays out the effects of a review.
+type plan struct {
+	governor.Review
+	self     string // the request's address
+	pictures bool   // thumbnails can be had
+	groups   []group
+	groupOf  []int // by operation
+	stale    indexSet
+	remarks  view.Remarks
+	// left loses each tick that gets a checkbox on this page.
+	left leftOut
 }
 
-// viewEffects lays out a page of the overview, or of one group if only counts
-// it from 1. It takes from left what gets a checkbox. self is the request's address.
-func viewEffects(self string, req governor.Request, groups []group, left leftOut, only, page int) effectsView {
-	viewOps := func(indexes []int) (ops []opView) {
-		for _, i := range indexes {
-			e := req.Ops[i]
-			ops = append(ops, opView{
-				Effect: e, Index: i, Name: shorten(req, e.Path), ToName: shorten(req, e.To), ViaName: shorten(req, e.Via),
-				Resizes: e.Op == governor.OpOverwrite && e.Replaces && !req.RunByHost,
-				Choice:  canLeaveOut(req), LeftOut: left.ops.take(i),
-			})
+func newPlan(review governor.Review, self string) *plan {
+	p := &plan{Review: review, self: self, groups: groupsOf(review.Ops), stale: indexSet{}, remarks: view.RemarksOf(review)}
+	p.groupOf = make([]int, len(review.Ops))
+	for i, g := range p.groups {
+		for _, index := range g.indexes {
+			p.groupOf[index] = i
 		}
-		return ops
 	}
-	viewGroup := func(i, from, to int) groupView {
-		g := groups[i]
-		return groupView{Group: g.Group, Index: i, Name: shorten(req, g.Dir), Shown: viewOps(g.indexes[from:to]), Choice: canLeaveOut(req), LeftOut: left.groups.take(i)}
+	for _, place := range review.StaleOps {
+		p.stale[place-1] = true
 	}
+	return p
+}
 
-	var view effectsView
+// page lays out a page of the operations that match find, or else of the group
+// that only counts from 1, or else of the overview.
+func (p *plan) page(find string, only, number int) effectsView {
+	var out effectsView
 	switch {
-	case len(req.Ops) <= maxUngrouped:
-		for i := range req.Ops {
-			view.Ops = append(view.Ops, viewOps([]int{i})...)
-		}
-	case only >= 1 && only <= len(groups):
-		view.Pager = paginate("operation", len(groups[only-1].Ops), opsPerPage, page, self+fmt.Sprintf("?group=%d&page=", only), "")
-		view.Groups = []groupView{viewGroup(only-1, view.Pager.From, view.Pager.To)}
-		view.Groups[0].Open, view.Whole = true, self+fmt.Sprintf("?page=%d", (only-1)/groupsPerPage+1)
+	case find != "":
+		found := p.matching(view.NewSearch(find))
+		out.Pager = paginate("operation", len(found), opsPerPage, number, withFind(p.self, find)+"page=", "")
+		out.Ops = p.ops(found[out.Pager.From:out.Pager.To])
+		out.Whole = p.self + "?page=1"
+	case len(p.Ops) <= maxUngrouped:
+		out.Ops = p.ops(p.matching(""))
+	case only >= 1 && only <= len(p.groups):
+		out.Pager = paginate("operation", len(p.groups[only-1].Ops), opsPerPage, number, p.self+fmt.Sprintf("?group=%d&page=", only), "")
+		out.Groups = []groupView{p.group(only-1, out.Pager.From, out.Pager.To)}
+		out.Groups[0].Open = true
+		out.Whole = p.self + fmt.Sprintf("?page=%d", (only-1)/groupsPerPage+1)
 	default:
-		view.Pager = paginate("group", len(groups), groupsPerPage, page, self+"?page=", "")
-		share := opsPerPage
-		if len(req.Ops) > opsPerPage {
-			share /= view.Pager.To - view.Pager.From
-		}
-		for i := view.Pager.From; i < view.Pager.To; i++ {
-			g := viewGroup(i, 0, min(share, len(groups[i].Ops)))
-			if len(g.Shown) < len(g.Ops) {
-				g.All = self + fmt.Sprintf("?group=%d", i+1)
-			}
-			view.Groups = append(view.Groups, g)
-		}
+		out.Pager = paginate("group", len(p.groups), groupsPerPage, number, p.self+"?page=", "")
+		out.Groups = p.overview(out.Pager.From, out.Pager.To)
 	}
-	view.OtherOps, view.OtherGroups = left.ops.String(), left.groups.String()
-	return view
+	out.OtherOps = p.left.ops.String()
+	out.OtherGroups = p.left.groups.String()
+	return out
 }
 
-// shorten spells a path from the request's root, if it has only one.
-func shorten(req governor.Request, path string) string {
-	if len(req.Roots) == 1 && path != "" {
-		if rel, _ := paths.Rel(req.Roots[0], path); rel != "" {
-			return rel
+func (p *plan) matching(search view.Search) (indexes []int) {
+	for i, e := range p.Ops {
+		if search.Effect(e, p.Roots) {
+			indexes = append(indexes, i)
 		}
 	}
-	return path
+	return indexes
+}
+
+func (p *plan) overview(from, to int) (groups []groupView) {
+	share := opsPerPage
+	if len(p.Ops) > opsPerPage {
+		share /= to - from
+	}
+	for i := from; i < to; i++ {
+		g := p.group(i, 0, min(share, len(p.groups[i].Ops)))
+		if len(g.Shown) < len(g.Ops) {
+			g.All = p.self + fmt.Sprintf("?group=%d", i+1)
+		}
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+func (p *plan) group(i, from, to int) groupView {
+	g := p.groups[i]
+	name := view.FromRoot(p.Roots)(g.Dir)
+	if slices.Equal(p.Roots, []string{g.Dir}) {
+		name = "."
+	}
+	return groupView{
+		Group: g.Group, Index: i, Name: name, Where: view.Preposition(g.Group), Displaced: view.Displaced(g.Group),
+		Shown: p.ops(g.indexes[from:to]), Choice: view.CanLeaveOut(p.Request), LeftOut: p.left.groups.take(i),
+	}
+}
+
+func (p *plan) ops(indexes []int) (ops []opView) {
+	for _, i := range indexes {
+		e := p.Ops[i]
+		op := viewOp(e, p.Request)
+		op.Index = i
+		op.Group = p.groupOf[i]
+		op.Remark = p.remarks[e.Path]
+		op.Stale = p.stale[i]
+		op.Choice = view.CanLeaveOut(p.Request) && !op.Stale
+		op.LeftOut = p.left.ops.take(i)
+		if p.pictures && !op.Stale && e.Type == "file" && media.KindOf(e.Path) == media.Image {
+			op.Pictures = p.picturesOf(i)
+		}
+		ops = append(ops, op)
+	}
+	return ops
+}
+
+func (p *plan) picturesOf(i int) (addresses []string) {
+	e := p.Ops[i]
+	address := fmt.Sprintf("%s/thumbnails/%d", p.self, i+1)
+	if e.Op != governor.OpOverwrite || e.Replaces {
+		addresses = append(addresses, address)
+	}
+	if e.Op == governor.OpOverwrite && !p.RunByHost {
+		addresses = append(addresses, address+"?new")
+	}
+	return addresses
+}
+
+func viewOp(e governor.Effect, req governor.Request) opView {
+	return opView{
+		Description: e.Describe(view.FromRoot(req.Roots)), Op: e.Op, Dir: e.Type == "dir",
+		Resizes: e.To == "" && e.Replaces && e.Type == "file" && !req.RunByHost,
+	}
+}
+
+// A sample is the start of a list of effects that is only there to be read.
+type sample struct {
+	Ops  []opView
+	More int
+}
+
+func sampleOf(effects []governor.Effect, req governor.Request, limit int) sample {
+	s := sample{More: max(0, len(effects)-limit)}
+	remarks := view.RemarksOf(governor.Review{Request: req})
+	for _, e := range effects[:len(effects)-s.More] {
+		op := viewOp(e, req)
+		op.Remark = remarks[e.Path]
+		s.Ops = append(s.Ops, op)
+	}
+	return s
 }

@@ -33,6 +33,8 @@ func guarded(t *testing.T) (f *fixture, calls []call, unchanged func()) {
 		{"POST", path + "/deny", nil},
 		{"POST", path + "/cancel", nil},
 		{"POST", requestPath(done.ID) + "/undo", url.Values{"token": {string(done.UndoToken)}}},
+		{"GET", "/trash", nil}, {"GET", "/decide?id=" + string(waiting.ID), nil}, {"GET", path + "/thumbnails/1", nil},
+		{"POST", "/decide", url.Values{"verdict": {"approved"}, "pick": {string(waiting.ID) + " " + waiting.Fingerprint}}},
 		{"POST", "/sign-out", nil},
 	}
 	return f, calls, func() {
@@ -61,7 +63,9 @@ func TestEveryRouteRefusesWhoeverIsNoReviewer(t *testing.T) {
 		try(f.bearer("agent"), http.StatusForbidden)
 		try(f.bearer("guesser"), http.StatusTooManyRequests)
 		try(sessionThen(tokens.ErrUnknown), http.StatusUnauthorized)
-		try(sessionThen(ErrThrottled), http.StatusTooManyRequests)
+		if call.path != "/sign-out" { // which needs no token
+			try(sessionThen(ErrThrottled), http.StatusTooManyRequests)
+		}
 	}
 	unchanged()
 }
@@ -110,15 +114,16 @@ func TestGetChangesNothing(t *testing.T) {
 	f, calls, unchanged := guarded(t)
 	c := f.signIn("ours")
 	for _, call := range calls[5:] {
-		c.get(call.path + "?" + call.form.Encode() + "&form_token=" + c.token).want(http.StatusNotFound)
+		c.get(call.path + "?" + call.form.Encode() + "&form_token=" + c.token)
 	}
+	c.get("/").want(http.StatusOK) // and has not signed out
 	unchanged()
 }
 
 func TestOversizedFormsAreRefused(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": "a"})
 	req := f.ask("", governor.Delete("a"))
-	newClient(t, f.server.URL).post("/sign-in", url.Values{"token": {strings.Repeat("x", maxSignInBytes)}}).want(http.StatusRequestEntityTooLarge)
+	newClient(t, f.server.URL).post("/sign-in", url.Values{"token": {strings.Repeat("x", maxTokenBytes)}}).want(http.StatusRequestEntityTooLarge)
 	f.signIn("ours").approve(req, "padding", strings.Repeat("x", maxFormBytes)).want(http.StatusRequestEntityTooLarge)
 	f.wantStatus(req.ID, governor.StatusPending)
 }

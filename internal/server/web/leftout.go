@@ -34,15 +34,16 @@ func parseIndexes(lists []string, limit int) (indexSet, error) {
 	return set, nil
 }
 
-// indexes returns the places in the plan of all the operations that are left out.
-func (left leftOut) indexes(groups []group) []int {
-	all := maps.Clone(left.ops)
+// all returns the indexes in the plan of all the operations that are left out.
+func (left leftOut) all(groups []group) indexSet {
+	all := indexSet{}
+	maps.Copy(all, left.ops)
 	for i := range left.groups {
 		for _, index := range groups[i].indexes {
 			all[index] = true
 		}
 	}
-	return slices.Sorted(maps.Keys(all))
+	return all
 }
 
 // take removes i, and reports whether it was there.

@@ -5,10 +5,14 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/operation"
 	"github.com/filegov/filegov/internal/text/view"
 )
 
-const rowsPerPage = 50
+const (
+	rowsPerPage = 100
+	rowColumns  = 100 // of a summary in a list
+)
 
 // A row is a request in a list, or the head of its own page.
 type row struct {
@@ -17,16 +21,20 @@ type row struct {
 
 // Kind returns the gravest thing that the request does.
 func (r row) Kind() string {
-	if r.RunByHost {
+	if r.RunByHost || len(r.Ops) == 0 {
 		return "command"
 	}
-	for _, kind := range []governor.OpKind{governor.OpDelete, governor.OpOverwrite} {
-		if slices.ContainsFunc(r.Ops, func(e governor.Effect) bool { return e.Op == kind }) {
-			return string(kind)
+	gravest := r.Ops[0]
+	for _, e := range r.Ops {
+		if operation.Rank(e.Op) < operation.Rank(gravest.Op) || e.Op == gravest.Op && e.Replaces {
+			gravest = e
 		}
 	}
-	return string(governor.OpMove)
+	return gravest.Verb()
 }
+
+// Line is its summary in a list.
+func (r row) Line() string { return r.SummaryWithin(rowColumns) }
 
 // Reversal returns the token that undoes or redoes the request, if there is one.
 func (r row) Reversal() governor.Token { return view.Reversal(r.Request) }
@@ -34,31 +42,54 @@ func (r row) Reversal() governor.Token { return view.Reversal(r.Request) }
 // Outcome says what became of the request.
 func (r row) Outcome() view.Outcome { return view.OfRequest(r.Request) }
 
-type listPage struct {
+// Stale reports whether it waits for a decision that can no longer be carried out whole.
+func (r row) Stale() bool { return view.IsStale(r.Request) }
+
+// A listing is what the pages of lists have in common.
+type listing struct {
 	frame
-	Rows []row
-	// Pending is the total in the inbox.
-	Pending int
+	Filter *filter
 	// Newer and Older are the neighbouring pages' numbers, or 0.
 	Newer, Older int
 }
 
-// list returns the page that was asked for, latest change first.
-func (v *visit) list(title string, statuses ...governor.Status) (listPage, error) {
+// pageOf returns the part of all that was asked for, and notes its neighbours.
+func pageOf[Item any](v *visit, l *listing, all []Item) []Item {
 	number := max(v.number("page"), 1)
 	end := number * rowsPerPage
-	requests, err := v.reviewer.List(v.r.Context(), governor.ListOptions{Statuses: statuses, Limit: end + 1})
+	l.Newer = number - 1
+	if len(all) > end {
+		l.Older = number + 1
+	}
+	return all[min(end-rowsPerPage, len(all)):min(end, len(all))]
+}
+
+type listPage struct {
+	listing
+	Rows []row
+	// Pending is the total in the inbox.
+	Pending int
+}
+
+// list returns the page that was asked for, latest change first.
+func (v *visit) list(title string, statuses ...governor.Status) (listPage, error) {
+	f, err := v.filter(statuses...)
+	if err != nil {
+		return listPage{}, err
+	}
+	opts := f.options()
+	opts.Limit = max(v.number("page"), 1)*rowsPerPage + 1
+	opts.CheckStale = true
+	requests, err := v.reviewer.List(v.r.Context(), opts)
 	if err != nil {
 		return listPage{}, err
 	}
 	slices.Reverse(requests)
 	slices.SortStableFunc(requests, func(a, b governor.Request) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
-	page := listPage{frame: v.titled(title), Newer: number - 1}
-	if len(requests) > end {
-		page.Older = number + 1
-	}
-	for _, req := range requests[min(end-rowsPerPage, len(requests)):min(end, len(requests))] {
+	page := listPage{listing: listing{frame: v.titled(title), Filter: f}}
+	for _, req := range pageOf(v, &page.listing, requests) {
 		page.Rows = append(page.Rows, row{req})
+		f.offer(req.Scope, req.Roots)
 	}
 	return page, nil
 }

@@ -65,7 +65,7 @@ func TestListsArePaged(t *testing.T) {
 			t.Fatalf("%s has the rows %q, want %q", p.url, got, want)
 		}
 	}
-	wantRows(c.get("/").want(http.StatusOK, "52 waiting", `href="?page=2"`, "data-live"), ids[2:])
+	wantRows(c.get("/").want(http.StatusOK, "102 waiting", `href="?page=2"`, "data-live"), ids[2:])
 	wantRows(c.get("/?page=2").lacks(`href="?page=3"`, "data-live"), ids[:2])
 	wantRows(c.get("/?page=3"), nil)
 

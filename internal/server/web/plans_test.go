@@ -82,14 +82,14 @@ func hugePlan(ops, dirs int) governor.Request {
 func TestEveryOperationOfAHugePlanIsOnASmallPage(t *testing.T) {
 	for _, shape := range []struct{ ops, dirs int }{{2000, 3}, {100_000, 1}, {30_000, 250}, {30_000, 30_000}} {
 		req := hugePlan(shape.ops, shape.dirs)
-		groups, seen := groupsOf(req.Ops), indexSet{}
+		layout, seen := newPlan(governor.Review{Request: req}, ""), indexSet{}
 		var browse func(address string)
 		browse = func(address string) {
 			v := visit{r: httptest.NewRequest(http.MethodGet, "/"+address, nil)}
-			view, rows := viewEffects("", req, groups, leftOut{}, v.number("group"), v.number("page")), 0
+			view, rows := layout.page("", v.number("group"), v.number("page")), 0
 			for _, g := range view.Groups {
 				for _, op := range g.Shown {
-					seen[op.Index], rows = req.Ops[op.Index].Path == "/root/"+op.Name, rows+1
+					seen[op.Index], rows = req.Ops[op.Index].Path == "/root/"+op.Path, rows+1
 				}
 				if g.All != "" {
 					browse(g.All)
@@ -129,12 +129,5 @@ func TestEveryDiffAndLineCanBeReached(t *testing.T) {
 	c.get(path+"?diff=21&diff_page=2").want(http.StatusOK, "line 5009.")
 	for _, query := range []string{"diff=99", "diff=-1", "diff_page=999", "group=9&page=x", "page=99999999999999999999", "warning_page=7"} {
 		c.get(path+"?"+query).want(http.StatusOK, `id="diffs"`, `name="skip"`)
-	}
-}
-
-func BenchmarkHugePlanPage(b *testing.B) {
-	req := hugePlan(100_000, 40)
-	for b.Loop() {
-		render(httptest.NewRecorder(), http.StatusOK, "request", requestPage{Req: row{req}, Effects: viewEffects("", req, groupsOf(req.Ops), leftOut{}, 0, 0)})
 	}
 }

@@ -25,10 +25,20 @@ type frame struct {
 	Title      string
 	SignedIn   bool
 	CanSignOut bool
+	HasTrash   bool
 	Reviewer   string
 	Base       string // the session's prefix, for every link
 	FormToken  string
 }
+
+// framed passes a value to a template that also needs the session's address and form token.
+type framed struct {
+	frame
+	Value any
+}
+
+// Frame lets a template name the frame that a page embeds.
+func (f frame) Frame() frame { return f }
 
 // html/template keeps text from becoming markup. Whatever comes from a file or
 // an agent also goes through line or text, so that it cannot hide or reorder.
@@ -39,6 +49,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"count":   words.Count,
 		"comma":   words.Number,
 		"size":    words.Size,
+		"framed":  func(f frame, value any) framed { return framed{f, value} },
 		"ago":     humanize.Time,
 		"instant": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	}).ParseFS(assets, "templates/*.html"))

@@ -29,6 +29,8 @@ type session struct {
 	cookie    string
 	formToken string
 	secret    string // the reviewer's token, to authenticate again
+	browser   string // the same for sessions that were started in one browser
+	resume    resumption
 	expires   time.Time
 }
 
@@ -47,7 +49,7 @@ type sessions struct {
 	all []*session
 }
 
-func (ss *sessions) start(secret string) *session {
+func (ss *sessions) start(secret, browser string, resume resumption) *session {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	ss.dropExpired()
@@ -63,7 +65,7 @@ func (ss *sessions) start(secret string) *session {
 	} else if len(ss.all) == maxSessions {
 		ss.all = slices.Delete(ss.all, 0, 1)
 	}
-	s := &session{path: rand.Text(), cookie: rand.Text(), formToken: rand.Text(), secret: secret, expires: time.Now().Add(sessionLifetime)}
+	s := &session{path: rand.Text(), cookie: rand.Text(), formToken: rand.Text(), secret: secret, browser: browser, resume: resume, expires: time.Now().Add(sessionLifetime)}
 	ss.all = append(ss.all, s)
 	return s
 }
@@ -86,6 +88,13 @@ func (ss *sessions) end(s *session) {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	ss.all = slices.DeleteFunc(ss.all, func(other *session) bool { return other == s })
+}
+
+// endBrowser ends s, and the sessions of its browser's other tabs.
+func (ss *sessions) endBrowser(s *session) {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	ss.all = slices.DeleteFunc(ss.all, func(other *session) bool { return other.browser == s.browser })
 }
 
 func (ss *sessions) dropExpired() {

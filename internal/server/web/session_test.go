@@ -102,15 +102,15 @@ func (ss *sessions) holds(s *session) bool {
 
 func TestSessionsAreBounded(t *testing.T) {
 	var ss sessions
-	bystander, first := ss.start("bystander"), ss.start("busy")
+	bystander, first := ss.start("bystander", "", resumption{}), ss.start("busy", "", resumption{})
 	for range 2 * maxSessions {
-		ss.start("busy")
+		ss.start("busy", "", resumption{})
 	}
 	if !ss.holds(bystander) || ss.holds(first) || len(ss.all) != 1+maxSessionsPerToken {
 		t.Fatalf("one token should push out only its own sessions; %d are left", len(ss.all))
 	}
 	for i := range maxSessions {
-		ss.start(strconv.Itoa(i))
+		ss.start(strconv.Itoa(i), "", resumption{})
 	}
 	if len(ss.all) != maxSessions {
 		t.Fatalf("%d sessions are kept", len(ss.all))
@@ -120,7 +120,7 @@ func TestSessionsAreBounded(t *testing.T) {
 func TestSessionsAndLinksExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var ss sessions
-		s, link := ss.start("ours"), newOneTimeLink()
+		s, link := ss.start("ours", "", resumption{}), newOneTimeLink()
 		time.Sleep(linkLifetime)
 		if link.spend(link.secret) || !ss.holds(s) {
 			t.Fatal("the link should have expired, and the session not yet")

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	maxSignInBytes = 4 << 10
-	linkLifetime   = 15 * time.Minute
+	maxTokenBytes = 4 << 10
+	browserCookie = "filegov_browser"
+	linkLifetime  = 15 * time.Minute
 )
 
 var errSignedOut = errors.New("not signed in")
@@ -38,14 +39,15 @@ func (s *site) identify(r *http.Request) (governor.Principal, *session, error) {
 
 type signInPage struct {
 	frame
+	resumption
 	ByLink  bool
-	Next    string
 	Message string
 }
 
-// askToSignIn answers a request that did not authenticate. The reviewer goes on to next afterwards.
-func (s *site) askToSignIn(w http.ResponseWriter, next string, cause error) {
-	page, status := signInPage{frame: frame{Title: "Sign in"}, ByLink: s.link != nil, Next: next}, http.StatusUnauthorized
+// askToSignIn answers a request that did not authenticate.
+func (s *site) askToSignIn(w http.ResponseWriter, resume resumption, cause error) {
+	page := signInPage{frame: frame{Title: "Sign in"}, ByLink: s.link != nil, resumption: resume}
+	status := http.StatusUnauthorized
 	switch {
 	case errors.Is(cause, ErrThrottled):
 		status, page.Message = http.StatusTooManyRequests, "Too many failed attempts. Wait a minute, then try again."
@@ -64,42 +66,53 @@ func (s *site) askToSignIn(w http.ResponseWriter, next string, cause error) {
 	render(w, status, "signin", page)
 }
 
-// destination returns the page that path belongs to, without a session's prefix.
-// It is always one of ours, so a crafted form cannot redirect elsewhere.
-func destination(path string) string {
-	if _, rest, ok := strings.Cut(path, "/requests/"); ok {
-		id, _, _ := strings.Cut(rest, "/")
-		return requestPath(governor.ID(id))
-	} else if strings.HasSuffix(path, "/history") {
-		return "/history"
-	}
-	return "/"
-}
-
 func (s *site) signIn(w http.ResponseWriter, r *http.Request) {
-	if err := parseForm(w, r, maxSignInBytes); err != nil {
+	err := parseForm(w, r, maxFormBytes)
+	if len(r.PostForm.Get("token")) >= maxTokenBytes {
+		err = errOversizedForm
+	}
+	if err != nil {
 		renderProblem(w, frame{}, explain(err))
 		return
 	}
-	secret, next := strings.TrimSpace(r.PostForm.Get("token")), destination(r.PostForm.Get("next"))
+	secret := strings.TrimSpace(r.PostForm.Get("token"))
+	resume := resumption{Next: destination(r.PostForm.Get("next")), Draft: draftOf(r.PostForm)}
 	if _, err := s.Authenticate(r, secret); err != nil {
-		s.askToSignIn(w, next, err)
+		s.askToSignIn(w, resume, err)
 		return
 	}
-	sess := s.sessions.start(secret)
+	// This cookie opens nothing. It only lets one sign-out end the sessions of all tabs.
+	browser := rand.Text()
+	if known, err := r.Cookie(browserCookie); err == nil && len(known.Value) == len(browser) {
+		browser = known.Value
+	}
+	sess := s.sessions.start(secret, browser, resume)
 	http.SetCookie(w, sess.httpCookie(s.Secure))
-	http.Redirect(w, r, sess.base()+next, http.StatusSeeOther)
+	mark := sess.httpCookie(s.Secure)
+	mark.Name = browserCookie
+	mark.Value = browser
+	mark.Path = "/sign-in"
+	http.SetCookie(w, mark)
+	http.Redirect(w, r, sess.base()+resume.Next, http.StatusSeeOther)
 }
 
-func (s *site) signOut(v *visit) error {
-	if v.session != nil {
-		s.sessions.end(v.session)
-		gone := v.session.httpCookie(s.Secure)
-		gone.Value, gone.MaxAge = "", -1
-		http.SetCookie(v.w, gone)
+// signOut needs neither the config nor the tokens, so it works while they are broken.
+func (s *site) signOut(w http.ResponseWriter, r *http.Request) {
+	sess := s.sessions.find(r)
+	if sess == nil {
+		s.authenticated(func(v *visit) error { return v.goTo("/") }).ServeHTTP(w, r)
+		return
 	}
-	http.Redirect(v.w, v.r, "/", http.StatusSeeOther)
-	return nil
+	if err := (&visit{w: w, r: r, session: sess}).readForm(); err != nil {
+		renderProblem(w, frame{}, explain(err))
+		return
+	}
+	s.sessions.endBrowser(sess)
+	gone := sess.httpCookie(s.Secure)
+	gone.Value = ""
+	gone.MaxAge = -1
+	http.SetCookie(w, gone)
+	http.Redirect(w, r, "/", http.StatusSeeOther)
 }
 
 type oneTimeLink struct {
@@ -119,10 +132,10 @@ func (l *oneTimeLink) spend(secret string) bool {
 func (s *site) enter(w http.ResponseWriter, r *http.Request) {
 	// HEAD is how a terminal or a chat program previews a link.
 	if r.Method == http.MethodHead || !s.link.spend(r.PathValue("secret")) {
-		s.askToSignIn(w, "/", errSignedOut)
+		s.askToSignIn(w, resumption{Next: "/"}, errSignedOut)
 		return
 	}
-	sess := s.sessions.start("")
+	sess := s.sessions.start("", "", resumption{})
 	http.SetCookie(w, sess.httpCookie(s.Secure))
 	if r.Header.Get("Sec-Fetch-Site") == "cross-site" {
 		// A redirect would still count as the other site's, and go without the strict cookie.

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/inbox"
@@ -20,6 +22,8 @@ type visit struct {
 	session  *session // nil for a bearer token
 	reviewer inbox.Reviewer
 	frame    frame
+	// served tells the server's log of a request that the reviewer was shown or decided.
+	served func(governor.ID)
 }
 
 // authenticated lets only reviewers reach serve, and explains the error that it returns.
@@ -27,17 +31,21 @@ func (s *site) authenticated(serve func(*visit) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p, sess, err := s.identify(r)
 		if err != nil {
-			s.askToSignIn(w, destination(r.URL.Path), err)
+			s.askToSignIn(w, interrupted(w, r), err)
 			return
 		}
 		v := &visit{w: w, r: r, session: sess, frame: frame{SignedIn: true, Reviewer: p.Name}}
+		v.served = func(id governor.ID) { s.log(r, id) }
 		if sess != nil {
-			v.frame.Base, v.frame.FormToken, v.frame.CanSignOut = sess.base(), sess.formToken, s.link == nil
+			v.frame.Base = sess.base()
+			v.frame.FormToken = sess.formToken
+			v.frame.CanSignOut = s.link == nil
 		}
 		if err = v.readForm(); err == nil {
 			v.reviewer, err = s.Reviewer(p)
 		}
 		if err == nil {
+			_, v.frame.HasTrash = v.reviewer.(trashLister)
 			err = serve(v)
 		}
 		if err != nil {
@@ -74,12 +82,45 @@ func parseForm(w http.ResponseWriter, r *http.Request, limit int64) error {
 func (v *visit) id() governor.ID { return governor.ID(v.r.PathValue("id")) }
 
 // number returns a query parameter that counts from 1, or 0 if there is no such number.
-func (v *visit) number(name string) int {
-	n, err := strconv.ParseUint(v.r.URL.Query().Get(name), 10, 20)
+func (v *visit) number(name string) int { return parseNumber(v.r.URL.Query().Get(name)) }
+
+func parseNumber(text string) int {
+	n, err := strconv.ParseUint(text, 10, 20)
 	if err != nil {
 		return 0
 	}
 	return int(n)
+}
+
+// find returns the search inside a plan. Without a script it comes in the plan's
+// form, whose buttons name a page only when they lead away from what was typed.
+func (v *visit) find() string {
+	if v.r.URL.RawQuery != "" {
+		return strings.TrimSpace(v.r.URL.Query().Get("find"))
+	}
+	if v.r.URL.Path == v.frame.Base+requestPath(v.id()) {
+		return strings.TrimSpace(v.r.PostForm.Get("find"))
+	}
+	return ""
+}
+
+// draft returns the ticks and the reason of a decision that has not been made:
+// those of the form that was sent, or of the one that a sign-in interrupted.
+func (v *visit) draft() url.Values {
+	if v.r.Method == http.MethodPost || v.session == nil {
+		return v.r.PostForm
+	}
+	if v.r.URL.Path == v.frame.Base+v.session.resume.Next {
+		return v.session.resume.Draft
+	}
+	return nil
+}
+
+// goTo sends the browser to a page of its session.
+func (v *visit) goTo(path string) error {
+	setWriteDeadline(v.w, time.Now().Add(writeTimeout))
+	http.Redirect(v.w, v.r, v.frame.Base+path, http.StatusSeeOther)
+	return nil
 }
 
 func (v *visit) titled(title string) frame {

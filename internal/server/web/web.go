@@ -8,6 +8,7 @@ package web
 import (
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/filegov/filegov/governor"
@@ -26,6 +27,9 @@ type Config struct {
 	// with 401 and governor.ErrForbidden with 403, and only they end a session.
 	// ErrThrottled is answered with 429, and any other error with 503.
 	Authenticate func(r *http.Request, secret string) (governor.Principal, error)
+	// Served, if set, is told the route of each request, and again for each id that
+	// it shows or decides. Unlike the address, they are safe to log.
+	Served func(r *http.Request, route string, id governor.ID)
 	// Secure says that the page is served over TLS.
 	Secure bool
 }
@@ -35,6 +39,14 @@ type site struct {
 	sessions sessions
 	link     *oneTimeLink  // if set, the only way to sign in
 	tick     time.Duration // the shortest pause between a live stream's looks at the store
+
+	thumbnailers chan struct{} // holds one item for each picture being drawn
+}
+
+func (s *site) log(r *http.Request, id governor.ID) {
+	if s.Served != nil {
+		s.Served(r, strings.Replace(r.Pattern, sessionPrefix+"{session}", "", 1), id)
+	}
 }
 
 // New returns the page for reviewers who sign in with a token. Mount it at "/".
@@ -52,6 +64,7 @@ func NewLocal(open inbox.Opener, p governor.Principal) (h http.Handler, oneTimeP
 }
 
 func (s *site) handler() http.Handler {
+	s.thumbnailers = make(chan struct{}, maxThumbnailers)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /static/{name}", serveStatic)
 	if s.link != nil {
@@ -61,20 +74,31 @@ func (s *site) handler() http.Handler {
 		mux.Handle("GET /sign-in", http.RedirectHandler("/", http.StatusSeeOther))
 	}
 	// A browser uses each route below its session's prefix; a bearer token uses it bare.
-	route := func(method, path string, serve func(*visit) error) {
-		mux.Handle(method+" "+path, s.authenticated(serve))
-		mux.Handle(method+" "+sessionPrefix+"{session}"+path, s.authenticated(serve))
+	handle := func(method, path string, h http.Handler) {
+		logged := func(w http.ResponseWriter, r *http.Request) {
+			s.log(r, "")
+			h.ServeHTTP(w, r)
+		}
+		mux.HandleFunc(method+" "+path, logged)
+		mux.HandleFunc(method+" "+sessionPrefix+"{session}"+path, logged)
 	}
+	route := func(method, path string, serve func(*visit) error) { handle(method, path, s.authenticated(serve)) }
 	route("GET", "/{$}", (*visit).inbox)
 	route("GET", "/events", s.stream)
-	route("GET", "/history", (*visit).history)
+	for path, serve := range map[string]func(*visit) error{"/history": (*visit).history, "/trash": (*visit).trash, "/decide": (*visit).chooseInBulk} {
+		route("GET", path, serve)
+		route("GET", path+"/{$}", func(v *visit) error { return v.goTo(path) })
+	}
+	route("POST", "/decide", (*visit).decideInBulk)
 	route("GET", "/requests/{id}", (*visit).requestOrPrefix)
+	route("GET", "/requests/{id}/{$}", (*visit).backToRequest)
+	route("GET", "/requests/{id}/thumbnails/{op}", s.thumbnail)
 	route("POST", "/requests/{id}", (*visit).request) // turns a page, and keeps what is left out
-	route("POST", "/requests/{id}/approve", action((*visit).approve))
-	route("POST", "/requests/{id}/deny", action((*visit).deny))
-	route("POST", "/requests/{id}/cancel", action((*visit).cancel))
-	route("POST", "/requests/{id}/undo", action((*visit).undo))
-	route("POST", "/sign-out", s.signOut)
+	for name, act := range map[string]act{"approve": (*visit).approve, "deny": (*visit).deny, "cancel": (*visit).cancel, "undo": (*visit).undo} {
+		route("POST", "/requests/{id}/"+name, action(act))
+		route("GET", "/requests/{id}/"+name, (*visit).backToRequest)
+	}
+	handle("POST", "/sign-out", http.HandlerFunc(s.signOut))
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { renderProblem(w, frame{}, errNoSuchPage) })
 
 	sameOrigin := http.NewCrossOriginProtection()

@@ -19,7 +19,10 @@ import (
 
 // ListQuery is the query of GET /v1/requests.
 func ListQuery(o *governor.ListOptions) Query {
-	return Query{statuses("status", &o.Statuses), count("limit", &o.Limit)}
+	return Query{
+		statuses("status", &o.Statuses), count("limit", &o.Limit), text("agent", &o.Agent), text("run", &o.Run),
+		text("root", &o.Root), text("find", &o.Find), truth("check_stale", &o.CheckStale),
+	}
 }
 
 // LogQuery is the query of GET /v1/log.
@@ -49,11 +52,13 @@ const (
 type ShowOptions struct {
 	Wait  time.Duration
 	Diffs Diffs
+	Find  string
+	Brief bool
 }
 
 // ShowQuery is the query of GET /v1/requests/ID.
 func ShowQuery(o *ShowOptions) Query {
-	return Query{duration("wait", &o.Wait), choice("diffs", &o.Diffs, AllDiffs, FirstDiffs, NoDiffs)}
+	return Query{duration("wait", &o.Wait), choice("diffs", &o.Diffs, AllDiffs, FirstDiffs, NoDiffs), text("find", &o.Find), truth("brief", &o.Brief)}
 }
 
 // A Query binds the parameters of one route to variables.
@@ -141,6 +146,15 @@ func choice[S ~string](name string, variable *S, known ...S) parameter {
 			return "", fmt.Errorf("%q is not one of %q", s, known)
 		}
 		return S(s), nil
+	})
+}
+
+func truth(name string, variable *bool) parameter {
+	return scalar(name, variable, func(s string) (bool, error) {
+		if s != "true" && s != "false" {
+			return false, fmt.Errorf("%q is neither true nor false", s)
+		}
+		return s == "true", nil
 	})
 }
 

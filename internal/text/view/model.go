@@ -39,6 +39,10 @@ func waitingForModel(req model.Request) string {
 	if req.Status == model.StatusGranted {
 		return "The command was approved, and nothing has changed yet. Run exactly the same command again, once, before the approval expires."
 	}
+	if IsStale(req) {
+		return "The request is pending and nothing has changed yet, but it is stale: its files changed after it was made, so it cannot run as it stands. " +
+			"Withdraw it with request_cancel, and look at the files again before you make a new one."
+	}
 	return fmt.Sprintf("The request is pending and nothing has changed yet. Tell the user what you asked for, and that they can approve it "+
 		"with `files approve %s`. Never run that yourself or make the change another way. request_status gives the outcome.", req.ID)
 }
@@ -61,6 +65,9 @@ func executedForModel(req model.Request) string {
 	done := "The request was executed and the files have changed. Do not repeat it."
 	if req.RunByHost {
 		done = "The command was let through, and its approval is spent. Do not run it again."
+	}
+	if req.MadeFrom != "" {
+		done += " It is only the part of your request that a person approved. They left the rest out: do not request it again or make that change another way."
 	}
 	if req.UndoToken == "" || req.Purged {
 		return done

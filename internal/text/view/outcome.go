@@ -25,6 +25,7 @@ const (
 // An Outcome is what became of a request. Its text is safe to print.
 type Outcome struct {
 	Extent Extent
+	Word   string // the status, or what to say in its place if that would mislead
 	Title  string // who did what, as in "Denied by ops"
 	Files  string // what that means for the files, in whole sentences
 	Note   string // the reason for a denial or a failure
@@ -32,9 +33,13 @@ type Outcome struct {
 	Warnings []model.Warning
 }
 
+// Partial reports whether the status alone would claim too much, or too little.
+func (o Outcome) Partial() bool { return o.Extent == PartRan }
+
 // OfRequest says where a request stands.
 func OfRequest(req model.Request) Outcome {
-	o := Outcome{Extent: extentOf(req), Title: title(req), Warnings: req.Warnings}
+	o := Outcome{Extent: extentOf(req), Title: title(req), Warnings: eachKindFirst(req.Warnings)}
+	o.Word = cmp.Or(map[Extent]string{PartRan: "partly approved"}[o.Extent], string(req.Status))
 	o.Files = files(req, o.Extent)
 	if o.Extent != PartRan { // whose note only repeats ReplacedBy
 		o.Note = escape.Text(req.Note)
@@ -75,6 +80,8 @@ func title(req model.Request) string {
 	switch {
 	case req.ReplacedBy != "":
 		return "Approved in part" + decider
+	case IsStale(req):
+		return "Its files have changed while it waited"
 	case req.Status == model.StatusExecuted && req.RunByHost:
 		return "Approved" + decider + ", and passed to the agent’s host"
 	}

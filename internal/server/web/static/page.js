@@ -10,7 +10,7 @@ async function resumeSession() {
   const { base } = document.body.dataset;
   if (base) return localStorage.setItem("base", base);
   const kept = localStorage.getItem("base");
-  if (!kept || !one("#sign-in") || one("#refusal")) return;
+  if (!kept || !one("#sign-in") || one("#refusal, #unmade")) return;
   const { ok, status } = await fetch(`${kept}/events`, { method: "HEAD" });
   if (ok) location.replace(kept + one("#sign-in").dataset.next);
   else if (status === 401) localStorage.removeItem("base");
@@ -26,6 +26,7 @@ function mergeInbox(inbox, page) {
     const twin = page.getElementById(row.id);
     if (twin) {
       row.querySelector("time").textContent = twin.querySelector("time").textContent;
+      row.querySelector(".marks").replaceWith(twin.querySelector(".marks"));
     } else if (Number(row.dataset.created) > since) {
       row.classList.add("gone");
       row.querySelector("time").textContent = "closed";
@@ -91,20 +92,25 @@ function watchInbox(inbox) {
   }, 30_000);
 }
 
-function watchPlan(plan) {
-  const leavesOut = () => one("#effects").dataset.leftElsewhere !== "0" || plan.querySelector(":checked");
-  const approve = one("#approve");
-  const label = approve?.textContent;
-  const relabel = () => approve && (approve.textContent = leavesOut() ? "Approve the rest" : label);
-  plan.addEventListener("change", relabel);
+function watchPicks() {
+  const relabel = () => {
+    const ticked = all("#inbox li:not(.gone) :checked").length;
+    one("#together").textContent = ticked ? `Decide ${ticked} together…` : "Decide together…";
+  };
+  one("#inbox").addEventListener("change", relabel);
   addEventListener("pageshow", relabel);
-  // With nothing to carry along, a page is turned by a plain link, which Back can return to.
-  plan.addEventListener("submit", (event) => {
-    if (event.submitter === one("#stay")) return event.preventDefault();
-    if (!event.submitter?.matches("[data-turn]") || leavesOut()) return;
-    event.preventDefault();
-    location.assign(event.submitter.formAction);
-  });
+}
+
+// A browser's own error page would not say whether a decision had arrived, and would
+// lose the form. So the server is asked first whether it is there. If the sign-in has
+// lapsed the form goes on, and the server says that itself.
+async function serverIsThere() {
+  try {
+    const { status } = await fetch(`${document.body.dataset.base}/events`, { method: "HEAD", signal: AbortSignal.timeout(15_000) });
+    return status !== 502 && status !== 504; // a proxy in front of a server that is away
+  } catch {
+    return false;
+  }
 }
 
 // Sending a form again would abandon the answer to the first.
@@ -114,11 +120,25 @@ function submitOnce() {
     if (event.detail > 1 && event.target.matches("button:not([data-turn])")) event.preventDefault();
   });
   let sent = null;
-  document.addEventListener("submit", (event) => {
-    if (event.defaultPrevented || event.submitter?.matches("[data-turn]")) return;
-    if (sent) return event.preventDefault();
-    sent = event.submitter;
+  let cleared = false;
+  document.addEventListener("submit", async (event) => {
+    const { target: form, submitter } = event;
+    if (cleared || event.defaultPrevented || form.method !== "post" || submitter?.matches("[data-turn]")) return;
+    const decides = one("#away") && form.closest("main");
+    if (sent || decides) event.preventDefault();
+    if (sent) return;
+    sent = submitter;
     sent?.setAttribute("aria-busy", "true");
+    if (!decides) return;
+    one("#away").hidden = true;
+    if (await serverIsThere()) {
+      cleared = true;
+      form.requestSubmit(submitter);
+      cleared = false;
+    } else {
+      one("#away").hidden = false;
+      reset();
+    }
   });
   const reset = () => {
     sent?.removeAttribute("aria-busy");
@@ -134,7 +154,7 @@ function listenForKeys() {
   for (const hint of all("[data-hint]")) hint.hidden = !one(`[data-key="${hint.dataset.hint}"]`);
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target.matches("input:not([type=checkbox])")) {
+    if (event.target.matches("input:not([type=checkbox]), select")) {
       if (event.key === "Escape") event.target.blur();
       return;
     }
@@ -155,7 +175,12 @@ function listenForKeys() {
 
 for (const time of all("time")) time.title = new Date(time.dateTime).toLocaleString();
 if (one("#inbox[data-live]")) watchInbox(one("#inbox"));
-if (one("#plan")) watchPlan(one("#plan"));
+if (one("#together")) watchPicks();
+// A picture that cannot be drawn leaves no broken frame.
+for (const picture of all(".pictures img")) {
+  if (picture.complete && picture.currentSrc && !picture.naturalWidth) picture.remove();
+  picture.addEventListener("error", () => picture.remove());
+}
 submitOnce();
 listenForKeys();
 resumeSession().catch(() => {}); // without storage or a server, the sign-in form stays

@@ -1,0 +1,72 @@
+package review
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/filegov/filegov/governor/internal/effects"
+	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/text/view"
+	"github.com/filegov/filegov/internal/text/words"
+)
+
+// glanceTime bounds a look at the disk that only informs. Approval checks in full, however long that takes.
+const glanceTime = time.Second
+
+const maxStaleWarnings = 5
+
+// WarnIfStale adds warnings to those of requests that are pending and could not
+// be approved as they stand. The caller has been allowed to see them.
+func WarnIfStale(ctx context.Context, l *ledger.Ledger, requests []model.Request) {
+	ctx, stop := context.WithTimeout(ctx, glanceTime)
+	defer stop()
+	for i := range requests {
+		if requests[i].Status != model.StatusPending || ctx.Err() != nil {
+			continue
+		}
+		req, err := load(ctx, l, ledger.Authority{AllOrgs: true}, requests[i].ID)
+		if err == nil && req.Status == model.StatusPending {
+			recheck(ctx, l, req, &requests[i])
+		}
+		req.Close()
+	}
+}
+
+// recheck makes an approval's check, and puts what it finds first among the
+// warnings of shown. It returns the places of the operations that no longer hold.
+func recheck(ctx context.Context, l *ledger.Ledger, req *ledger.Stored, shown *model.Request) (stale []int) {
+	err := l.Recheck(ctx, req)
+	if err == nil || ctx.Err() != nil {
+		return nil
+	}
+	e := failure.From(err)
+	if e.Code != model.CodeStale {
+		refused := effects.NewWarning("cannot_approve", "approving would fail: %s", e.Message)
+		shown.Warnings = slices.Concat([]model.Warning{refused}, shown.Warnings)
+		return nil
+	}
+	var warnings []model.Warning
+	for i, problem := range e.Problems {
+		stale = append(stale, problem.Op)
+		if i < maxStaleWarnings {
+			warnings = append(warnings, effects.NewWarning(view.WarnStale, "the request is stale: %s", problem.Message))
+		}
+	}
+	if len(stale) > maxStaleWarnings {
+		warnings = append(warnings, effects.NewWarning(view.WarnStale, "in all, %s of its %s no longer hold", words.Number(len(stale)), words.Count(len(shown.Ops), "operation")))
+	}
+	shown.Warnings = append(warnings, shown.Warnings...)
+	return stale
+}
+
+// staleSet holds the indexes of a review's stale operations.
+func staleSet(review model.Review) map[int]bool {
+	set := map[int]bool{}
+	for _, place := range review.StaleOps {
+		set[place-1] = true
+	}
+	return set
+}

@@ -1,0 +1,102 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/text/view"
+)
+
+const maxDetails = 200
+
+// A notice tells what came of a press, if the request's own page would not: an
+// error, a press that did nothing, or an undo with something to say.
+type notice struct { //nolint:errname // most notices are errors, but not all
+	status  int
+	Title   string
+	Message string
+	Details []governor.Problem
+	Omitted int // details
+	Advice  string
+	// Force is the form for an undo that would work if it were forced.
+	Force *forcedUndo
+}
+
+// Tone is the class that colours it.
+func (p notice) Tone() string {
+	if p.status == http.StatusOK {
+		return "warn"
+	}
+	return "bad"
+}
+
+func (p notice) Error() string { return p.Title }
+
+const reloadAdvice = "Nothing was changed. Reload the page and try again."
+
+var (
+	errNoSuchPage    = notice{status: http.StatusNotFound, Title: "No such page", Advice: "Check the address."}
+	errNoSuchRequest = notice{status: http.StatusNotFound, Title: "No such request", Advice: "Check the address. You see only the requests of your own orgs."}
+	errForeignForm   = notice{status: http.StatusForbidden, Title: "That form did not come from this page", Advice: reloadAdvice}
+	errOversizedForm = notice{status: http.StatusRequestEntityTooLarge, Title: "That form is too large", Advice: reloadAdvice}
+	errNoTokens      = notice{
+		status: http.StatusServiceUnavailable, Title: "The server cannot read its tokens",
+		Advice: "Nothing was changed. Whoever runs the server can see why with files token list. Reload the page once that is mended.",
+	}
+)
+
+func badForm(why string) notice {
+	return notice{status: http.StatusBadRequest, Title: "That form is not valid", Message: why, Advice: reloadAdvice}
+}
+
+// repeated is the notice for a decision that had been made before.
+func repeated(req governor.Request) *notice {
+	return &notice{status: http.StatusOK, Title: view.NothingNew, Message: view.OfRequest(req).Title + "."}
+}
+
+func explain(err error) notice {
+	if p, ok := errors.AsType[notice](err); ok {
+		return p
+	}
+	e, ok := errors.AsType[*governor.Error](err)
+	if !ok {
+		return notice{status: http.StatusInternalServerError, Title: "Something went wrong", Message: err.Error(), Advice: "Run files doctor on the server."}
+	}
+	if e.Code == governor.CodeNotFound || e.Code == governor.CodeForbidden {
+		return errNoSuchRequest // another org's request is not even known to exist
+	}
+	p := noticeOf(e)
+	if len(e.Problems) == 0 {
+		p.Message = e.Message
+	}
+	p.Details = e.Problems[:min(len(e.Problems), maxDetails)]
+	p.Omitted = len(e.Problems) - len(p.Details)
+	return p
+}
+
+func noticeOf(e *governor.Error) notice {
+	trouble := view.OfError(e)
+	p := notice{status: http.StatusBadRequest, Title: trouble.Title, Advice: trouble.Advice}
+	switch e.Code {
+	case governor.CodeStale, governor.CodeExpired, governor.CodeDecided, governor.CodeConflict:
+		p.status = http.StatusConflict
+	case governor.CodeOutsideRoot, governor.CodeProtected, governor.CodeDenied:
+		p.status = http.StatusForbidden
+	case governor.CodeBusy:
+		p.status = http.StatusServiceUnavailable
+	case governor.CodeDamaged, governor.CodeFailed:
+		p.status = http.StatusInternalServerError
+	}
+	return p
+}
+
+type problemPage struct {
+	frame
+	Notice notice
+}
+
+func renderProblem(w http.ResponseWriter, f frame, p notice) {
+	f.Title = p.Title
+	render(w, p.status, "problem", problemPage{f, p})
+}

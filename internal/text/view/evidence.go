@@ -1,0 +1,64 @@
+package view
+
+import (
+	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/text/words"
+)
+
+// A Remark is a few words about one effect, which are safe to print.
+type Remark struct {
+	Text       string
+	Reassuring bool
+}
+
+// Remarks gives, by path, what a review has found out about single effects.
+type Remarks map[string]Remark
+
+// RemarksOf words the evidence in a review.
+func RemarksOf(review model.Review) Remarks {
+	remarks := Remarks{}
+	copies := map[string]model.OtherCopy{}
+	for _, c := range review.OtherCopies {
+		copies[c.Path] = c
+	}
+	for _, e := range review.Ops {
+		if e.SameAs != "" {
+			remarks[e.Path] = otherCopy(e, model.OtherCopy{Identical: e.SameAs}, FromRoot(review.Roots))
+		} else if c, ok := copies[e.Path]; ok && e.Op == model.OpDelete {
+			remarks[e.Path] = otherCopy(e, c, FromRoot(review.Roots))
+		}
+	}
+	for _, place := range review.StaleOps {
+		remarks[review.Ops[place-1].Path] = Remark{Text: "no longer holds"}
+	}
+	return remarks
+}
+
+func otherCopy(e model.Effect, c model.OtherCopy, spell func(string) string) Remark {
+	switch {
+	case e.Type == "dir" && c.InGit == e.Files:
+		return Remark{"git has every file in it", true}
+	case e.Type == "dir" && c.InGit > 0:
+		return Remark{Text: "git lacks " + words.Number(e.Files-c.InGit) + " of its " + words.Count(e.Files, "file")}
+	case e.Type == "dir":
+		return Remark{Text: "git has none of its files"}
+	case c.InGit > 0:
+		return Remark{"git has this version", true}
+	case c.Identical != "":
+		return Remark{"identical to " + spell(c.Identical) + ", which stays", true}
+	case c.Searched:
+		return Remark{Text: "no other copy in git or in the root"}
+	}
+	return Remark{Text: "git does not have this version"}
+}
+
+// CanLeaveOut reports whether part of req can be approved without the rest.
+func CanLeaveOut(req model.Request) bool {
+	return req.Status == model.StatusPending && !req.RunByHost && len(req.Ops) > 1
+}
+
+// CanApprove reports whether a pending request, or a part of it, still holds.
+func CanApprove(review model.Review) bool {
+	stale := len(review.StaleOps)
+	return stale == 0 || CanLeaveOut(review.Request) && stale < len(review.Ops)
+}

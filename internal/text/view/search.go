@@ -1,0 +1,53 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/pattern"
+	"github.com/filegov/filegov/internal/text/secrets"
+)
+
+// A Search is text that a person looks for. It ignores case, and how an accent
+// is encoded. The empty Search matches everything.
+type Search string
+
+// NewSearch returns the Search for what was typed.
+func NewSearch(typed string) Search { return Search(pattern.Fold(strings.TrimSpace(typed))) }
+
+// Text reports whether text holds the search.
+func (s Search) Text(text string) bool {
+	return s == "" || len(text) > 0 && strings.Contains(pattern.Fold(text), string(s))
+}
+
+// Path looks only below the root, as the root's own name would match every path.
+// A search that starts with a slash looks at the whole path.
+func (s Search) Path(path string, roots []string) bool {
+	if !strings.HasPrefix(string(s), "/") {
+		for _, root := range roots {
+			if rel, ok := paths.Rel(root, path); ok {
+				return s.Text(rel)
+			}
+		}
+	}
+	return s.Text(path)
+}
+
+// Effect looks at each of the effect's paths.
+func (s Search) Effect(e model.Effect, roots []string) bool {
+	return s.Path(e.Path, roots) || s.Path(e.To, roots) || s.Path(e.Via, roots)
+}
+
+// Request looks at its paths, its reason and its command, but not at what is masked there.
+func (s Search) Request(req model.Request) bool {
+	if s.Text(req.Reason) || slices.ContainsFunc(req.Ops, func(e model.Effect) bool { return s.Effect(e, req.Roots) }) {
+		return true
+	}
+	if !s.Text(req.ExactContent) {
+		return false
+	}
+	command, _ := secrets.Mask(req.ExactContent)
+	return s.Text(command)
+}
