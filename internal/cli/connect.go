@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,53 +16,68 @@ import (
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/hook/connect"
 	"github.com/filegov/filegov/internal/hook/host"
-	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/skills"
 )
 
-type connectFlags struct{ strict, remove, print bool }
+type connectFlags struct{ strict, relaxed, remove, print bool }
+
+func (f connectFlags) leeway() connect.Leeway {
+	switch {
+	case f.strict:
+		return connect.Strict
+	case f.relaxed:
+		return connect.Relaxed
+	}
+	return connect.Edits
+}
+
+// words returns the flags as they are typed.
+func (f connectFlags) words() []string {
+	words := []string{}
+	for word, given := range map[string]bool{"--strict": f.strict, "--relaxed": f.relaxed} {
+		if given {
+			words = append(words, word)
+		}
+	}
+	slices.Sort(words)
+	return words
+}
 
 func newConnectCommand(a *app) *cobra.Command {
 	var flags connectFlags
 	cmd := &cobra.Command{
 		Use:   "connect HOST",
-		Short: "Put filegov in front of Claude Code, Codex or Gemini CLI in this project",
-		Long: `Put filegov in front of Claude Code, Codex or Gemini CLI in this project.
+		Short: "Put filegov in front of a coding agent in this project",
+		Long: `Put filegov in front of a coding agent in this project.
 
-HOST is claude, codex or gemini. The current directory, or --root, becomes a root,
-and the hook, the MCP server and the skill are added to the host's settings in it.
-Your other settings stay as they are, and running it again changes nothing.
+HOST is claude, codex, gemini, copilot, opencode or cursor. The current directory,
+or --root, becomes a root, and the hook, the MCP server and the skill are added to
+the host's settings in it. Your other settings stay as they are. Running it again
+brings the connection in line with the flags that you give.
 
-Unless you give --strict, your config also gets a rule that lets this host's
-overwrites here go ahead once the file is saved, and node_modules and __pycache__
-become scratch. Edits then flow and can be undone; deletes and moves ask.`,
-		Example:   "  files connect claude\n  files connect codex --strict\n  files connect claude --remove\n  files connect --print",
+Your config gets a rule that lets this host's overwrites here go ahead once the
+file is saved, and node_modules and __pycache__ become scratch. With --relaxed,
+so do moves, and deletes of what the run made or of ignored build folders.
+Deleting anything else asks.`,
+		Example:   "  files connect claude --relaxed\n  files connect codex --strict\n  files connect claude --remove\n  files connect --print",
 		Args:      arguments(0, 1),
 		ValidArgs: host.Names(),
-		RunE:      func(_ *cobra.Command, args []string) error { return runConnect(a, cmp.Or(args...), flags) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runConnect(cmd.Context(), a, cmp.Or(args...), flags)
+		},
 	}
+	cmd.Flags().BoolVar(&flags.relaxed, "relaxed", false, "ask only before deleting files of yours (recommended)")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "ask before overwrites too")
 	cmd.Flags().BoolVar(&flags.remove, "remove", false, "take filegov out of the host's settings again")
 	cmd.Flags().BoolVar(&flags.print, "print", false, "only print the MCP server's entry, for any other host")
-	cmd.MarkFlagsMutuallyExclusive("strict", "remove", "print")
+	cmd.MarkFlagsMutuallyExclusive("strict", "relaxed", "remove", "print")
 	return cmd
 }
 
-// A connection is what one run of connect changed.
-type connection struct {
-	Host      string               `json:"host"`
-	Project   string               `json:"project"`
-	Files     []connect.File       `json:"files"`
-	Config    string               `json:"config"`
-	RootAdded bool                 `json:"root_added"`
-	Added     connect.ConfigChange `json:"added,omitzero"`
-	Removed   connect.ConfigChange `json:"removed,omitzero"`
-	Reminders []string             `json:"reminders,omitempty"`
-}
-
-func runConnect(a *app, name string, flags connectFlags) error {
+func runConnect(ctx context.Context, a *app, name string, flags connectFlags) error {
+	const otherHosts = "for any other host, use `files connect --print`"
 	if name == "" && !flags.print {
-		return failure.Invalid("for any other host, use `files connect --print`", "connect needs a host: claude, codex or gemini")
+		return failure.Invalid(otherHosts, "connect needs a host: one of %s", strings.Join(host.Names(), ", "))
 	}
 	opts, err := connectOptions(a)
 	if err != nil {
@@ -76,36 +92,29 @@ func runConnect(a *app, name string, flags connectFlags) error {
 	}
 	h, err := host.Lookup(name)
 	if err != nil {
-		return failure.Invalid("for any other host, use `files connect --print`", "%v", err)
+		return failure.Invalid(otherHosts, "%v", err)
 	}
-	c := connection{Host: h.Name, Project: opts.Project}
-	if c.Config, err = configFile(); err != nil {
+	home, err := config.Locate("")
+	if err != nil {
 		return err
 	}
+	c := &connection{Host: h.Name, Project: opts.Project, Files: []connect.File{}, Config: home.ConfigFile(), host: h, home: home, flags: flags}
 	if flags.remove {
-		err = c.remove(h)
+		err = c.remove()
 	} else {
-		err = c.install(h, opts, flags.strict)
+		err = c.install(ctx, opts)
 	}
-	if !a.json {
-		c.print(a, h)
-	}
-	switch {
-	case err != nil:
-		return err
-	case a.json:
-		c.Files = append([]connect.File{}, c.Files...)
-		return a.out.JSON(c)
-	case flags.remove:
-		a.out.Linef("%s is not connected in %s", h.Title, escape.Line(c.Project))
-		if file, err := config.Load(c.Config); err == nil && slices.Contains(file.Roots, c.Project) {
-			a.out.Next("stop it being a root too", "files roots remove "+escape.Shell(c.Project))
+	if a.json {
+		if err != nil {
+			return err
 		}
-	default:
-		a.out.Linef("%s is connected in %s, from its next start", h.Title, escape.Line(c.Project))
-		a.out.Next("decide what it asks for", "files review")
+		return a.out.JSON(c)
 	}
-	return nil
+	c.printChanges(a)
+	if err == nil {
+		c.printOutcome(a)
+	}
+	return err
 }
 
 func connectOptions(a *app) (opts connect.Options, err error) {
@@ -143,97 +152,4 @@ func lastingExecutable() (string, error) {
 		}
 	}
 	return self, nil
-}
-
-func (c *connection) install(h host.Host, opts connect.Options, strict bool) error {
-	// Whatever can be checked is checked before anything is written.
-	settings, err := governor.LoadOptions()
-	if err != nil {
-		return err
-	}
-	home, _ := os.UserHomeDir() // without one there are no settings in it
-	isProject := func(dir string) bool {
-		resolved, _ := filepath.EvalSymlinks(dir)
-		return resolved == c.Project
-	}
-	if isProject(home) && !slices.ContainsFunc(settings.SavedRoots, isProject) {
-		return failure.Invalid("run it in a project's directory; if you do mean all of your home, run `files init ~` first",
-			"%q is your home directory, and connecting would make all of it a root", c.Project)
-	}
-	settings.Roots = []string{c.Project}
-	if _, err := governor.Open(settings); err != nil {
-		return err
-	}
-	if c.Files, err = connect.Install(h, opts); err != nil {
-		return settingsError(err)
-	}
-	added, err := config.AddRoots(c.Config, c.Project)
-	if err != nil {
-		return err
-	}
-	c.RootAdded = len(added) > 0
-	if strict {
-		c.Removed, err = connect.AskForEdits(c.Config, h, c.Project)
-	} else {
-		c.Added, err = connect.AllowEdits(c.Config, h, c.Project)
-	}
-	if h.Settings.Reminder != "" {
-		c.Reminders = append(c.Reminders, h.Settings.Reminder)
-	}
-	c.Reminders = append(c.Reminders, "these settings hold this machine's paths, so do not commit them. In a git repository, "+
-		"put these in .git/info/exclude, or `git clean` is refused: "+strings.Join(c.names(), " "))
-	if p, off := connect.SwitchedOff(h, c.Project, home); off {
-		c.Reminders = append(c.Reminders, p.Path+": "+p.Message+"; remove that setting")
-	}
-	return err
-}
-
-// names returns the connection's files, relative to the project.
-func (c *connection) names() (names []string) {
-	for _, f := range c.Files {
-		names = append(names, filepath.ToSlash(strings.TrimPrefix(f.Path, c.Project+string(filepath.Separator))))
-	}
-	return names
-}
-
-// remove leaves the root: it may be older than the connection, and pending requests rest on it.
-func (c *connection) remove(h host.Host) (err error) {
-	if c.Files, err = connect.Remove(h, c.Project); err != nil {
-		return settingsError(err)
-	}
-	c.Removed, err = connect.AskForEdits(c.Config, h, c.Project)
-	return err
-}
-
-func settingsError(err error) error {
-	return failure.Invalid("correct that, and run the same command again", "%v", err)
-}
-
-func (c *connection) print(a *app, h host.Host) {
-	for _, f := range c.Files {
-		a.out.Linef("%-9s %s", f.Outcome, escape.Line(f.Path))
-	}
-	var lines []string
-	if c.RootAdded {
-		lines = append(lines, "added the root "+c.Project)
-	}
-	describe := func(verb string, change connect.ConfigChange) {
-		if change.Rule {
-			lines = append(lines, verb+" the rule that allows "+h.Name+"'s overwrites in this project, each after a snapshot")
-		}
-		for _, pattern := range change.Scratch {
-			lines = append(lines, verb+" the scratch pattern "+pattern+" (not governed, so not undoable)")
-		}
-	}
-	describe("added", c.Added)
-	describe("removed", c.Removed)
-	if len(lines) > 0 {
-		a.out.Linef("%-9s %s", connect.Updated, escape.Line(c.Config))
-	}
-	for _, line := range lines {
-		a.out.Linef("  %s", escape.Line(line))
-	}
-	for _, reminder := range c.Reminders {
-		a.out.Linef("note: %s", escape.Line(reminder))
-	}
 }

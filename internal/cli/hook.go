@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/hook"
 	"github.com/filegov/filegov/internal/hook/host"
@@ -21,9 +22,9 @@ func newHookCommand(a *app) *cobra.Command {
 		Short: "Judge the tool call that an agent's host is about to make",
 		Long: `Judge the tool call that an agent's host is about to make.
 
-HOST is claude, codex or gemini. The host runs this itself, once ` + "`files connect`" + `
-has registered it, with its event on stdin. No output lets the call go ahead; a
-line of JSON blocks it. The exit status is always 0, and any error blocks.`,
+The host runs this itself, once ` + "`files connect`" + ` has registered it, with its event
+on stdin. Before a call, no output lets it go ahead; a line of JSON blocks it.
+The exit status is always 0, and any error blocks.`,
 		Example:   `  echo '{"cwd": "'$PWD'", "tool_name": "Bash", "tool_input": {"command": "rm a.txt"}}' | files hook claude`,
 		ValidArgs: host.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -63,15 +64,15 @@ func operands(args []string) (words []string) {
 
 func answerHost(ctx context.Context, a *app, args []string, flagErr error) {
 	const hint = "ask the user to register the hook again with `files connect`"
-	var misuse error
-	if flagErr != nil {
-		misuse = failure.Invalid(hint, "the hook's command line is wrong: %v", flagErr)
-	} else if len(args) > 1 {
-		misuse = failure.Invalid(hint, "the hook's command line is wrong: unexpected argument %q", args[1])
-	}
 	h := a.hook()
-	if misuse != nil {
-		h = hook.Hook{Open: func(hook.Visit) (hook.Governor, error) { return nil, misuse }}
+	switch {
+	case flagErr != nil:
+		h.Fault = failure.Invalid(hint, "the hook's command line is wrong: %v", flagErr)
+	case len(args) > 1:
+		h.Fault = failure.Invalid(hint, "the hook's command line is wrong: unexpected argument %q", args[1])
+	case os.Getenv(client.ReviewTokenVar) != "":
+		h.Fault = failure.New(governor.CodeForbidden, "ask the user to unset it where they start the agent, and to start it again",
+			"%s is in the agent's environment, so the agent could approve its own requests", client.ReviewTokenVar)
 	}
 	var name string
 	if len(args) > 0 {

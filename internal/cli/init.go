@@ -63,7 +63,7 @@ func runInit(a *app, dirs []string) error {
 		}
 	}
 	a.out.Linef("the config is %s", escape.Line(file))
-	a.out.Next("put an agent behind it", "files connect claude|codex|gemini")
+	a.out.Next("put an agent behind it", "files connect HOST --relaxed")
 	a.out.Next("try it yourself", "files request delete PATH")
 	return nil
 }

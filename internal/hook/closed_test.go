@@ -25,7 +25,7 @@ func TestBadInputBlocks(t *testing.T) {
 		{"hook claude", p.event("Bash", input{"command": strings.Repeat("$(", 200_000)}), "code: too_large"},
 		{"hook claude", p.event("Bash", input{"command": "files undo"}), "code: forbidden"},
 		{"hook", ls, "unknown host"},
-		{"hook cursor", ls, "unknown host"},
+		{"hook emacs", ls, "unknown host"},
 		{"hook claude codex", ls, "unexpected argument"},
 		{"hook claude --bogus", ls, "--bogus"},
 		{"--bogus hook claude", ls, "--bogus"},
@@ -45,7 +45,7 @@ func TestBadInputBlocks(t *testing.T) {
 	}
 }
 
-// The cases run side by side, as each waits out the hook's patience.
+// The cases run side by side, as each waits out the hook's timeout.
 func TestWaitingBlocks(t *testing.T) {
 	for name, c := range map[string]struct{ lock, command string }{
 		"park":     {"state.lock", "rm a"},

@@ -2,16 +2,24 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/pattern"
+	"github.com/filegov/filegov/internal/disk/worktree"
 	"github.com/filegov/filegov/internal/hook/host"
 	"github.com/filegov/filegov/internal/hook/patch"
+	"github.com/filegov/filegov/internal/hook/shell"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -22,8 +30,8 @@ const maxEdited = 64 << 20
 type description struct{ governor.Call }
 
 // describe returns what a call would do, or why that cannot be said.
-func describe(ctx context.Context, event host.Call) governor.Call {
-	d := &description{governor.Call{Tool: event.Tool, Dir: event.Dir}}
+func describe(ctx context.Context, event host.Event) governor.Call {
+	d := &description{governor.Call{Tool: event.Tool, Dir: event.Dir, ID: event.CallID, Reach: reachOf(event.Action)}}
 	var err error
 	switch action := event.Action.(type) {
 	case host.Shell:
@@ -36,6 +44,13 @@ func describe(ctx context.Context, event host.Call) governor.Call {
 		err = d.patch(action.Text)
 	case host.Opaque:
 		err = d.opaque(action)
+	case host.Delete:
+		d.Content = d.Tool + " " + action.Path
+		err = d.delete(action.Path)
+	case host.RemoveWorktree:
+		err = d.removeWorktree(ctx, action)
+	case host.Unknown:
+		d.Content = shorten(d.Tool+" "+action.Arguments, maxShown)
 	default:
 		err = fmt.Errorf("the effect of %s is not known", event.Tool)
 	}
@@ -43,6 +58,36 @@ func describe(ctx context.Context, event host.Call) governor.Call {
 		d.Refusal = asRefusal(err)
 	}
 	return d.Call
+}
+
+// reachOf goes by the call alone, so that it says the same before and after the call.
+func reachOf(action host.Action) governor.Reach {
+	switch action := action.(type) {
+	case nil:
+		return governor.ReachNone
+	case host.Write, host.Edit, host.Patch, host.Opaque, host.Delete:
+		return governor.ReachPaths
+	case host.Shell:
+		if readOnly, _ := shell.Reach(action.Command); readOnly {
+			return governor.ReachNone
+		}
+	}
+	return governor.ReachAnything
+}
+
+// removeWorktree describes the tool as the git commands that do the same.
+func (d *description) removeWorktree(ctx context.Context, r host.RemoveWorktree) error {
+	top := worktree.Top(d.Dir)
+	quoted, err := syntax.Quote(cmp.Or(top, d.Dir), syntax.LangBash)
+	if err != nil {
+		return err
+	}
+	err = d.shell(ctx, "git worktree remove --force "+quoted)
+	d.Content = d.Tool + ": " + d.Content
+	if r.Force {
+		d.BeyondUndo = append(d.BeyondUndo, []string{"git", "branch", "-D", "(the worktree's branch)"})
+	}
+	return err
 }
 
 // write leaves the content out of Content, which is kept for good: the reviewer gets a diff.
@@ -85,6 +130,8 @@ func (d *description) patch(text string) error {
 		switch c := changes[i]; {
 		case c.Op == patch.Delete:
 			err = d.delete(c.Path)
+		case c.MoveTo != "" && isRespelling(c.Path, c.MoveTo):
+			err = d.respell(c)
 		case c.MoveTo != "": // Codex writes the new file, then removes the old one
 			if err = d.overwrite(c.MoveTo, c.Content); err == nil {
 				err = d.delete(c.Path)
@@ -94,6 +141,27 @@ func (d *description) patch(text string) error {
 		}
 	}
 	return err
+}
+
+// isRespelling reports whether two paths are one entry, on a disk that ignores case or Unicode form.
+func isRespelling(from, to string) bool {
+	if pattern.Fold(from) != pattern.Fold(to) {
+		return false
+	}
+	_, err := os.Lstat(to)
+	entries, _ := os.ReadDir(filepath.Dir(to)) // if it cannot be listed, a rename is the safe reading
+	listed := func(path string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == filepath.Base(path) })
+	}
+	return err == nil && (filepath.Base(from) == filepath.Base(to) || !listed(from) || !listed(to))
+}
+
+// respell plans a rename such as readme.md to README.md. A host that writes the
+// new name and removes the old one leaves no file, so it is at risk of a delete.
+func (d *description) respell(c patch.Change) error {
+	d.Plan = append(d.Plan, governor.Overwrite(c.Path, bytes.NewReader(c.Content)), governor.Move(c.Path, c.MoveTo))
+	d.AtRisk = append(d.AtRisk, governor.Delete(c.Path))
+	return nil
 }
 
 func (d *description) overwrite(path string, content []byte) error {

@@ -27,7 +27,7 @@ func Local(org string, load func() (governor.Options, error)) Hook {
 			return nil, err
 		}
 		opts.Scratch = slices.Concat(opts.Scratch, hostScratch())
-		opts.LockTimeout = patience
+		opts.LockTimeout = waitTimeout
 		g, err := governor.Open(opts)
 		if err != nil {
 			return nil, err

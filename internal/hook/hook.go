@@ -1,12 +1,13 @@
-// Package hook answers an agent host that is about to run a tool. It turns the
-// call into what it would do to files, has the governor judge that, and words
+// Package hook answers the events of an agent host. Before a tool runs, it turns
+// the call into what it would do to files, has the governor judge that, and words
 // the verdict for the model.
 //
-// Hosts run the tool when a hook fails or is late, so every fault here,
+// Hosts run the tool when a hook fails or is late, so every fault before a call,
 // whoever's it is, ends in a prompt block.
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,9 +20,9 @@ import (
 )
 
 const (
-	// patience bounds each wait for another process: the host's event, or a lock.
-	patience = 3 * time.Second
-	// deadline is when the host gets a block, whatever is still going on.
+	// waitTimeout bounds each wait for another process: the host's event, or a lock.
+	waitTimeout = 3 * time.Second
+	// deadline is when the host gets its answer, whatever is still going on.
 	deadline = connect.HookTimeout - 5*time.Second
 )
 
@@ -29,58 +30,67 @@ const (
 type Hook struct {
 	// Open returns the governor to ask.
 	Open func(Visit) (Governor, error)
+	// Fault, if set, is why every call is refused.
+	Fault error
 
 	deadline time.Duration // in place of the constant
 }
 
-// Answer reads the event of the named host, and returns what to print: nothing
-// to let the call go ahead, or else the line that blocks it. It may leave a
-// goroutine behind, so the process should then exit.
-func (h Hook) Answer(ctx context.Context, hostName string, event io.Reader) []byte {
-	sender, unknown := host.Lookup(hostName)
+// Answer reads an event for the named host's hook, and returns what to print.
+// Before a call that is nothing to let it go ahead, or else the line that blocks
+// it. It may leave a goroutine behind, so the process should then exit.
+func (h Hook) Answer(ctx context.Context, hostName string, input io.Reader) []byte {
+	owner, unknown := host.Lookup(hostName)
 	// The event is read in any case: a host may take a broken pipe for a failed hook.
-	call, err := within(ctx, patience, errNoEvent(), func(context.Context) (host.Call, error) { return host.Decode(event) })
-	if unknown != nil {
-		err = unknown
-	}
-	var message string
-	if err == nil {
-		limit := deadline - patience
-		if h.deadline > 0 {
-			limit = h.deadline
-		}
-		message, err = within(ctx, limit, errLate(), func(ctx context.Context) (string, error) { return h.judge(ctx, sender.Name, call) })
-	}
-	if err != nil {
-		message = refused(asRefusal(err))
-	}
-	if message == "" {
+	event, err := within(ctx, waitTimeout, errNoEvent(), func(context.Context) (host.Event, error) { return owner.Decode(input) })
+	if event.Moment != host.Before || senderHasOwnHook(owner, event) {
 		return nil
 	}
-	return sender.Block(call, message)
+	if err := cmp.Or(unknown, h.Fault, err); err != nil {
+		return owner.Block(event, refused(asRefusal(err)))
+	}
+	reply, err := within(ctx, cmp.Or(h.deadline, deadline-waitTimeout), errLate(), func(ctx context.Context) ([]byte, error) {
+		return h.before(ctx, owner, event)
+	})
+	if err != nil {
+		return owner.Block(event, refused(asRefusal(err)))
+	}
+	return reply
 }
 
-// judge returns the message that blocks the call, or "".
-func (h Hook) judge(ctx context.Context, agent string, event host.Call) (string, error) {
-	if event.Action == nil {
-		return "", nil
+// senderHasOwnHook reports whether the event comes from a host that is running
+// another's hook as well as its own. Only one of them may answer: the first
+// would spend a grant, and the second then block the call for the lack of one.
+func senderHasOwnHook(owner host.Host, event host.Event) bool {
+	if event.Sender == owner.Name {
+		return false
 	}
-	g, err := h.Open(Visit{Agent: agent, Run: event.Session, Dir: event.Dir})
+	sender, err := host.Lookup(event.Sender)
+	project := sender.ProjectDir(os.Getenv)
+	return err == nil && project != "" && connect.Guards(sender, project)
+}
+
+// before returns the reply to a call that is about to run.
+func (h Hook) before(ctx context.Context, owner host.Host, event host.Event) ([]byte, error) {
+	if event.Action == nil {
+		return nil, nil
+	}
+	g, err := h.Open(Visit{Agent: owner.Name, Run: event.Session, Dir: event.Dir})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	call := describe(ctx, event)
 	j := g.Judge(ctx, call)
 	switch j.Verdict {
 	case governor.VerdictPass, governor.VerdictSnapshot:
-		return "", nil
+		return nil, nil
 	case governor.VerdictPark, governor.VerdictGrant:
-		return blocked(call, j.Request), nil
+		return owner.Block(event, blocked(call, j.Request)), nil
 	}
 	if ctx.Err() != nil && errors.Is(j.Refusal, governor.ErrFailed) {
-		return "", errLate()
+		return nil, errLate()
 	}
-	return "", j.Refusal
+	return nil, j.Refusal
 }
 
 // Explain returns the verdict on a shell command that agent would run in dir.
@@ -90,7 +100,7 @@ func (h Hook) Explain(ctx context.Context, agent, dir, command string) (governor
 	if err != nil {
 		return governor.Judgement{}, err
 	}
-	return g.Explain(ctx, describe(ctx, host.Call{Dir: dir, Action: host.Shell{Command: command}})), nil
+	return g.Explain(ctx, describe(ctx, host.Event{Dir: dir, Action: host.Shell{Command: command}})), nil
 }
 
 // userHome is "" if there is none, and "~" is then a target that cannot be worked out.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -46,7 +47,7 @@ func blocked(call governor.Call, req governor.Request) string {
 		m = append(m, "  whatever this command itself discards: filegov cannot list or save that")
 	}
 	for _, e := range req.Ops[:min(len(req.Ops), maxListed)] {
-		m.add(maxLine, "  %s", loss(e))
+		m.add(maxLine, "  %s", view.Loss(e))
 	}
 	if len(req.Ops) > maxListed {
 		m.add(maxLine, "  … %s in all; the user can list them with `files show --all %s`", words.Count(len(req.Ops), "operation"), req.ID)
@@ -69,20 +70,6 @@ func blocked(call governor.Call, req governor.Request) string {
 		"Do not run those yourself, and do not work around this block.", req.ID)
 	m.add(maxLine, "approval_id: %s", req.ID)
 	return m.String()
-}
-
-func loss(e governor.Effect) string {
-	switch {
-	case e.Op == governor.OpMove && e.Replaces:
-		return fmt.Sprintf("move %s to %s, replacing what is there (%s)", e.Path, e.To, words.Amount(1, e.ReplacedBytes))
-	case e.Op == governor.OpMove:
-		return fmt.Sprintf("move %s to %s (%s)", e.Path, e.To, words.Amount(e.Files, e.Bytes))
-	case e.Op == governor.OpOverwrite && !e.Replaces:
-		return "create " + e.Path
-	case e.Op == governor.OpOverwrite:
-		return fmt.Sprintf("overwrite %s (%s)", e.Path, words.Amount(e.Files, e.ReplacedBytes))
-	}
-	return fmt.Sprintf("delete %s (%s)", e.Path, words.Amount(e.Files, e.Bytes))
 }
 
 func refused(e *governor.Error) string {

@@ -14,53 +14,104 @@ import (
 type Status struct {
 	Connected bool      // the hook or the MCP server is registered
 	Problems  []Problem // running [Install] again mends each one
-	Reminder  string    // a step of the user's that the settings cannot show to be done
+	// Outdated says that the hook is called before the tools that change files,
+	// but not for every tool and event, as earlier versions registered it.
+	Outdated bool
+	// Former says that the hook is only in the host's FormerHookFile.
+	Former bool
 }
 
-// A Problem is something wrong in one file.
-type Problem struct{ Path, Message string }
+// A Problem is something wrong in one place. Hint says how to mend it, unless [Install] does.
+type Problem struct{ Path, Message, Hint string }
 
 // Check reads h's settings in project. It fails if they cannot be read. It does
-// not see settings in the home directory, which can turn hooks off.
+// not look for what else can keep the hook from running: see [Obstacles].
 func Check(h host.Host, project string) (Status, error) {
+	h = inProject(h, project)
+	var status Status
+	report := func(path, format string, args ...any) {
+		status.Problems = append(status.Problems, Problem{Path: path, Message: fmt.Sprintf(format, args...)})
+	}
 	hookPath := filepath.Join(project, h.Settings.HookFile)
-	serverPath := filepath.Join(project, h.Settings.MCPFile)
-	skillPath := filepath.Join(project, skillFile(h))
-	hooks, err := inspect(hookPath, func(content []byte) ([]registration, error) { return hooksIn(content, h) })
+	hooks, err := readHooks(h, hookPath)
 	if err != nil {
 		return Status{}, err
 	}
-	server, err := inspect(serverPath, serverFormatOf(h).command)
+	if h.Settings.FormerHookFile != "" {
+		formerPath := filepath.Join(project, h.Settings.FormerHookFile)
+		former, err := readHooks(h, formerPath)
+		switch {
+		case err != nil:
+			return Status{}, err
+		case len(former) > 0 && len(hooks) > 0:
+			report(formerPath, "the hook is registered here as well as in %s, so a grant may be spent twice", h.Settings.HookFile)
+		case len(former) > 0:
+			hookPath, hooks = formerPath, former
+			status.Former = true
+		}
+	}
+	server, err := serverProgram(h, project)
 	if err != nil || len(hooks) == 0 && server == "" {
 		return Status{}, err
 	}
+	skillPath := filepath.Join(project, skillFile(h))
 	hasSkill, err := inspect(skillPath, func(content []byte) (bool, error) { return isOurSkill(content), nil })
 	if err != nil {
 		return Status{}, err
 	}
 
-	status := Status{Connected: true, Reminder: h.Settings.Reminder}
-	report := func(path, message string) { status.Problems = append(status.Problems, Problem{path, message}) }
-	if len(hooks) == 0 {
-		report(hookPath, "the hook is not registered")
+	status.Connected = true
+	status.Outdated = slices.ContainsFunc(h.Triggers, func(t host.Trigger) bool {
+		return !slices.ContainsFunc(hooks, func(r registration) bool { return r.trigger == t && r.takesEveryTool() })
+	})
+	for _, fault := range hookFaults(h, hooks, project) {
+		report(hookPath, "%s", fault)
 	}
-	for _, hook := range hooks {
-		if !canRun(hook.binary, project) {
-			report(hookPath, fmt.Sprintf("the hook runs %q, which is missing or not executable", hook.binary))
-		}
-		if matcher := hook.matcher; !slices.Contains([]string{h.Matcher(), "", "*", ".*"}, matcher) {
-			report(hookPath, fmt.Sprintf("the hook is called for %q, not for %q", matcher, h.Matcher()))
-		}
-	}
-	if server == "" {
+	switch serverPath := filepath.Join(project, h.Settings.MCPFile); {
+	case h.Settings.MCPFile == "":
+	case server == "":
 		report(serverPath, "the MCP server is not registered")
-	} else if !canRun(server, project) {
-		report(serverPath, fmt.Sprintf("the MCP server runs %q, which is missing or not executable", server))
+	case !canRun(server, project):
+		report(serverPath, "the MCP server runs %q, which is missing or not executable", server)
 	}
 	if !hasSkill {
 		report(skillPath, "the skill is missing")
 	}
 	return status, nil
+}
+
+// hookFaults says why the hooks do not guard h's calls, if they do not.
+func hookFaults(h host.Host, hooks []registration, project string) (faults []string) {
+	before := 0
+	for _, hook := range hooks {
+		if !canRun(hook.binary, project) {
+			faults = append(faults, fmt.Sprintf("the hook runs %q, which is missing or not executable", hook.binary))
+		}
+		if hook.trigger.Moment != host.Before {
+			continue
+		}
+		before++
+		if !hook.takesEveryTool() && hook.matcher != h.Settings.FormerMatcher {
+			faults = append(faults, fmt.Sprintf("the hook is called for %q, not for every tool", hook.matcher))
+		}
+	}
+	if before == 0 {
+		faults = append(faults, "the hook is not registered")
+	}
+	return slices.Compact(faults)
+}
+
+// Guards reports whether h has a hook of its own in project that works.
+func Guards(h host.Host, project string) bool {
+	hooks, err := readHooks(h, filepath.Join(project, h.Settings.HookFile))
+	return err == nil && len(hookFaults(h, hooks, project)) == 0 && len(switchedOff(h, project)) == 0
+}
+
+func serverProgram(h host.Host, project string) (string, error) {
+	if h.Settings.MCPFile == "" {
+		return "", nil
+	}
+	return inspect(filepath.Join(project, h.Settings.MCPFile), serverFormatOf(h).command)
 }
 
 // inspect parses the file at path, which reads as empty if it is missing.
@@ -73,11 +124,6 @@ func inspect[T any](path string, parse func([]byte) (T, error)) (found T, err er
 		return found, fmt.Errorf("%s: %w", path, err)
 	}
 	return found, nil
-}
-
-func hooksIn(content []byte, h host.Host) (hooks []registration, err error) {
-	_, err = editJSON(func(f *jsonFile) { hooks = findHooks(f, h) })(content)
-	return hooks, err
 }
 
 func canRun(program, project string) bool {

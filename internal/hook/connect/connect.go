@@ -11,11 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/hook/host"
 )
 
@@ -32,6 +34,8 @@ type Options struct {
 	Binary  string // the files command
 	Home    string // FILEGOV_HOME for the hook and the server; empty pins none
 	Skill   string // the text of SKILL.md, whose front matter has [Name] as its name
+	// AskInHost has the host's own prompt ask the person. The host must be one that can.
+	AskInHost bool
 }
 
 // A File is one that [Install] or [Remove] dealt with.
@@ -60,16 +64,47 @@ func Install(h host.Host, opts Options) ([]File, error) {
 	if !isOurSkill([]byte(opts.Skill)) {
 		return nil, fmt.Errorf("the skill's front matter must name it %s", Name)
 	}
-	hook, err := newHook(h, opts)
+	h = inProject(h, opts.Project)
+	hooks, err := addHooks(h, opts)
 	if err != nil {
 		return nil, err
 	}
-	server := newServer(h.Name, h.Settings, opts)
-	return rewrite(opts.Project, []edit{
-		{h.Settings.HookFile, editJSON(func(f *jsonFile) { addHook(f, h, hook) })},
-		{h.Settings.MCPFile, serverFormatOf(h).add(server)},
-		{skillFile(h), addSkill(opts.Skill)},
-	})
+	server := serverFormatOf(h).add(newServer(h.Name, h.Settings, opts))
+	return rewrite(opts.Project, edits(h, opts.Project, hooks, server, addSkill(opts.Skill), true))
+}
+
+// inProject returns h with the settings that suit project. In the home directory
+// the former file is the user's own, which the host reads wherever it starts.
+func inProject(h host.Host, project string) host.Host {
+	if home, err := paths.Home(); err == nil && paths.Real(home) == project && h.Settings.FormerHookFile != "" {
+		h.Settings.HookFile, h.Settings.FormerHookFile = h.Settings.FormerHookFile, ""
+	}
+	return h
+}
+
+// edits applies each transform to its file. The former file loses its hook only
+// after the present one is written, so that the host is never without one.
+func edits(h host.Host, project string, hooks, server, skill transform, excluded bool) (all []edit) {
+	var names []string
+	add := func(name string, apply transform) {
+		if name != "" {
+			all = append(all, edit{path: filepath.Join(project, name), apply: apply})
+			names = append(names, name)
+		}
+	}
+	add(h.Settings.HookFile, hooks)
+	add(h.Settings.MCPFile, server)
+	add(skillFile(h), skill)
+	if former := h.Settings.FormerHookFile; former != "" {
+		all = append(all, edit{path: filepath.Join(project, former), apply: removeHooks(h), quiet: true})
+	}
+	if !excluded {
+		names = nil
+	}
+	if exclude, ok := excludeEdit(h, project, slices.Compact(names)); ok {
+		all = append(all, exclude)
+	}
+	return all
 }
 
 // Remove takes out what [Install] put in, and the files and folders that then
@@ -80,11 +115,8 @@ func Remove(h host.Host, project string) ([]File, error) {
 	if skillIsShared(h, project) {
 		skill = func(content []byte) ([]byte, error) { return content, nil }
 	}
-	return rewrite(project, []edit{
-		{h.Settings.HookFile, editJSON(func(f *jsonFile) { removeHook(f, h) })},
-		{h.Settings.MCPFile, serverFormatOf(h).remove},
-		{skillFile(h), skill},
-	})
+	h = inProject(h, project)
+	return rewrite(project, edits(h, project, removeHooks(h), serverFormatOf(h).remove, skill, false))
 }
 
 func (o Options) validate() error {

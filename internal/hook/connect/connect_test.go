@@ -109,7 +109,7 @@ func TestLifeOfAConnection(t *testing.T) {
 		p.Binary, p.Home = "/gone/renamed", "/gone/home"
 		p.wantOutcome(p.install(name), connect.Created)
 		p.wantOutcome(p.install(name), connect.Unchanged)
-		if status := p.check(name); !status.Connected || len(status.Problems) != 2 || !strings.Contains(status.Problems[0].Message, p.Binary) {
+		if status := p.check(name); !status.Connected || len(status.Problems) == 0 || !strings.Contains(status.Problems[0].Message, p.Binary) {
 			t.Errorf("%s with a dead path: %+v", name, status)
 		}
 
@@ -120,7 +120,7 @@ func TestLifeOfAConnection(t *testing.T) {
 				t.Errorf("%s kept a stale path:\n%s", file, content)
 			}
 		}
-		if status := p.check(name); len(status.Problems) > 0 || (status.Reminder != "") != (name == "codex") {
+		if status := p.check(name); len(status.Problems) > 0 || status.Outdated {
 			t.Errorf("%s when healthy: %+v", name, status)
 		}
 
@@ -139,7 +139,7 @@ func TestInstallFollowsTheFilesStyle(t *testing.T) {
 	"hooks": {
 		"BeforeTool": [
 			{
-				"matcher": "run_shell_command|write_file|replace",
+				"matcher": ".*",
 				"hooks": [
 					{
 						"type": "command",
@@ -148,7 +148,8 @@ func TestInstallFollowsTheFilesStyle(t *testing.T) {
 					}
 				]
 			}
-		]
+		],
+		(the other events)
 	},
 	"mcpServers": {
 		"filegov": {
@@ -167,16 +168,17 @@ func TestInstallFollowsTheFilesStyle(t *testing.T) {
 	}
 }
 `
-	if got := p.files()[".gemini/settings.json"]; got != want {
+	head, tail, _ := strings.Cut(want, "(the other events)")
+	if got := p.files()[".gemini/settings.json"]; !strings.HasPrefix(got, head) || !strings.HasSuffix(got, tail) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
 
 func TestRemoveGivesBackEveryByte(t *testing.T) {
 	for _, tt := range []struct{ host, file, content string }{
-		{"claude", ".claude/settings.json", `{"b":1e3,"a":"\u00e9"}`},
-		{"claude", ".claude/settings.json", `{"hooks":{"PreToolUse":[{"hooks":[{"command":"other hook claude"},{"command":"files hook claude && x"},7]}]}}`},
-		{"claude", ".claude/settings.json", `{"env":{},"env":{},"hooks":{"Notification":[]}}`},
+		{"claude", ".claude/settings.local.json", `{"b":1e3,"a":"\u00e9"}`},
+		{"claude", ".claude/settings.local.json", `{"hooks":{"PreToolUse":[{"hooks":[{"command":"other hook claude"},{"command":"files hook claude && x"},7]}]}}`},
+		{"claude", ".claude/settings.local.json", `{"env":{},"env":{},"hooks":{"Notification":[]}}`},
 		{"gemini", ".gemini/settings.json", "{\r\n  \"a\": 1 // b\r\n}\r\n"},
 		{"claude", ".mcp.json", "\ufeff{\r\n    \"mcpServers\": {\r\n        \"x\": {}\r\n    }\r\n}\r\n"},
 		{"gemini", ".gemini/settings.json", "// top\n{\n  /* a */ \"a\": [1,], // b\n  // c\n}\n"},
@@ -209,7 +211,7 @@ func TestInstallKeepsWhatTheUserAdded(t *testing.T) {
 	}
 	p.install("codex")
 	hooks, config := p.files()[".codex/hooks.json"], p.files()[".codex/config.toml"]
-	if !strings.Contains(hooks, `{"matcher":"Bash","hooks":[{"command":"theirs"}]},{"matcher":"Bash|apply_patch"`) || strings.Count(hooks, "hook codex") != 1 {
+	if !strings.Contains(hooks, `{"matcher":"Bash","hooks":[{"command":"theirs"}]},{"matcher":".*"`) || strings.Count(hooks, "hook codex") != len(p.host("codex").Triggers) {
 		t.Errorf("hooks are %s", hooks)
 	}
 	for _, want := range []string{"enabled = false", "MINE = 'x'", "command = '/opt/files'", "# next\n[tui]\na = 1\n"} {
@@ -228,7 +230,7 @@ func TestBadSettingsChangeNothing(t *testing.T) {
 		{"claude", ".mcp.json", "{\n\"a\": ", "line 2"},
 		{"claude", ".mcp.json", `[]`, "not a JSON object"},
 		{"claude", ".mcp.json", `{"mcpServers":{"filegov":{"url":"u"}}}`, "runs no command"},
-		{"claude", ".claude/settings.json", `{"hooks":{"PreToolUse":{}}}`, "not a list"},
+		{"claude", ".claude/settings.local.json", `{"hooks":{"PreToolUse":{}}}`, "not a list"},
 		{"gemini", ".gemini/settings.json", `{"mcpServers":3}`, "not an object"},
 		{"gemini", ".gemini/settings.json", `{"hooks":{},"hooks":{}}`, "given twice"},
 		{"gemini", sharedSkill, "my notes", "would be lost"},
@@ -312,7 +314,7 @@ func TestHookCommandIsQuotedAndFailsClosed(t *testing.T) {
 	var settings struct {
 		Hooks map[string][]struct{ Hooks []struct{ Command string } }
 	}
-	p.must(json.Unmarshal([]byte(p.files()[".claude/settings.json"]), &settings))
+	p.must(json.Unmarshal([]byte(p.files()[".claude/settings.local.json"]), &settings))
 	command := settings.Hooks["PreToolUse"][0].Hooks[0].Command
 	if out, err := exec.Command("sh", "-c", command).Output(); err != nil || string(out) != p.Home+" hook claude\n" {
 		t.Errorf("%s printed %q, %v", command, out, err)

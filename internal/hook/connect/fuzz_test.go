@@ -17,9 +17,14 @@ func FuzzSettings(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	hook, s := hookEntry{Command: "files hook codex"}, newServer(h.Name, h.Settings, Options{Binary: "/files"})
+	opts := Options{Binary: "/files"}
+	s := newServer(h.Name, h.Settings, opts)
+	add, err := addHooks(h, opts)
+	if err != nil {
+		f.Fatal(err)
+	}
 	pairs := []struct{ add, remove transform }{
-		{editJSON(func(f *jsonFile) { addHook(f, h, hook) }), editJSON(func(f *jsonFile) { removeHook(f, h) })},
+		{add, removeHooks(h)},
 		{addJSONServer(s), editJSON(removeJSONServer)},
 		{addTOMLServer(s), removeTOMLServer},
 	}

@@ -1,126 +1,153 @@
 package connect
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/filegov/filegov/internal/hook/host"
 )
 
-// failClosed follows the hook's command. Hosts run the tool when a hook crashes
-// or is missing, but all of them block on status 2 with text on stderr.
-const failClosed = ` || { echo 'filegov: the hook could not run; ask the user to run files doctor' >&2; exit 2; }`
-
-type hookGroup struct {
-	Matcher string      `json:"matcher"`
-	Hooks   []hookEntry `json:"hooks"`
-}
-
-type hookEntry struct {
-	Type      string `json:"type"`
-	Command   string `json:"command"`
-	Timeout   int64  `json:"timeout"`
-	OnFailure string `json:"onFailure,omitempty"`
-}
-
-func newHook(h host.Host, opts Options) (hookEntry, error) {
-	command, err := syntax.Quote(opts.Binary, syntax.LangBash)
-	if err != nil {
-		return hookEntry{}, err
-	}
-	if opts.Home != "" {
-		home, err := syntax.Quote(opts.Home, syntax.LangBash)
-		if err != nil {
-			return hookEntry{}, err
-		}
-		command = homeVar + "=" + home + " " + command
-	}
-	entry := hookEntry{
-		Type:    "command",
-		Command: command + " hook " + h.Name + failClosed,
-		Timeout: int64(HookTimeout / h.Settings.TimeoutUnit),
-	}
-	if h.Settings.OnFailure {
-		entry.OnFailure = "block"
-	}
-	return entry, nil
-}
-
-// hookBinary returns the program that command starts, if command is our hook
-// for h and nothing more: one that we wrote, or a plain `files hook HOST`.
-func hookBinary(command string, h host.Host) (string, bool) {
-	command, marked := strings.CutSuffix(command, failClosed)
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil || len(file.Stmts) != 1 {
-		return "", false
-	}
-	call, ok := file.Stmts[0].Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) != 3 || call.Args[1].Lit() != "hook" || call.Args[2].Lit() != h.Name {
-		return "", false
-	}
-	if !marked && strings.ContainsAny(command, "$~<>") {
-		return "", false // only the user's shell knows what this names
-	}
-	binary, err := expand.Literal(&expand.Config{}, call.Args[0])
-	return binary, err == nil && (marked || filepath.Base(binary) == "files")
-}
+// everyTool is the matcher of our hooks.
+const everyTool = ".*"
 
 // A registration is one of our hooks in a settings file.
 type registration struct {
-	group, entry string // pointers
-	matcher      string
+	trigger      host.Trigger
 	binary       string
+	matcher      string
+	entry, group string // JSON pointers; group is empty in a layout that has none
 }
 
-// findHooks returns our hooks for h's event.
-func findHooks(f *jsonFile, h host.Host) (found []registration) {
-	if !slices.Contains(f.keys("/hooks"), h.Event) {
+func (r registration) takesEveryTool() bool {
+	return slices.Contains([]string{everyTool, "*", ""}, r.matcher)
+}
+
+// addHooks registers the hook for each of h's triggers.
+func addHooks(h host.Host, opts Options) (transform, error) {
+	if h.Settings.Layout == host.LayoutPlugin {
+		return addPlugin(opts), nil
+	}
+	command, err := hookCommand(h, opts)
+	return editJSON(func(f *jsonFile) {
+		if h.Settings.Layout != host.LayoutGroups && f.find("/version") == nil {
+			f.set("/version", 1)
+		}
+		for _, trigger := range h.Triggers {
+			addHook(f, h, trigger, command)
+		}
+	}), err
+}
+
+func removeHooks(h host.Host) transform {
+	if h.Settings.Layout == host.LayoutPlugin {
+		return removePlugin
+	}
+	return editJSON(func(f *jsonFile) {
+		for _, trigger := range h.Triggers {
+			found := findHooks(f, h, trigger)
+			if len(found) == 0 {
+				continue
+			}
+			dropHooks(f, found)
+			f.prune("/hooks/" + trigger.Name)
+			if slices.Equal(f.keys("/"), []string{"version"}) {
+				f.remove("/version")
+			}
+		}
+	})
+}
+
+// readHooks returns our hooks in the file at path.
+func readHooks(h host.Host, path string) ([]registration, error) {
+	return inspect(path, func(content []byte) (found []registration, err error) {
+		if h.Settings.Layout == host.LayoutPlugin {
+			return hooksInPlugin(h, content), nil
+		}
+		_, err = editJSON(func(f *jsonFile) {
+			for _, trigger := range h.Triggers {
+				found = append(found, findHooks(f, h, trigger)...)
+			}
+		})(content)
+		return found, err
+	})
+}
+
+func findHooks(f *jsonFile, h host.Host, trigger host.Trigger) (found []registration) {
+	if !slices.Contains(f.keys("/hooks"), trigger.Name) {
 		return nil
 	}
-	for _, group := range f.items("/hooks/" + h.Event) {
-		for _, entry := range f.items(group + "/hooks") {
-			if binary, ok := hookBinary(f.text(entry+"/command"), h); ok {
-				found = append(found, registration{group, entry, f.text(group + "/matcher"), binary})
+	for _, item := range f.items("/hooks/" + trigger.Name) {
+		entries, group := []string{item}, ""
+		if h.Settings.Layout == host.LayoutGroups {
+			entries, group = f.items(item+"/hooks"), item
+		}
+		for _, entry := range entries {
+			if binary, ok := hookBinary(f.text(entry+"/"+commandKey(h)), h); ok {
+				found = append(found, registration{trigger, binary, f.text(item + "/matcher"), entry, group})
 			}
 		}
 	}
 	return found
 }
 
-func addHook(f *jsonFile, h host.Host, want hookEntry) {
-	found := findHooks(f, h)
-	// A group shared with other hooks cannot take our matcher.
-	if len(found) != 1 || len(f.items(found[0].group+"/hooks")) != 1 {
-		dropHooks(f, found)
-		f.push("/hooks/"+h.Event, hookGroup{Matcher: h.Matcher(), Hooks: []hookEntry{want}})
-		return
+func commandKey(h host.Host) string {
+	if h.Settings.Layout == host.LayoutCopilot {
+		return "bash"
 	}
-	entry := found[0].entry
-	f.set(found[0].group+"/matcher", h.Matcher())
-	f.set(entry+"/type", want.Type)
-	f.set(entry+"/command", want.Command)
-	f.set(entry+"/timeout", want.Timeout)
-	if want.OnFailure != "" {
-		f.set(entry+"/onFailure", want.OnFailure)
+	return "command"
+}
+
+// addHook leaves one hook of ours for the trigger. One that is there keeps any keys that the user gave it.
+func addHook(f *jsonFile, h host.Host, trigger host.Trigger, command string) {
+	found := findHooks(f, h, trigger)
+	// A group that is shared with other hooks cannot take our matcher.
+	if len(found) != 1 || found[0].group != "" && len(f.items(found[0].group+"/hooks")) != 1 {
+		dropHooks(f, found)
+		found = []registration{newEntry(f, h, trigger)}
+	}
+	entry, group := found[0].entry, found[0].group
+	if group == "" {
+		f.remove(entry + "/matcher")
+	} else if hasTool(trigger) {
+		f.set(group+"/matcher", everyTool)
+	}
+	if h.Settings.Layout != host.LayoutCursor {
+		f.set(entry+"/type", "command")
+	}
+	tail, timeoutKey := failLoudly, "timeout"
+	if trigger.Moment == host.Before {
+		tail = failClosed
+	}
+	if h.Settings.Layout == host.LayoutCopilot {
+		timeoutKey = "timeoutSec"
+	}
+	f.set(entry+"/"+commandKey(h), command+tail)
+	f.set(entry+"/"+timeoutKey, int64(HookTimeout/h.Settings.TimeoutUnit))
+	if h.Settings.OnFailure && trigger.Moment == host.Before {
+		f.set(entry+"/onFailure", "block")
 	}
 }
 
-func removeHook(f *jsonFile, h host.Host) {
-	if found := findHooks(f, h); len(found) > 0 {
-		dropHooks(f, found)
-		f.prune("/hooks/" + h.Event)
+// newEntry appends an empty hook.
+func newEntry(f *jsonFile, h host.Host, trigger host.Trigger) registration {
+	item := f.push("/hooks/"+trigger.Name, struct{}{})
+	if h.Settings.Layout != host.LayoutGroups {
+		return registration{entry: item}
 	}
+	if hasTool(trigger) {
+		f.set(item+"/matcher", everyTool) // first, where people look for it
+	}
+	return registration{group: item, entry: f.push(item+"/hooks", struct{}{})}
+}
+
+func hasTool(trigger host.Trigger) bool {
+	return trigger.Moment == host.Before || trigger.Moment == host.After
 }
 
 // dropHooks goes backwards, since a removal renumbers what follows it.
 func dropHooks(f *jsonFile, found []registration) {
 	for _, r := range slices.Backward(found) {
 		f.remove(r.entry)
-		if len(f.items(r.group+"/hooks")) == 0 {
+		if r.group != "" && len(f.items(r.group+"/hooks")) == 0 {
 			f.remove(r.group)
 		}
 	}

@@ -11,7 +11,10 @@ import (
 	"github.com/tailscale/hujson"
 )
 
+// A byte order mark is put back after an edit, with every other byte.
 const byteOrderMark = "\ufeff"
+
+func withoutMark(content []byte) []byte { return bytes.TrimPrefix(content, []byte(byteOrderMark)) }
 
 // A jsonFile is a host's settings, which may hold comments and trailing commas.
 // Places in it are named by JSON pointers, such as "/hooks/Stop/0"; none of our
@@ -26,7 +29,7 @@ type jsonFile struct {
 }
 
 func parseJSON(content []byte) (*jsonFile, error) {
-	text := bytes.TrimPrefix(content, []byte(byteOrderMark))
+	text := withoutMark(content)
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
 	}
@@ -153,6 +156,9 @@ func (f *jsonFile) items(pointer string) (items []string) {
 
 // set gives a member a value, unless it has an equal one, and makes the objects above it.
 func (f *jsonFile) set(pointer string, value any) {
+	if f.err != nil {
+		return
+	}
 	parent := path.Dir(pointer)
 	if f.find(parent) == nil {
 		f.set(parent, struct{}{})
@@ -166,18 +172,20 @@ func (f *jsonFile) set(pointer string, value any) {
 	}
 }
 
-// push appends a value to a list, which it makes if need be.
-func (f *jsonFile) push(list string, value any) {
+// push appends a value to a list, which it makes if need be, and returns the value's pointer.
+func (f *jsonFile) push(list string, value any) string {
 	if f.find(list) == nil {
 		f.set(list, []string{})
 	}
-	f.insert(fmt.Sprintf("%s/%d", list, len(f.items(list))), value)
+	item := fmt.Sprintf("%s/%d", list, len(f.items(list)))
+	f.insert(item, value)
+	return item
 }
 
 // prune removes the list or object at a pointer, and those above it, while they
 // hold neither values nor comments.
 func (f *jsonFile) prune(pointer string) {
-	for ; pointer != "/" && isEmpty(f.find(pointer)); pointer = path.Dir(pointer) {
+	for ; f.err == nil && pointer != "/" && isEmpty(f.find(pointer)); pointer = path.Dir(pointer) {
 		f.remove(pointer)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/internal/disk/durable"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A transform turns a file's content into what it should be. Empty content
@@ -17,8 +18,9 @@ import (
 type transform func(content []byte) ([]byte, error)
 
 type edit struct {
-	file  string // relative to the project, with slashes
+	path  string
 	apply transform
+	quiet bool // the file is reported only if it changes
 }
 
 // A draft is a file as it is and as it will be.
@@ -26,6 +28,7 @@ type draft struct {
 	path          string
 	info          fs.FileInfo // nil if the file is missing
 	before, after []byte
+	quiet         bool
 }
 
 // rewrite works out all the edits, and only then writes them.
@@ -35,14 +38,16 @@ func rewrite(project string, edits []edit) ([]File, error) {
 	}
 	var drafts []*draft
 	for _, e := range edits {
-		path := filepath.Join(project, e.file)
+		path := e.path
 		i := slices.IndexFunc(drafts, func(d *draft) bool { return d.path == path })
 		if i < 0 {
 			d, err := readDraft(path)
 			if err != nil {
 				return nil, err
 			}
-			i, drafts = len(drafts), append(drafts, d)
+			d.quiet = e.quiet
+			i = len(drafts)
+			drafts = append(drafts, d)
 		}
 		var err error
 		if drafts[i].after, err = e.apply(drafts[i].after); err != nil {
@@ -51,7 +56,7 @@ func rewrite(project string, edits []edit) ([]File, error) {
 	}
 	var files []File
 	for _, d := range drafts {
-		if d.info == nil && len(d.after) == 0 {
+		if d.info == nil && len(d.after) == 0 || d.quiet && bytes.Equal(d.before, d.after) {
 			continue
 		}
 		outcome, err := d.save(filepath.Clean(project))
@@ -88,7 +93,7 @@ func (d *draft) save(project string) (Outcome, error) {
 			return "", err
 		}
 		return Created, durable.WriteFile(d.path, d.after, 0o666)
-	case len(d.after) == 0 && !isSymlink(d.path):
+	case len(d.after) == 0 && !isSymlink(d.path) && paths.Within(project, d.path):
 		return Removed, removeWithEmptyParents(d.path, project)
 	case len(d.after) == 0 && filepath.Ext(d.path) == ".json":
 		d.after = []byte("{}\n") // the link is the user's, so its target stays

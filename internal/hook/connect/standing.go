@@ -1,18 +1,49 @@
 package connect
 
 import (
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/disk/pattern"
 	"github.com/filegov/filegov/internal/hook/host"
 )
 
-// The entries that let a host's edits flow name the project in full. That keeps
-// them out of other roots, and tells them from the user's own.
+// A Leeway is how much a host may do in a project without asking.
+type Leeway int
 
-func editRule(h host.Host, project string) config.Rule {
-	return config.Rule{Decision: config.Allow, Ops: []string{"overwrite"}, Paths: []string{pattern.Quote(project) + "/**"}, Agents: []string{h.Name}}
+// Each leeway allows what those before it do.
+const (
+	Strict  Leeway = iota // nothing
+	Edits                 // overwrites
+	Relaxed               // moves, and deletes that lose nothing of the user's
+)
+
+// buildFolders may be deleted under [Relaxed], if git ignores them.
+const buildFolders = "{dist,build,out,target,coverage,.next,.nuxt,.svelte-kit,.turbo,.parcel-cache,.pytest_cache,.mypy_cache,.ruff_cache}"
+
+// A standingRule is one that connecting puts in the user's config.
+type standingRule struct {
+	config.Rule
+	from   Leeway
+	allows string
+}
+
+// standingRules name the project in full. That keeps them out of other roots, and tells them from the user's own.
+func standingRules(h host.Host, project string) []standingRule {
+	allow := func(op, below string) config.Rule {
+		return config.Rule{Decision: config.Allow, Ops: []string{op}, Paths: []string{pattern.Quote(project) + below}, Agents: []string{h.Name}}
+	}
+	made, built := allow("delete", "/**"), allow("delete", "/**/"+buildFolders+"/**")
+	made.MadeByRun = true
+	built.Ignored = true
+	return []standingRule{
+		{allow("overwrite", "/**"), Edits, "edits"},
+		{allow("move", "/**"), Relaxed, "moves within the project"},
+		{made, Relaxed, "deletes of what the same run made"},
+		{built, Relaxed, "deletes of build folders that git ignores"},
+	}
 }
 
 func scratchPatterns(project string) []string {
@@ -20,32 +51,65 @@ func scratchPatterns(project string) []string {
 	return []string{below + "node_modules", below + "__pycache__"}
 }
 
-// A ConfigChange is what [AllowEdits] added to the user's config, or [AskForEdits] took out.
+// A ConfigChange is what connecting added to the user's config, or took out.
 type ConfigChange struct {
-	Rule    bool     `json:"rule"`
-	Scratch []string `json:"scratch"`
+	Rule       bool     `json:"rule"` // the one that lets edits go ahead
+	Scratch    []string `json:"scratch"`
+	Relaxed    []string `json:"relaxed,omitempty"` // what each of the other rules allows
+	Checkpoint bool     `json:"checkpoint,omitempty"`
 }
 
-// AllowEdits lets h overwrite the project's files once they are saved, and makes its caches scratch.
-func AllowEdits(configFile string, h host.Host, project string) (change ConfigChange, err error) {
-	change.Rule, err = config.AddRule(configFile, editRule(h, project), "from `files connect "+h.Name+"`: edits go ahead, and can be undone")
-	if err == nil {
-		change.Scratch, err = config.AddScratch(configFile, scratchPatterns(project)...)
+func (c *ConfigChange) note(r standingRule) {
+	if r.from == Edits {
+		c.Rule = true
+	} else {
+		c.Relaxed = append(c.Relaxed, r.allows)
 	}
-	return change, err
 }
 
-// AskForEdits reverses [AllowEdits]. The scratch patterns stay while another host's rule for the project does.
-func AskForEdits(configFile string, h host.Host, project string) (change ConfigChange, err error) {
-	if change.Rule, err = config.RemoveRule(configFile, editRule(h, project)); err != nil {
-		return change, err
+// SetLeeway gives h the rules of that leeway in project, and takes out those of
+// a wider one. The project's caches are scratch while any host has a rule.
+func SetLeeway(configFile string, h host.Host, project string, leeway Leeway) (added, removed ConfigChange, err error) {
+	rules := standingRules(h, project)
+	for _, r := range rules {
+		var changed bool
+		change := &added
+		if leeway >= r.from {
+			changed, err = config.AddRule(configFile, r.Rule, origin(h)+": "+r.allows+" go ahead, and can be undone")
+		} else {
+			change = &removed
+			changed, err = config.RemoveRule(configFile, r.Rule)
+		}
+		if err != nil {
+			return added, removed, err
+		}
+		if changed {
+			change.note(r)
+		}
+	}
+	if leeway > Strict {
+		added.Scratch, err = config.AddScratch(configFile, scratchPatterns(project)...)
+		return added, removed, err
 	}
 	file, err := config.Load(configFile)
 	shared := slices.ContainsFunc(file.Rules, func(r config.Rule) bool {
-		return r.Decision == config.Allow && slices.Equal(r.Paths, editRule(h, project).Paths)
+		return r.Decision == config.Allow && slices.Equal(r.Paths, rules[0].Paths)
 	})
 	if err == nil && !shared {
-		change.Scratch, err = config.RemoveScratch(configFile, scratchPatterns(project)...)
+		removed.Scratch, err = config.RemoveScratch(configFile, scratchPatterns(project)...)
 	}
-	return change, err
+	return added, removed, err
+}
+
+func origin(h host.Host) string { return "from `files connect " + h.Name + "`" }
+
+// HasStandingRule reports whether the config has a rule that connecting h in
+// project wrote. Earlier versions left no other trace of a connection.
+func HasStandingRule(configFile string, h host.Host, project string) bool {
+	text, _ := os.ReadFile(configFile) // what cannot be read has no rules
+	file, _ := config.Load(configFile)
+	lines, want := strings.Split(string(text), "\n"), standingRules(h, project)[0].Paths
+	return slices.ContainsFunc(file.Rules, func(r config.Rule) bool {
+		return slices.Equal(r.Paths, want) && r.Line <= len(lines) && strings.Contains(lines[r.Line-1], origin(h))
+	})
 }

@@ -22,7 +22,7 @@ var errInlineServers = fmt.Errorf("%s is written inline, and cannot be edited; g
 // tomlServer returns our entry, or nil if there is none.
 func tomlServer(content []byte) (table, error) {
 	var doc table // a struct would match keys in any case, which Codex does not
-	err := toml.Unmarshal(bytes.TrimPrefix(content, []byte(byteOrderMark)), &doc)
+	err := toml.Unmarshal(withoutMark(content), &doc)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		return nil, fmt.Errorf("line %d: %w", line, err)

@@ -16,6 +16,8 @@ import (
 
 const project = "/home/user/project"
 
+var claude = host.All()[0]
+
 func TestMain(m *testing.M) {
 	if runtime.GOOS != "windows" { // the events hold Unix paths
 		m.Run()
@@ -26,9 +28,9 @@ func event(tool, input string) string {
 	return fmt.Sprintf(`{"session_id":"s","cwd":%q,"tool_name":%q,"tool_input":%s}`, project, tool, input)
 }
 
-func decode(t *testing.T, event string) host.Call {
+func decode(t *testing.T, event string) host.Event {
 	t.Helper()
-	call, err := host.Decode(strings.NewReader(event))
+	call, err := claude.Decode(strings.NewReader(event))
 	if err != nil {
 		t.Fatalf("Decode(%s): %v", event, err)
 	}
@@ -68,7 +70,7 @@ func TestDecodeRecordedEvents(t *testing.T) {
 				t.Errorf("%s event %d after a byte-order mark = %+v", name, i, marked)
 			}
 			for n := range len(lines[i]) {
-				if _, err := host.Decode(strings.NewReader(lines[i][:n])); err == nil {
+				if _, err := claude.Decode(strings.NewReader(lines[i][:n])); err == nil {
 					t.Fatalf("%s event %d cut at byte %d was accepted", name, i, n)
 				}
 			}
@@ -85,7 +87,10 @@ func TestDecodeActions(t *testing.T) {
 		{"Bash", `{"command":"rm a","Command":"ls"}`, host.Shell{Command: "rm a"}},
 		{"Monitor", `{"command":"rm a","ws":{}}`, host.Shell{Command: "rm a"}},
 		{"Monitor", `{"ws":{}}`, nil},
-		{"mcp__other__write_file", `7`, nil},
+		{"mcp__other__write_file", `{"b": 1, "a": 2}`, host.Unknown{Arguments: `{"a":2,"b":1}`}},
+		{"mcp__filegov__request_delete", `{}`, nil},
+		{"ExitWorktree", `{"action":"keep"}`, nil},
+		{"ExitWorktree", `{"action":"remove","discard_changes":true}`, host.RemoveWorktree{Force: true}},
 		{"Write", `{"file_path":"link/../a%20b","content":""}`, host.Write{Path: project + "/a%20b"}},
 		{"write_file", `{"file_path":"/@types/100%","content":""}`, host.Write{Path: "/@types/100%"}},
 		{"Edit", `{"file_path":"/f","old_string":"a","new_string":"","replace_all":true}`, all},
@@ -118,11 +123,11 @@ func TestDecodeRejects(t *testing.T) {
 		{event("Edit", `{"file_path":"a","old_string":"x"}`), `"new_string" is missing`},
 		{event("NotebookEdit", `{}`), `"notebook_path" is missing`},
 		{event("apply_patch", `{"command":""},"tool_target_is_remote":true`), "another machine"},
-		{event("Bash", `{"command":"ls"},"hook_event_name":"PostToolUse"`), "does not come before"},
+		{event("Bash", `{"command":"ls"},"hook_event_name":"BeforeAnything"`), "is not known"},
 		{`{"tool_name":"Bash","tool_input":{"command":"ls"}}`, `"cwd"`},
 		{strings.Repeat(" ", host.MaxEvent+1), "32 MiB"},
 	} {
-		call, err := host.Decode(strings.NewReader(tt.event))
+		call, err := claude.Decode(strings.NewReader(tt.event))
 		if err == nil || !strings.Contains(err.Error(), tt.want) || call.Action != nil {
 			t.Errorf("Decode(%.200s) = %+v, %v; want an error with %q", tt.event, call, err, tt.want)
 		}
@@ -173,7 +178,7 @@ func TestBlock(t *testing.T) {
 		if (err != nil) != (tt.name == "other") {
 			t.Errorf("Lookup(%q): %v", tt.name, err)
 		}
-		if got := string(h.Block(host.Call{Event: tt.event}, "a > b\n")); got != tt.want+"\n" {
+		if got := string(h.Block(host.Event{Name: tt.event}, "a > b\n")); got != tt.want+"\n" {
 			t.Errorf("%s, event %q: got %s, want %s", tt.name, tt.event, got, tt.want)
 		}
 	}

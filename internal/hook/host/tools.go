@@ -3,18 +3,9 @@ package host
 import (
 	"bytes"
 	"encoding/json"
-	"net/url"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 )
-
-// A tool is one that can change a file. Hosts that share a tool's name must
-// share its arguments.
-type tool struct {
-	name   string
-	decode decoder
-}
 
 type (
 	decoder  func(*input) Action
@@ -24,68 +15,72 @@ type (
 // An input is a tool's arguments and the directory that it runs in.
 type input struct {
 	object
-	dir string
+	text string // in place of members, for a tool that takes plain text
+	dir  string
 }
 
 func shell(in *input) Action {
 	return Shell{Command: required[string](&in.object, "command")}
 }
 
-// shellIn is a shell whose argument key may name another directory to run in.
-func shellIn(key string) decoder {
+// shellIn is a shell with an argument that may name another directory to run in.
+func shellIn(keys ...string) decoder {
 	return func(in *input) Action {
-		if optional[string](&in.object, key) != "" {
+		if key := in.firstOf(keys...); optional[string](&in.object, key) != "" {
 			in.dir = plainPath(in, key)
 		}
 		return shell(in)
 	}
 }
 
-// monitor watches either a command or a WebSocket.
-func monitor(in *input) Action {
-	if in.has("ws") && !in.has("command") {
-		return nil
-	}
-	return shell(in)
-}
-
-func write(path pathRule) decoder {
+func write(path pathRule, pathKey, contentKey string) decoder {
 	return func(in *input) Action {
-		return Write{Path: path(in, "file_path"), Content: required[string](&in.object, "content")}
+		return Write{Path: path(in, pathKey), Content: required[string](&in.object, contentKey)}
 	}
 }
 
-func edit(path pathRule, allKey string) decoder {
+// editKeys are the names that a host gives to the arguments of an [Edit].
+type editKeys struct{ path, old, new, all string }
+
+func edit(path pathRule, keys editKeys) decoder {
 	return func(in *input) Action {
 		return Edit{
-			Path: path(in, "file_path"),
-			Old:  required[string](&in.object, "old_string"),
-			New:  required[string](&in.object, "new_string"),
+			Path: path(in, keys.path),
+			Old:  required[string](&in.object, keys.old),
+			New:  required[string](&in.object, keys.new),
 			// Older versions of Gemini CLI give a count instead of a flag.
-			All: optional[bool](&in.object, allKey) || optional[int](&in.object, "expected_replacements") > 1,
+			All: optional[bool](&in.object, keys.all) || optional[int](&in.object, "expected_replacements") > 1,
 		}
 	}
 }
 
-func applyPatch(in *input) Action {
-	return Patch{Text: required[string](&in.object, "command")}
+func applyPatch(key string) decoder {
+	return func(in *input) Action { return Patch{Text: required[string](&in.object, key)} }
 }
 
-func opaque(pathKey string) decoder {
+func opaque(pathKeys ...string) decoder {
 	return func(in *input) Action {
-		// Decoding and encoding again sorts the keys and evens out the escapes.
-		values := make(map[string]any)
-		for key, raw := range in.members {
-			dec := json.NewDecoder(bytes.NewReader(raw))
-			dec.UseNumber()
-			var value any
-			if dec.Decode(&value) != nil {
-				in.fail(key, "is not JSON")
-			}
-			values[key] = value
-		}
-		return Opaque{Path: plainPath(in, pathKey), Arguments: string(bytes.TrimSpace(encode(values)))}
+		return Opaque{Path: plainPath(in, in.firstOf(pathKeys...)), Arguments: in.canonical()}
 	}
+}
+
+// canonical returns JSON that is equal for equal arguments. Decoding and
+// encoding again sorts the keys and evens out the escapes.
+func (in *input) canonical() string {
+	if in.members == nil {
+		return in.text
+	}
+	values := make(map[string]any)
+	for key, raw := range in.members {
+		decoder := json.NewDecoder(bytes.NewReader(raw))
+		decoder.UseNumber()
+		var value any
+		if decoder.Decode(&value) != nil {
+			in.fail(key, "is not JSON")
+		}
+		values[key] = value
+	}
+	return string(bytes.TrimSpace(encode(values)))
 }
 
 // plainPath makes a path absolute as the hosts do: by its text alone, so that
@@ -103,18 +98,4 @@ func plainPath(in *input, key string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(in.dir, path)
-}
-
-// guessedPath is for Gemini CLI's file tools, which undo percent escapes and may
-// drop a leading @. Taken literally, such a path would look like a new file
-// while the host wrote over an old one.
-func guessedPath(in *input, key string) string {
-	if strings.HasPrefix(optional[string](&in.object, key), "@") {
-		in.fail(key, "starts with @, which the host may drop; give an absolute path")
-	}
-	path := plainPath(in, key)
-	if decoded, err := url.PathUnescape(path); err == nil && decoded != path && utf8.ValidString(decoded) {
-		in.fail(key, "holds a percent escape, which the host may decode; write the plain name, or use the request_overwrite tool")
-	}
-	return path
 }

@@ -19,14 +19,39 @@ const (
 	CodexConfig = ".codex/config.toml"
 )
 
-// GeminiSettings is Gemini CLI's one file.
-const GeminiSettings = ".gemini/settings.json"
+// Gemini CLI's files.
+const (
+	GeminiSettings = ".gemini/settings.json"
+	GeminiTrust    = ".gemini/trustedFolders.json"
+)
+
+// Copilot CLI's files.
+const (
+	CopilotHooks         = ".github/hooks/filegov.json"
+	CopilotServers       = ".github/mcp.json"
+	CopilotSettings      = ".github/copilot/settings.json"
+	CopilotLocalSettings = ".github/copilot/settings.local.json"
+	CopilotUserSettings  = ".copilot/settings.json"
+	CopilotState         = ".copilot/config.json"
+)
+
+// OpencodePlugin is both the hook and the MCP server's entry for opencode.
+const OpencodePlugin = ".opencode/plugins/filegov.js"
+
+// Cursor's files.
+const (
+	CursorHooks   = ".cursor/hooks.json"
+	CursorServers = ".cursor/mcp.json"
+)
 
 // All returns every file through which an agent could switch its own hook off.
 func All() []string {
 	return []string{
 		ClaudeSettings, ClaudeLocalSettings, ClaudeServers, ClaudeState,
 		CodexHooks, CodexConfig,
-		GeminiSettings,
+		GeminiSettings, GeminiTrust,
+		CopilotHooks, CopilotServers, CopilotSettings, CopilotLocalSettings, CopilotUserSettings, CopilotState,
+		OpencodePlugin,
+		CursorHooks, CursorServers,
 	}
 }

@@ -33,13 +33,16 @@ func TestMain(m *testing.M) {
 // standInHook acts as the file "mode" in FILEGOV_HOME says.
 func standInHook(name string) {
 	h, _ := host.Lookup(name)
-	call, err := host.Decode(os.Stdin)
+	call, err := h.Decode(os.Stdin)
+	if call.Moment != host.Before || call.Action == nil {
+		return
+	}
 	reason := fmt.Sprintf("[STOPPED] %T%+[1]v in %s, has session: %t, error: %v", call.Action, call.Dir, call.Session != "", err)
 	switch mode, _ := os.ReadFile(filepath.Join(os.Getenv("FILEGOV_HOME"), "mode")); string(mode) {
 	case "block":
 		fmt.Printf("%s", h.Block(call, reason))
 	case "block any":
-		fmt.Printf("%s", host.BlockAny(reason))
+		fmt.Printf("%s", host.Host{}.Block(call, reason))
 	case "crash":
 		os.Exit(1)
 	}

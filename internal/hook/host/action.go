@@ -7,17 +7,8 @@ import (
 	"strings"
 )
 
-// A Call is one use of a tool that a host is about to make.
-type Call struct {
-	Event   string // as the sender named it; may be empty
-	Session string // may be empty
-	Dir     string // absolute: where the tool runs
-	Tool    string
-	Action  Action // nil when the tool is not one that we govern
-}
-
-// An Action is a [Shell], [Write], [Edit], [Patch] or [Opaque]. Every Path in
-// one is absolute.
+// An Action is what a tool would do: one of the types in this file. Every path
+// in one is absolute.
 type Action interface{ action() }
 
 // Shell runs a command in the call's directory.
@@ -45,11 +36,26 @@ type Opaque struct {
 	Arguments string
 }
 
-func (Shell) action()  {}
-func (Write) action()  {}
-func (Edit) action()   {}
-func (Patch) action()  {}
-func (Opaque) action() {}
+// Delete removes one file.
+type Delete struct{ Path string }
+
+// RemoveWorktree removes the git worktree that the tool runs in, and its branch.
+type RemoveWorktree struct {
+	Force bool // even if that loses commits or changes
+}
+
+// Unknown is a tool that we know nothing about, such as another MCP server's.
+// It may write anywhere.
+type Unknown struct{ Arguments string }
+
+func (Shell) action()          {}
+func (Write) action()          {}
+func (Edit) action()           {}
+func (Patch) action()          {}
+func (Opaque) action()         {}
+func (Delete) action()         {}
+func (RemoveWorktree) action() {}
+func (Unknown) action()        {}
 
 // ErrInexact means that an edit does not match the file as it is written.
 var ErrInexact = errors.New("the edit does not match the file")
