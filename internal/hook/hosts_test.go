@@ -10,12 +10,11 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/internal/dev/filetest"
-	"github.com/filegov/filegov/internal/hook/host"
 	"github.com/filegov/filegov/internal/hook/host/hosttest"
 )
 
 func TestRealHosts(t *testing.T) {
-	for _, name := range host.Names() {
+	for _, name := range hosttest.Names() {
 		t.Run(name, func(t *testing.T) {
 			hosttest.Isolate(t, func(t *testing.T) { driveHost(t, name) })
 		})
@@ -74,5 +73,6 @@ func driveHost(t *testing.T, name string) {
 		)
 	}
 	files("connect", name, "--remove")
+	filetest.Check(t, os.RemoveAll(p.path(".opencode"))) // opencode leaves files of its own there
 	p.holds(tree{"a.txt": "old\n", "b.txt": "b\n"})
 }

@@ -12,14 +12,24 @@ type claude struct{}
 func (claude) launch(s *Session, modelURL string) (argv, env []string) {
 	s.writeHome(".claude/settings.json", marshal(Args{
 		"enableAllProjectMcpServers": true,
-		"permissions":                Args{"allow": []string{"Bash", "Edit", "Write", "NotebookEdit", "mcp__" + mcpServer}},
+		"permissions":                Args{"allow": []string{"Bash", "Edit", "Write", "NotebookEdit", "EnterWorktree", "ExitWorktree", "mcp__" + mcpServer}},
 	}))
-	argv = []string{Installed(s.t, "@anthropic-ai/claude-code-linux-*/claude"), "-p", "go", "--permission-mode", "default"}
+	argv = []string{Installed(s.t, "@anthropic-ai/claude-code-linux-*/claude"), "go", "--permission-mode", "default"}
+	if s.Terminal {
+		s.writeHome(".claude.json", marshal(Args{
+			"hasCompletedOnboarding": true,
+			"customApiKeyResponses":  Args{"approved": []string{dummyKey}},
+			"projects":               Args{s.Project: Args{"hasTrustDialogAccepted": true}},
+		}))
+	} else {
+		argv = append(argv, "-p", "--output-format", "stream-json", "--verbose") // no other format shows a hook's message
+	}
 	return argv, []string{
 		"ANTHROPIC_BASE_URL=" + modelURL,
 		"ANTHROPIC_API_KEY=" + dummyKey,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"CLAUDE_CODE_TMPDIR=" + s.Home, // by default it is shared by every run of one user
+		"TERM=xterm-256color",
 		"DISABLE_AUTOUPDATER=1",
 		"DISABLE_TELEMETRY=1",
 		"DISABLE_ERROR_REPORTING=1",

@@ -70,8 +70,10 @@ type fixture struct {
 // eachHost runs test with each host connected to the stand-in, under paths that
 // need quoting.
 func eachHost(t *testing.T, test func(t *testing.T, f fixture)) {
-	for _, h := range host.All() {
-		t.Run(h.Name, func(t *testing.T) {
+	for _, name := range hosttest.Names() {
+		t.Run(name, func(t *testing.T) {
+			h, err := host.Lookup(name)
+			must(t, err)
 			hosttest.Isolate(t, func(t *testing.T) {
 				s := hosttest.New(t, h.Name)
 				home := filepath.Join(s.Home, "it's here")
@@ -126,6 +128,11 @@ func TestHostsObeyTheHook(t *testing.T) {
 		if f.name == "codex" {
 			stoppedWrite, stoppedEdit = "host.Patch{Text:*** Begin Patch\n*** Add File", "host.Patch{Text:*** Begin Patch\n*** Update File"
 		}
+		// Copilot CLI shows nothing of what a failed hook prints, and cannot write over a file.
+		failed, written := "files doctor", "written\n"
+		if f.name == "copilot" {
+			failed, written = "exited with code 2", "new\n"
+		}
 		f.Run(
 			f.mode("block"),
 			rm, f.expect(stoppedRm, "old\n"),
@@ -134,13 +141,13 @@ func TestHostsObeyTheHook(t *testing.T) {
 			f.mode("block any"),
 			rm, f.expect(stoppedRm, "old\n"),
 			f.mode("crash"),
-			rm, f.expect("files doctor", "old\n"),
+			rm, f.expect(failed, "old\n"),
 			f.mode("pass"),
 			edit, f.expect("", "new\n"),
-			write, f.expect("", "written\n"),
+			write, f.expect("", written),
 			rm, f.expect("", ""),
 			hosttest.Do(func([]string) { must(f.t, os.Remove(f.opts.Binary)) }),
-			write, f.expect("files doctor", ""),
+			write, f.expect(failed, ""),
 		)
 	})
 }

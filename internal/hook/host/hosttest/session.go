@@ -17,7 +17,7 @@
 package hosttest
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"net/http/httptest"
 	"os"
@@ -33,20 +33,28 @@ const runTimeout = 3 * time.Minute
 
 // A Session is one host with a project and a home directory of its own.
 type Session struct {
-	Project string   // empty at first; the host starts here
-	Home    string   // the host writes its state here
-	Env     []string // NAME=value, added to the few variables that the host needs
-	Prefix  []string // a command to start the host under, such as files run --
+	Project string   // empty at first
+	Dir     string   // where the host starts, if not in Project
+	Args    []string // added to its command line
+	// Terminal starts Claude Code as a person would, in a pseudo-terminal.
+	Terminal bool
+	Home     string   // the host writes its state here
+	Env      []string // NAME=value, added to the few variables that the host needs
+	Prefix   []string // a command to start the host under, such as files run --
 
 	t      *testing.T
 	driver driver
+	screen *screen
 }
+
+// Names returns the hosts that can be driven.
+func Names() []string { return []string{"claude", "codex", "gemini", "copilot", "opencode"} }
 
 // New prepares the host with the given name. Call it inside [Isolate].
 func New(t *testing.T, name string) *Session {
 	t.Helper()
 	requireOffline(t)
-	d, ok := map[string]driver{"claude": claude{}, "codex": codex{}, "gemini": gemini{}}[name]
+	d, ok := map[string]driver{"claude": claude{}, "codex": codex{}, "gemini": gemini{}, "copilot": copilot{}, "opencode": opencode{}}[name]
 	if !ok {
 		t.Fatalf("no driver for host %q", name)
 	}
@@ -76,10 +84,10 @@ func (s *Session) Run(steps ...Step) []string {
 	defer server.Close()
 	defer cancel()
 
-	var output bytes.Buffer
+	output := &screen{}
+	s.screen = output
 	cmd := s.command(ctx, server.URL)
-	cmd.Stdout, cmd.Stderr = &output, &output
-	if err := cmd.Start(); err != nil {
+	if err := output.start(cmd, s.Terminal); err != nil {
 		s.t.Fatal(err)
 	}
 	var exit error
@@ -93,7 +101,7 @@ func (s *Session) Run(steps ...Step) []string {
 		case turn := <-model.turns:
 			return turn
 		case <-exited:
-			s.t.Fatalf("the host exited early (%v) after results %q:\n%s", exit, results, &output)
+			s.t.Fatalf("the host exited early (%v) after results %q:\n%s", exit, results, output)
 			return turn{}
 		}
 	}
@@ -109,13 +117,16 @@ func (s *Session) Run(steps ...Step) []string {
 		}
 	}
 	current.answer <- nil
+	if s.Terminal { // it would wait for the next prompt
+		return results
+	}
 	for {
 		select {
 		case extra := <-model.turns:
 			extra.answer <- nil
 		case <-exited:
 			if exit != nil {
-				s.t.Fatalf("the host failed (%v) after results %q:\n%s", exit, results, &output)
+				s.t.Fatalf("the host failed (%v) after results %q:\n%s", exit, results, output)
 			}
 			return results
 		}
@@ -128,9 +139,9 @@ func (s *Session) command(ctx context.Context, modelURL string) *exec.Cmd {
 		s.t.Fatal(err)
 	}
 	argv, env := s.driver.launch(s, modelURL)
-	argv = slices.Concat(s.Prefix, argv)
+	argv = slices.Concat(s.Prefix, argv, s.Args)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir = s.Project
+	cmd.Dir = cmp.Or(s.Dir, s.Project)
 	cmd.Env = slices.Concat([]string{"HOME=" + s.Home, "PATH=" + filepath.Dir(node) + ":/usr/bin:/bin"}, env, s.Env)
 	// An interrupt lets a launcher script stop the host that it started.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
