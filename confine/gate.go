@@ -14,9 +14,11 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/pattern"
 )
 
 // Policy says what a Gate admits.
@@ -166,8 +168,34 @@ func (g *Gate) Lookup(dir, name string) (Entry, error) {
 	}
 	if g.rootOf(dir) != "" {
 		entry.Name, err = g.dirs.Spelling(dir, name)
+	} else {
+		entry.Name = g.towardsRoot(dir, name)
 	}
 	return entry, err
+}
+
+// towardsRoot returns an entry's name as a root spells it, if the entry is on the
+// way to one. On a disk that ignores case, "Code/Shop" then leads to the root "code/shop".
+func (g *Gate) towardsRoot(dir, name string) string {
+	spelt := name
+	for _, root := range g.roots {
+		below, ok := paths.Rel(dir, root)
+		next, _, _ := strings.Cut(below, "/")
+		switch {
+		case !ok:
+		case next == name:
+			return name
+		case pattern.Fold(next) == pattern.Fold(name) && g.sameEntry(dir, next, name):
+			spelt = next
+		}
+	}
+	return spelt
+}
+
+func (g *Gate) sameEntry(dir, a, b string) bool {
+	a, errA := g.dirs.Spelling(dir, a)
+	b, errB := g.dirs.Spelling(dir, b)
+	return errA == nil && errB == nil && a == b
 }
 
 // Folds reports whether the real directory dir, inside a root, takes names

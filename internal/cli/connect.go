@@ -13,6 +13,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/hook/connect"
 	"github.com/filegov/filegov/internal/hook/host"
@@ -127,6 +128,7 @@ func connectOptions(a *app) (opts connect.Options, err error) {
 	if opts.Project, err = filepath.EvalSymlinks(opts.Project); err != nil {
 		return opts, failure.New(governor.CodeMissing, "name a directory that exists", "%v", err)
 	}
+	opts.Project = spelledOnDisk(opts.Project)
 	// A host does not always inherit this shell's variables.
 	if os.Getenv("FILEGOV_HOME") != "" {
 		home, err := config.Locate("")
@@ -138,6 +140,19 @@ func connectOptions(a *app) (opts connect.Options, err error) {
 	opts.Skill = skills.Guide()
 	opts.Binary, err = lastingExecutable()
 	return opts, err
+}
+
+// spelledOnDisk returns a real path as the disk spells it. Where case is
+// ignored, $PWD keeps what was typed, while a host reports the true names.
+func spelledOnDisk(path string) string {
+	var dirs fsys.Dirs
+	defer dirs.Close()
+	spelt := "/"
+	for name := range strings.SplitSeq(strings.TrimPrefix(path, "/"), "/") {
+		name, _ = dirs.Spelling(spelt, name) // in a directory that cannot be listed, it stays as typed
+		spelt = filepath.Join(spelt, name)
+	}
+	return spelt
 }
 
 // lastingExecutable prefers the name on PATH, which a package manager keeps across upgrades.

@@ -102,7 +102,7 @@ func (c *hostCheck) unguardedStarts(h host.Host, root string, status connect.Sta
 	// A worktree inside the project is made by a host for its own use.
 	places := slices.DeleteFunc(slices.Clone(trees), func(tree string) bool { return paths.Within(root, tree) && !status.Former })
 	if here, err := os.Getwd(); err == nil {
-		here = paths.Real(here)
+		here = spelledOnDisk(paths.Real(here))
 		if slices.ContainsFunc(append(trees, root), func(dir string) bool { return paths.Within(dir, here) }) && here != root && !slices.Contains(places, here) {
 			places = append(places, here)
 		}

@@ -51,6 +51,9 @@ func runMCP(ctx context.Context, a *app, flags mcpFlags) error {
 		return relayMCP(ctx, a, flags, remote)
 	}
 
+	if dir := a.projectDir(); dir != "" && len(a.roots) == 1 {
+		a.roots = []string{dir} // it may be a worktree of the one that was given
+	}
 	governors := a.governors()
 	g, err := governors()
 	if err != nil {
@@ -117,6 +120,7 @@ func relayMCP(ctx context.Context, a *app, flags mcpFlags, remote skills.Agent) 
 }
 
 func serveMCP(ctx context.Context, a *app, opts mcp.Options) error {
+	opts.Dir = a.projectDir()
 	opts.Version = currentVersion().Version
 	return mcp.Serve(ctx, opts, a.stdin, a.stdout)
 }

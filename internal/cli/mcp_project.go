@@ -30,8 +30,8 @@ func (a *app) projectDir() string {
 	}
 	here, _ := os.Getwd() // without one, no candidate holds it
 	// Inside the sandbox the config is out of sight, and paths are the same as outside.
-	// Elsewhere, only a saved root is known to be one on a server too.
-	known := func(dir string) bool { return sandbox.Inside() || slices.Contains(saved, dir) }
+	// Elsewhere a server may have other paths, so only several saved roots call for a choice.
+	known := func(dir string) bool { return sandbox.Inside() || len(saved) > 1 && slices.Contains(saved, dir) }
 	innermost := ""
 	for _, candidate := range candidates {
 		if here != "" && known(candidate) && paths.Within(candidate, paths.Real(here)) && len(candidate) > len(innermost) {

@@ -44,6 +44,28 @@ func RemoveRoot(path, root string) (bool, error) {
 	return len(removed) > 0, err
 }
 
+// AddCheckpoint has a root checkpointed, and reports whether it was not already.
+func AddCheckpoint(path, root string) (bool, error) {
+	added, err := addItems(path, "checkpoint", []string{root}, parseRoot)
+	return len(added) > 0, err
+}
+
+// RemoveCheckpoint reverses [AddCheckpoint], and reports whether the root was listed.
+func RemoveCheckpoint(path, root string) (bool, error) {
+	removed, err := removeItems(path, "checkpoint", []string{root}, parseRoot)
+	if len(removed) == 0 {
+		return false, err
+	}
+	_, err = edit(path, func(doc *document) error {
+		list := doc.top.child("checkpoint")
+		if list == nil || strings.TrimSpace(doc.text[list.start:doc.lineEnd(list.end)]) != "checkpoint = []" {
+			return nil
+		}
+		return doc.apply(doc.cutLines(list))
+	})
+	return true, err
+}
+
 // AddScratch saves scratch patterns and returns those that were not there yet.
 func AddScratch(path string, patterns ...string) ([]string, error) {
 	return addItems(path, "scratch", patterns, ParsePattern)

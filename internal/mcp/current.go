@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/filegov/filegov/governor"
@@ -21,6 +22,17 @@ func (current currentAgent) Request(ctx context.Context, plan governor.Plan) (go
 		p.id = req.ID
 	}
 	return req, err
+}
+
+// An agentIn starts the relative paths of its requests at dir, if that is set.
+type agentIn struct {
+	currentAgent
+	dir string
+}
+
+func (a agentIn) Request(ctx context.Context, plan governor.Plan) (governor.Request, error) {
+	plan.Dir = cmp.Or(plan.Dir, a.dir)
+	return a.currentAgent.Request(ctx, plan)
 }
 
 func (current currentAgent) Status(ctx context.Context, id governor.ID) (governor.Request, error) {

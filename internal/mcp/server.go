@@ -25,6 +25,8 @@ type Options struct {
 	Version string
 	// Roots are named in the instructions to the model. They open nothing.
 	Roots []string
+	// Dir is where the relative paths of a request start. If it is empty there must be only one root.
+	Dir string
 	// Agent says whom a call acts as. Over HTTP, ctx has the values of the HTTP
 	// request's context.
 	Agent func(ctx context.Context) (skills.Agent, error)
@@ -72,7 +74,7 @@ func newServer(opts Options) *sdk.Server {
 		Instructions: instructions(opts.Roots),
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	tools := skills.New(currentAgent(opts.Agent))
+	tools := skills.New(agentIn{opts.Agent, opts.Dir})
 	if opts.Reader != nil {
 		tools = skills.NewWithReadTools(currentAgent(opts.Agent), currentReader(opts.Reader))
 	}
@@ -116,7 +118,7 @@ func instructions(roots []string) string {
 - Only the user approves, denies or undoes. Never run a "files" command for them, and never make a pending, denied or refused change another way.
 - request_status gives the outcome, and the user's reason after a denial. Use wait_seconds if they are about to decide; do not poll in a loop.
 - Put changes that belong together in one request_plan, and give a short reason. For many files give it a "match", and do not list them.
-- Paths are literal, never patterns. A relative path starts at the root; with several roots, give absolute paths.`
+- Paths are literal, never patterns. A relative path starts at the project's root; for any other root, give absolute paths.`
 	if len(roots) > 0 {
 		text += fmt.Sprintf("\nThe roots when this server started: %q", roots)
 	}

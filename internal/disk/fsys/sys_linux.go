@@ -1,6 +1,7 @@
 package fsys
 
 import (
+	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -14,7 +15,11 @@ const (
 func statAt(dir *os.File, name string) (Stat, error) {
 	const flags = unix.AT_SYMLINK_NOFOLLOW | unix.AT_NO_AUTOMOUNT | unix.AT_EMPTY_PATH
 	var x unix.Statx_t
-	if err := unix.Statx(fd(dir), name, flags, unix.STATX_BASIC_STATS|unix.STATX_BTIME|unix.STATX_MNT_ID, &x); err != nil {
+	err := unix.Statx(fd(dir), name, flags, unix.STATX_BASIC_STATS|unix.STATX_BTIME|unix.STATX_MNT_ID, &x)
+	if errors.Is(err, unix.ENOSYS) {
+		return plainStatAt(dir, name)
+	}
+	if err != nil {
 		return Stat{}, err
 	}
 	st := Stat{
@@ -28,6 +33,23 @@ func statAt(dir *os.File, name string) (Stat, error) {
 		st.Born = nanos(x.Btime)
 	}
 	return st, nil
+}
+
+// plainStatAt is for a kernel or a sandbox without statx. It cannot tell when a
+// file was born, nor two mounts of one filesystem apart.
+func plainStatAt(dir *os.File, name string) (Stat, error) {
+	var s unix.Stat_t
+	if err := unix.Fstatat(fd(dir), name, &s, unix.AT_SYMLINK_NOFOLLOW|unix.AT_EMPTY_PATH); err != nil {
+		return Stat{}, err
+	}
+	//nolint:unconvert // the sizes of these fields differ between architectures
+	return Stat{
+		Mode: fileMode(s.Mode), Size: s.Size,
+		Inode: s.Ino, Links: uint64(s.Nlink), Device: uint64(s.Rdev),
+		UID: int(s.Uid), GID: int(s.Gid),
+		Atime: s.Atim.Nano(), Mtime: s.Mtim.Nano(), Ctime: s.Ctim.Nano(),
+		Volume: Volume{device: uint64(s.Dev)},
+	}, nil
 }
 
 func nanos(t unix.StatxTimestamp) int64 { return t.Sec*1e9 + int64(t.Nsec) }

@@ -78,7 +78,7 @@ func (s *Set) add(source, glob string, roots []string) error {
 // addAbsolute adds the pattern as written and with the links in its literal
 // part resolved, since it is matched against real paths.
 func (s *Set) addAbsolute(source, home, glob string) {
-	literal, rest := doublestar.SplitPattern(glob)
+	literal, rest := splitLiteral(glob)
 	written := filepath.Join(home, literal)
 	bases := []string{written}
 	for dir, below := written, ""; dir != "/" && dir != "."; dir, below = filepath.Dir(dir), filepath.Join(filepath.Base(dir), below) {
@@ -95,6 +95,22 @@ func (s *Set) addAbsolute(source, home, glob string) {
 			s.addBelow(source, filepath.Dir(base), Quote(filepath.Base(base)))
 		}
 	}
+}
+
+// splitLiteral parts an absolute glob into the directory that it starts with and
+// the rest. doublestar.SplitPattern would leave a quoted backslash doubled.
+func splitLiteral(glob string) (dir, rest string) {
+	var literal []byte
+	for i := 0; i < len(glob) && strings.IndexByte("*?[{", glob[i]) < 0; i++ {
+		if glob[i] == '\\' && i+1 < len(glob) {
+			i++
+		}
+		literal = append(literal, glob[i])
+		if glob[i] == '/' {
+			dir, rest = string(literal), glob[i+1:]
+		}
+	}
+	return dir, rest
 }
 
 func (s *Set) addBelow(source, dir, glob string) {

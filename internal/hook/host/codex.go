@@ -21,7 +21,6 @@ func codex() Host {
 			TimeoutUnit:   time.Second,
 			OnFailure:     true,
 			Search:        SearchUpToTop,
-			FromWorktrees: true,
 			Reminder:      "Codex silently skips a hook that is new or changed until you trust it: open /hooks in Codex",
 			Switches: []Switch{
 				{Files: configs, Key: "features.hooks", Off: false},
