@@ -2,7 +2,6 @@ package confine
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,6 +31,7 @@ type denylist struct {
 	aboveReserved      map[string]bool
 	paths              paths.Resolver
 	needsPaths         bool
+	home               string // folded
 	dirs               map[string]verdict
 }
 
@@ -45,6 +45,7 @@ type verdict struct {
 	vendored                  bool
 	holdsReserved             bool
 	local                     []*pattern.Set
+	inHome                    *homeEntry // nil unless the path is a credential of the home directory or leads to one
 }
 
 func newDenylist(policy Policy, roots []string, resolver paths.Resolver) (*denylist, error) {
@@ -80,7 +81,10 @@ func newDenylist(policy Policy, roots []string, resolver paths.Resolver) (*denyl
 	for _, path := range policy.Reserved {
 		d.reserve(path, ruleOwn)
 	}
-	home, _ := os.UserHomeDir() // without one there are no settings in it
+	home, _ := paths.Home() // without one there are no settings or credentials in it
+	if home != "" {
+		d.home = pattern.Fold(resolver.Of(home))
+	}
 	for _, dir := range append([]string{home}, roots...) {
 		d.reserveLinkedSettings(dir)
 	}
@@ -144,6 +148,10 @@ func (d *denylist) step(parent *verdict, name string, mode fs.FileMode, size int
 	if v.builtin == "" && !v.vendored && !v.liftedByName {
 		v.builtin = builtinRule(v.name, mode, size)
 	}
+	v.inHome = d.homeEntry(parent, &v)
+	if v.builtin == "" && v.inHome != nil && !v.liftedByName {
+		v.builtin = v.inHome.rule
+	}
 	if v.custom == "" {
 		v.custom = matchIn(&d.protect, &v)
 	}
@@ -154,6 +162,17 @@ func (d *denylist) step(parent *verdict, name string, mode fs.FileMode, size int
 		v.local = append(slices.Clip(v.local), set)
 	}
 	return v
+}
+
+func (d *denylist) homeEntry(parent, v *verdict) *homeEntry {
+	if parent.inHome != nil {
+		return parent.inHome.below[v.name]
+	}
+	// A project in the home directory is the usual root, and must not pay for the tree.
+	if d.home != "" && parent.path == d.home && startsCredential(v.name) {
+		return credentialTree().below[v.name]
+	}
+	return nil
 }
 
 func matchIn(set *pattern.Set, v *verdict) string {
