@@ -19,6 +19,7 @@ const maxOpenDirs = 128
 // error. The zero value is ready to use, by one goroutine.
 type Dirs struct {
 	open map[string]*Dir
+	last *Dir // the one that Open returned last
 	// For each directory asked about: nil if it tells names apart by case,
 	// else its entries by each of their spellings.
 	folded map[string]map[spelling]string
@@ -27,6 +28,7 @@ type Dirs struct {
 // Open returns the directory at path. It stays valid until Close or Trim.
 func (ds *Dirs) Open(path string) (*Dir, error) {
 	if d, ok := ds.open[path]; ok {
+		ds.last = d
 		return d, nil
 	}
 	d, err := ds.openUncached(path)
@@ -37,6 +39,7 @@ func (ds *Dirs) Open(path string) (*Dir, error) {
 		ds.open = map[string]*Dir{}
 	}
 	ds.open[path] = d
+	ds.last = d
 	return d, nil
 }
 
@@ -84,11 +87,17 @@ func (ds *Dirs) Nearest(path string) (d *Dir, err error) {
 // Crowded reports whether it is time to Close.
 func (ds *Dirs) Crowded() bool { return len(ds.open) > maxOpenDirs }
 
-// Trim releases the open directories if there are many.
+// Trim releases the open directories if there are many. It keeps the last one
+// used, or each step down a deep path would start again from "/".
 func (ds *Dirs) Trim() {
-	if ds.Crowded() {
-		ds.release()
+	if !ds.Crowded() {
+		return
 	}
+	last := ds.last
+	delete(ds.open, last.path)
+	ds.release()
+	ds.open[last.path] = last
+	ds.last = last
 }
 
 // Close releases and forgets everything; Dirs can be used again afterwards.
@@ -102,6 +111,7 @@ func (ds *Dirs) release() {
 		d.Close()
 	}
 	clear(ds.open)
+	ds.last = nil
 }
 
 // Folds reports whether the directory at path takes names that differ only in

@@ -33,6 +33,11 @@ type Tree[T any] struct {
 	disk    Disk
 	top     *Node[T]
 	touched []*Node[T]
+
+	// The entry that Lookup found last. The gate looks up one name after the
+	// other, and would otherwise walk down from the top for each.
+	lastPath string
+	last     *Node[T]
 }
 
 // A Node is one file, link or directory. To add a new one, fill in Entry and Attach it.
@@ -57,13 +62,18 @@ func New[T any](disk Disk) *Tree[T] {
 
 // Lookup makes the tree a confine.View.
 func (t *Tree[T]) Lookup(dir, name string) (confine.Entry, error) {
-	n, err := t.Find(dir)
+	n, err := t.last, error(nil)
+	if n == nil || dir != t.lastPath {
+		n, err = t.Find(dir)
+	}
 	if n != nil {
 		n, err = t.Child(n, name)
 	}
 	if n == nil {
 		return confine.Entry{}, cmp.Or(err, fs.ErrNotExist)
 	}
+	t.last = n
+	t.lastPath = paths.Join(dir, n.Name)
 	return n.Entry, nil
 }
 
@@ -181,6 +191,7 @@ func (t *Tree[T]) touch(n *Node[T]) {
 
 // Detach takes n out of its directory. It keeps what it holds, and can be attached again.
 func (t *Tree[T]) Detach(n *Node[T]) {
+	t.last = nil
 	n.parent.children[n.parent.key(n.Name)] = nil
 	n.parent = nil
 	t.touch(n)
