@@ -12,13 +12,14 @@ import (
 // RealEntries resolves the paths that a reviewer names, to compare them with a request's.
 func RealEntries(paths []string) ([]string, error) { return EntriesBefore(model.Request{}, paths) }
 
-// EntriesBefore is realEntries for the time before req ran. Where it took a directory
+// EntriesBefore is RealEntries for the time before req ran. Where it took a directory
 // away, a link that has that name now is not followed, and a link that it wrote through is.
 func EntriesBefore(req model.Request, named []string) (actual []string, err error) {
 	if len(named) == 0 {
 		return nil, nil
 	}
-	taken, through := pathSet{}, map[string]string{}
+	taken := PathSet{}
+	through := map[string]string{} // from a link to the file that was written
 	for _, e := range req.Ops {
 		if e.Type == "dir" {
 			taken[e.Path] = true
@@ -34,7 +35,8 @@ func EntriesBefore(req model.Request, named []string) (actual []string, err erro
 		if name == "" {
 			return "/"
 		}
-		if dir = entry(dir); !taken.Covers(dir) {
+		dir = entry(dir)
+		if !taken.Covers(dir) {
 			dir = known.Of(dir)
 		}
 		return filepath.Join(dir, name)
@@ -52,13 +54,14 @@ func EntriesBefore(req model.Request, named []string) (actual []string, err erro
 	return actual, nil
 }
 
-// A pathSet holds paths (true) and the directories above them (false).
-type pathSet map[string]bool
+// A PathSet holds paths (true) and the directories above them (false).
+type PathSet map[string]bool
 
-func NewPathSet(effects []model.Effect) pathSet {
-	set := pathSet{}
+// NewPathSet returns the paths that effects change.
+func NewPathSet(effects []model.Effect) PathSet {
+	set := PathSet{}
 	for _, e := range effects {
-		for _, path := range []string{e.Path, e.To} {
+		for _, path := range changedPaths(e) {
 			for dir := range paths.Ancestors(path) {
 				if _, ok := set[dir]; !ok {
 					set[dir] = false
@@ -70,13 +73,14 @@ func NewPathSet(effects []model.Effect) pathSet {
 	return set
 }
 
-func (set pathSet) Overlaps(path string) bool {
+// Overlaps reports whether path is in the set, or above or below a member.
+func (set PathSet) Overlaps(path string) bool {
 	_, found := set[path]
 	return found && path != "" || set.Covers(path)
 }
 
 // Covers reports whether path is in the set or below a member.
-func (set pathSet) Covers(path string) bool {
+func (set PathSet) Covers(path string) bool {
 	found := set[path] && path != ""
 	for dir := range paths.Ancestors(path) {
 		found = found || set[dir]
