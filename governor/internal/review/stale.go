@@ -43,9 +43,11 @@ func recheck(ctx context.Context, l *ledger.Ledger, req *ledger.Stored, shown *m
 		return nil
 	}
 	e := failure.From(err)
-	if e.Code != model.CodeStale {
-		refused := effects.NewWarning("cannot_approve", "approving would fail: %s", e.Message)
+	if e.Code == model.CodeProtected || e.Code == model.CodeDenied {
+		refused := effects.NewWarning("cannot_approve", "the rules have changed, so approving would fail: %s", e.Message)
 		shown.Warnings = slices.Concat([]model.Warning{refused}, shown.Warnings)
+	}
+	if e.Code != model.CodeStale { // such as a root on a disk that is not plugged in, which says nothing of the files
 		return nil
 	}
 	var warnings []model.Warning
