@@ -54,6 +54,7 @@ func Open(opts Options) (*Governor, error) {
 		Roots:                opts.Roots,
 		SavedRoots:           opts.SavedRoots,
 		Protect:              opts.Protect,
+		Secrets:              opts.Secrets,
 		Unprotect:            opts.Unprotect,
 		AskContainsProtected: opts.AskContainsProtected,
 		ProjectFiles:         opts.ProjectFiles,

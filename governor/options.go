@@ -28,6 +28,9 @@ type Options struct {
 	// Protect adds patterns to the denylist and Unprotect lifts them; package
 	// confine describes their form.
 	Protect, Unprotect []string
+	// Secrets are absolute paths of files that hold credentials, such as a chat
+	// bot's token. Like filegov's own files, they can never be unprotected.
+	Secrets []string
 	// AskContainsProtected parks an operation on a directory that holds a
 	// protected entry, with a warning, instead of refusing it.
 	AskContainsProtected bool
@@ -103,6 +106,6 @@ func LoadOptions() (Options, error) {
 		Protect: file.Protect, Unprotect: file.Unprotect, AskContainsProtected: file.AskContainsProtected, ProjectFiles: true,
 		Rules: rules, Commands: policy.CommandRulesFrom(file.Commands, "config.toml"), Scratch: file.Scratch,
 		Checkpoint: file.Checkpoint, CheckpointSize: file.CheckpointSize, KeepSize: file.KeepSize,
-		Expire: file.Expire, Grant: file.Grant, Keep: file.Keep, Notify: file.Notify,
+		Expire: file.Expire, Grant: file.Grant, Keep: file.Keep, Notify: file.Notify, Secrets: file.SecretFiles(),
 	}, nil
 }

@@ -33,6 +33,7 @@ type File struct {
 	CheckpointSize, KeepSize    int64
 	Rules                       []Rule
 	Commands                    []CommandRule
+	Channels
 }
 
 // A Rule decides the operations that match all of its conditions. A condition

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,7 +11,7 @@ import (
 )
 
 var (
-	topKeys     = []string{"roots", "protect", "unprotect", "contains_protected", "scratch", "approval", "expire", "grant", "keep", "notify", "checkpoint", "checkpoint_size", "keep_size", "rules", "commands"}
+	topKeys     = []string{"roots", "protect", "unprotect", "contains_protected", "scratch", "approval", "expire", "grant", "keep", "notify", "checkpoint", "checkpoint_size", "keep_size", "rules", "commands", "telegram", "slack", "webhooks"}
 	projectKeys = []string{"protect", "approval", "rules", "commands"}
 	ruleKeys    = []string{"decision", "ops", "paths", "agents", "max_size", "made_by_run", "ignored"}
 	commandKeys = []string{"match", "decision"}
@@ -54,7 +55,7 @@ func (d *decoder) file(top *node) File {
 	if d.project {
 		known = projectKeys
 	}
-	for _, n := range d.settings(top, known) {
+	for _, n := range d.settings(gather(top, "telegram", "slack"), known) {
 		switch n.key {
 		case "roots":
 			f.Roots = list(d, n, parseRoot)
@@ -89,6 +90,12 @@ func (d *decoder) file(top *node) File {
 			f.Rules = tables(d, n, d.rule)
 		case "commands":
 			f.Commands = tables(d, n, d.command)
+		case "telegram":
+			f.Telegram = d.telegram(n)
+		case "slack":
+			f.Slack = d.slack(n)
+		case "webhooks":
+			f.Webhooks = d.webhooks(n)
 		}
 	}
 	return f
@@ -146,7 +153,7 @@ func (d *decoder) settings(table *node, known []string) []*node {
 		case d.project && slices.Contains(topKeys, n.key) && !slices.Contains(projectKeys, n.key):
 			d.forbidInProject(n, true, n.key)
 		case slices.Contains(topKeys, n.key):
-			d.fail(n, fmt.Sprintf("%s is not a key of [[%s]]", n.key, table.key), "move it above the first [[rules]] or [[commands]]")
+			d.fail(n, fmt.Sprintf("%s is not a key of %s", n.key, header(table)), "move it above the first line in brackets, such as [[rules]]")
 		case table.key == "" && (slices.Contains(ruleKeys, n.key) || slices.Contains(commandKeys, n.key)):
 			d.fail(n, n.key+" is outside any rule", "put it below a [[rules]] or [[commands]] line")
 		default:
@@ -159,8 +166,15 @@ func (d *decoder) settings(table *node, known []string) []*node {
 
 func (d *decoder) require(table *node, key, hint string) {
 	if table.child(key) == nil {
-		d.fail(table, fmt.Sprintf("this [[%s]] has no %s", table.key, key), hint)
+		d.fail(table, fmt.Sprintf("this %s has no %s", header(table), key), hint)
 	}
+}
+
+func header(table *node) string {
+	if table.key == "telegram" || table.key == "slack" {
+		return "[" + table.key + "]"
+	}
+	return "[[" + table.key + "]]"
 }
 
 func (d *decoder) forbidInProject(n *node, loosens bool, what string) {
@@ -242,7 +256,7 @@ func example(key string) string {
 	case "match":
 		return key + ` = "git push"`
 	}
-	return key + ` = ["first", "second"]`
+	return cmp.Or(channelExample(key), key+` = ["first", "second"]`)
 }
 
 func scalar[T any](d *decoder, n *node, parse func(string) (T, error)) (v T) {

@@ -31,6 +31,9 @@ func (h Home) StoreFile() string { return filepath.Join(h.StateDir, "state.db") 
 // TrashDir returns the trash for files on the same mount as the state.
 func (h Home) TrashDir() string { return filepath.Join(h.StateDir, "trash") }
 
+// ChannelsDir returns where a server notes how far each chat and webhook has got.
+func (h Home) ChannelsDir() string { return filepath.Join(h.StateDir, "channels") }
+
 // Locate returns the home in dir, or else in $FILEGOV_HOME, or else in the XDG
 // base directories. It creates nothing.
 func Locate(dir string) (Home, error) {

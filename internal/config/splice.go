@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 // A splice replaces a range of a document's text. Its own lines end in "\n".
@@ -80,7 +78,7 @@ func (doc *document) appendItem(key, item string) []splice {
 // it would otherwise belong to that table.
 func (doc *document) endOfSettings() int {
 	for _, n := range slices.Backward(doc.top.children) {
-		if n.kind != unstable.ArrayTable {
+		if !n.isSection() {
 			return doc.lineEnd(n.end)
 		}
 	}

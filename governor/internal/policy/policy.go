@@ -203,7 +203,8 @@ func (set *Settings) reserved(roots []string) []string {
 		return nil
 	}
 	// These may be links to somewhere else.
-	own := []string{set.Home.ConfigFile(), set.Home.KeyFile(), set.Home.TrashDir(), set.Home.StoreFile()}
+	own := []string{set.Home.ConfigFile(), set.Home.KeyFile(), set.Home.TrashDir(), set.Home.StoreFile(), set.Home.ChannelsDir()}
+	own = append(own, set.Secrets...)
 	resolver := paths.Resolver{}
 	for _, dir := range Union([]string{set.Home.ConfigDir}, []string{set.Home.StateDir}) {
 		actual := resolver.Of(dir)
@@ -224,6 +225,7 @@ type Settings struct {
 	Home                 config.Home
 	Roots, SavedRoots    []string
 	Protect, Unprotect   []string
+	Secrets              []string
 	AskContainsProtected bool
 	ProjectFiles         bool
 	Rules                []model.Rule
