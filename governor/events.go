@@ -10,6 +10,9 @@ import (
 // EventsOptions is described in package [model].
 type EventsOptions = model.EventsOptions
 
+// MaxEvents is described in package [model].
+const MaxEvents = model.MaxEvents
+
 // Events returns the next audit records of the reviewer's orgs, oldest first,
 // whichever process wrote them. To follow the log, call it again with the last
 // record's Seq as After; that number stays good across restarts. If nothing

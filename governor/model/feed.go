@@ -14,3 +14,7 @@ type EventsOptions struct {
 	// Limit keeps only the first so many. It cannot raise MaxEvents.
 	Limit int
 }
+
+// Private reports whether the record is about a change that no agent was seen
+// to make, such as a person's own edit. Those never leave the machine.
+func (e LogEntry) Private() bool { return e.Scope.Org == "" && e.Event != "refused" }

@@ -8,7 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/channels"
+	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/feed"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/server"
 	"github.com/filegov/filegov/internal/text/escape"
 )
@@ -23,8 +27,9 @@ func newServeCommand(a *app) *cobra.Command {
 		Long: `Serve agents and reviewers over HTTP, each with a token.
 
 Run it as a user who can write to the roots, and the agent as one who cannot.
-It prints its address on stdout and its log on stderr. Changes to the config and
-to the tokens act at once. When interrupted it finishes running approvals first.`,
+It also runs the chats and webhooks in the config. It prints its address on
+stdout and its log on stderr. Changes to the config and to the tokens act at
+once. When interrupted it finishes running approvals first.`,
 		Example: `  files serve
   files serve --listen unix:/run/filegov/socket
   files serve --listen :7443 --tls-cert cert.pem --tls-key key.pem`,
@@ -71,13 +76,20 @@ func runServe(ctx context.Context, a *app, flags serveFlags) error {
 		log.Warn("there is no root, so every request will be refused; add one with `files init DIR`")
 	}
 	if len(known) == 0 {
-		log.Warn("there is no token, so nobody can use this server; make one with `files token create`")
+		log.Warn("there is no token, so nobody can use the routes or the page; make one with `files token create`")
 	}
-	var purging sync.WaitGroup
-	defer purging.Wait()
+	home, err := config.Locate("")
+	if err != nil {
+		return err
+	}
+	var background sync.WaitGroup
+	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	purging.Go(func() { a.purgeDaily(ctx, governors) })
+	background.Go(func() { a.purgeDaily(ctx, governors) })
+	background.Go(func() {
+		channels.Run(ctx, channels.Config{Channels: configuredChannels, Reviewer: inbox.Local(governors), Store: feed.Dir(home.ChannelsDir()), Log: log})
+	})
 	return listener.Serve(ctx, handler, log)
 }
 

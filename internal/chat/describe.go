@@ -1,0 +1,160 @@
+package chat
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/secrets"
+	"github.com/filegov/filegov/internal/text/view"
+)
+
+// titleRoom is kept in each item for its title, and the line breaks around it.
+const titleRoom = 40
+
+// compose returns the message about requests, each of which gets an equal part of room.
+func compose(requests []governor.Request, room int, k key) Message {
+	message := make(Message, len(requests))
+	for i, req := range requests {
+		text, approvable := describe(req).within(room/len(requests) - titleRoom)
+		item := Item{Title: title(req), Text: text}
+		number := ""
+		if len(requests) > 1 {
+			number = fmt.Sprintf(" %d", i+1)
+			item.Title = fmt.Sprintf("%d. %s", i+1, item.Title)
+		}
+		for _, action := range actions(req, approvable) {
+			item.Buttons = append(item.Buttons, Button{action, action.label() + number, k.sign(orderFor(action, req), req.Fingerprint)})
+		}
+		message[i] = item
+	}
+	return message
+}
+
+func title(req governor.Request) string {
+	switch {
+	case req.Status == governor.StatusPending:
+		return "Waiting for you"
+	case isUnasked(req):
+		return "Changed without asking"
+	}
+	return fmt.Sprintf("Request %.20s", req.Status)
+}
+
+func actions(req governor.Request, approvable bool) []Action {
+	switch {
+	case req.Status == governor.StatusPending && approvable:
+		return []Action{Approve, Deny}
+	case req.Status == governor.StatusPending:
+		return []Action{Deny}
+	case req.Status == governor.StatusExecuted && view.Reversal(req) != "":
+		return []Action{Undo}
+	}
+	return nil
+}
+
+func isUnasked(req governor.Request) bool {
+	return req.Status == governor.StatusExecuted && slices.ContainsFunc(req.Warnings, func(w governor.Warning) bool { return w.Code == "unasked" })
+}
+
+// A description is all that a chat may say of a request, as lines that are safe to print.
+type description struct {
+	id      governor.ID
+	pending bool
+	head    []string // the outcome, the agent and the totals
+	// command and losses must be shown whole for Approve to be offered.
+	command, losses []string
+	others          []string // the rest of the effects
+	warnings        []string
+	reason          []string
+	// withheld says that approval would run a call that holds file content, which no chat is shown.
+	withheld bool
+}
+
+func describe(req governor.Request) description {
+	d := description{id: req.ID, pending: req.Status == governor.StatusPending}
+	outcome := view.OfRequest(req)
+	if !d.pending {
+		d.head = append(d.head, outcome.Title+".")
+	}
+	if outcome.Note != "" {
+		d.head = append(d.head, "because: "+withoutTokens(masked(outcome.Note), req.ID))
+	}
+	d.head = append(d.head, escape.Line(origin(req)))
+	groups := governor.GroupEffects(req.Ops)
+	if len(req.Ops) > 1 {
+		d.head = append(d.head, "in all: "+view.Tally(groups))
+	}
+	if req.ExactContent != "" {
+		call, hasContent := withoutContent(req.ExactContent)
+		d.command = []string{"command: " + masked(call)}
+		d.withheld = hasContent && req.RunByHost
+	}
+	spell := view.FromRoot(req.Roots)
+	for _, g := range groups {
+		for _, e := range g.Ops {
+			line := e.Describe(spell).String()
+			if e.Op == governor.OpDelete || e.To != "" && e.Replaces {
+				d.losses = append(d.losses, line)
+			} else {
+				d.others = append(d.others, line)
+			}
+		}
+	}
+	for _, w := range eachKindFirst(outcome.Warnings) {
+		d.warnings = append(d.warnings, "warning: "+withoutTokens(escape.Line(w.Message), req.ID))
+	}
+	if req.Reason != "" {
+		d.reason = []string{"the agent's reason: " + masked(req.Reason)}
+	}
+	return d
+}
+
+func origin(req governor.Request) string {
+	if len(req.Roots) == 0 {
+		return "from " + req.Scope.Agent
+	}
+	return "from " + req.Scope.Agent + ", in " + strings.Join(req.Roots, " and ")
+}
+
+// eachKindFirst keeps a hundred warnings of one kind from pushing out the only one of another.
+func eachKindFirst(warnings []governor.Warning) []governor.Warning {
+	var first, rest []governor.Warning
+	for _, w := range warnings {
+		if slices.ContainsFunc(first, func(other governor.Warning) bool { return other.Code == w.Code }) {
+			rest = append(rest, w)
+		} else {
+			first = append(first, w)
+		}
+	}
+	return append(first, rest...)
+}
+
+func masked(s string) string {
+	s, _ = secrets.Mask(s)
+	return escape.Line(s)
+}
+
+var (
+	undoToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`U-[0-9a-f]{32}`) })
+	// contentStart ends where a call begins to spell out a file's text: in a
+	// patch, the JSON arguments of a host's edit tool, or the body of a here-document.
+	contentStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\*\*\* Begin Patch|^[\w.-]+ \{\s*"|<<.*\n`) })
+)
+
+// withoutTokens names the request in place of its tokens. `files undo` takes either.
+func withoutTokens(s string, id governor.ID) string {
+	return undoToken().ReplaceAllLiteralString(s, string(id))
+}
+
+func withoutContent(call string) (shown string, hasContent bool) {
+	at := contentStart().FindStringIndex(call)
+	if at == nil {
+		return call, false
+	}
+	return strings.TrimRight(call[:at[1]], "\n\"{ ") + " … (the rest holds file content)", true
+}
