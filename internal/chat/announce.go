@@ -67,7 +67,7 @@ func (a *announcer) step(ctx context.Context) error {
 		if err := a.catchUp(ctx, r, feed.IdleWait); err != nil || a.state.unsent() == 0 {
 			return err
 		}
-		gather = gatherTime
+		gather = min(gatherTime, a.service.Limits().Pause)
 	}
 	pause := max(gather, time.Until(a.lastCall.Add(a.service.Limits().Pause)))
 	if !feed.Sleep(ctx, pause) {

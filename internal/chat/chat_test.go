@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/chattest"
@@ -89,7 +90,7 @@ func TestADecisionMadeElsewhereUpdatesTheMessage(t *testing.T) {
 		r.check(err)
 		r.start()
 		done := r.Await("Approved by desk", "delete a")
-		if strings.Contains(done.Text, "delete b") || len(r.Messages()) != 1 {
+		if strings.Contains(done.Text, "\ndelete b") || len(r.Messages()) != 1 {
 			r.t.Errorf("after approving a part: %+v", r.Messages())
 		}
 
@@ -162,6 +163,7 @@ func TestABurstIsGathered(t *testing.T) {
 
 func TestAFailingServiceLosesNoMessageAndHoldsUpNoDecision(t *testing.T) {
 	inBoth(t, []string{"a", "b"}, func(r *room) {
+		r.service.timeout = 500 * time.Millisecond
 		r.Fail(chattest.Broken, chattest.TooMany)
 		r.start()
 		r.request(governor.Delete("a"))

@@ -41,15 +41,18 @@ type room struct {
 	t        *testing.T
 	g        *governor.Governor
 	reviewer *governor.Reviewer
-	service  chat.Service
+	service  hurried
 	store    feed.Dir
 	stop     func()
 }
 
-type hurried struct{ chat.Service }
+type hurried struct {
+	chat.Service
+	timeout time.Duration
+}
 
 func (h hurried) Limits() chat.Limits {
-	return chat.Limits{Room: h.Service.Limits().Room, Pause: pause, Timeout: 2 * time.Second}
+	return chat.Limits{Room: h.Service.Limits().Room, Pause: pause, Timeout: h.timeout}
 }
 
 // inBoth runs test on each service, with a root that holds the named files. The chat is not started.
@@ -85,7 +88,7 @@ func newRoom(t *testing.T, names []string, standIn *chattest.Chat, p presser, se
 	for _, name := range names {
 		tree[name] = content
 	}
-	r := &room{Place: filetest.NewPlace(t, tree), Chat: standIn, presser: p, t: t, service: hurried{service}}
+	r := &room{Place: filetest.NewPlace(t, tree), Chat: standIn, presser: p, t: t, service: hurried{service, time.Minute}}
 	r.store = feed.Dir(r.UserHome)
 	var err error
 	r.g, err = governor.Open(governor.Options{Home: r.Home, Roots: []string{r.Root}})

@@ -17,10 +17,8 @@ import (
 func (s site) elsewhere(url string) func(args ...string) *exec.Cmd {
 	token := strings.TrimSpace(s.output(nil, "token", "create", "--role", "reviewer", "--org", "local", "--name", "ops"))
 	return func(args ...string) *exec.Cmd {
-		template := s.command()
-		cmd := exec.Command(template.Path, args...)
-		cmd.Dir = template.Dir
-		cmd.Env = slices.Concat(template.Env, []string{"FILEGOV_HOME=" + s.UserHome + "/none", "FILEGOV_URL=" + url, "FILEGOV_REVIEW_TOKEN=" + token})
+		cmd := s.direct(args...)
+		cmd.Env = slices.Concat(cmd.Env, []string{"FILEGOV_HOME=" + s.UserHome + "/none", "FILEGOV_URL=" + url, "FILEGOV_REVIEW_TOKEN=" + token})
 		return cmd
 	}
 }
