@@ -69,7 +69,7 @@ func examineSetup(ctx context.Context, a *app, opts governor.DoctorOptions) []go
 		}
 		return append(findings, slices.DeleteFunc(g.Doctor(ctx, opts), func(f governor.Finding) bool { return f.Check == "roots" })...)
 	}
-	return slices.Concat(findings, settingFindings(file, g.Roots()), g.Doctor(ctx, opts), hostFindings(ctx, g.Roots()))
+	return slices.Concat(findings, settingFindings(file, g.Roots()), g.Doctor(ctx, opts), hostFindings(ctx, g.Roots()), channelFindings(ctx, g))
 }
 
 func failedCheck(check string, err error) governor.Finding {
