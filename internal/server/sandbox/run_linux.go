@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -16,6 +17,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/server/client"
 )
 
 // The descriptors that bubblewrap inherits.
@@ -36,6 +38,13 @@ func Run(spec Spec) (status int, err error) {
 	if err != nil {
 		return 0, failure.New(governor.CodeMissing, "name a program on your PATH, or give its path", "cannot run %q: %v", spec.Command[0], errors.Unwrap(err))
 	}
+	for _, root := range spec.Edit {
+		release, err := holdTrash(root, spec.Home.StateDir)
+		if err != nil {
+			return 0, failure.New(governor.CodeFailed, "check that the root is there, and that you can write in it", "the command did not run: %v", err)
+		}
+		defer release()
+	}
 	view, err := plan(spec, self, program)
 	if err != nil {
 		return 0, err
@@ -53,9 +62,14 @@ func Run(spec Spec) (status int, err error) {
 		spec.Entry, []string{strconv.FormatBool(nohup), program}, spec.Command,
 	)...)
 	// Secrets go by the environment, since anyone can read arguments.
-	cmd.Env = slices.Concat(os.Environ(), []string{"TMPDIR=" + view.temp}, spec.Env)
+	cmd.Env = slices.Concat(withoutReviewToken(os.Environ()), []string{"TMPDIR=" + view.temp}, spec.Env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = readOnly(spec.Stdin), spec.Stdout, spec.Stderr
 	return supervise(cmd, signalsToRelay(nohup))
+}
+
+// withoutReviewToken drops the token with which the command could approve its own requests.
+func withoutReviewToken(env []string) []string {
+	return slices.DeleteFunc(env, func(v string) bool { return strings.HasPrefix(v, client.ReviewTokenVar+"=") })
 }
 
 // readOnly puts a pipe in place of a file or directory, which could be opened
@@ -112,7 +126,9 @@ func supervise(cmd *exec.Cmd, relayed []os.Signal) (int, error) {
 	}
 	err = cmd.Wait()
 	if command == nil || cmd.ProcessState == nil {
-		return 0, failure.New(governor.CodeFailed, "bubblewrap needs user namespaces, which a container or a security policy may forbid; `files serve` as another user works without them",
+		return 0, failure.New(governor.CodeFailed, "bubblewrap needs user namespaces, which a container or a security policy may forbid. "+
+			"On Ubuntu, AppArmor does: enable the profile bwrap-userns-restrict from the package apparmor-profiles. "+
+			"`files serve` as another user works without them",
 			"the command did not run: the sandbox could not start (%v)", err)
 	}
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {

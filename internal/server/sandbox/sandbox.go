@@ -22,11 +22,17 @@ type Spec struct {
 
 	// Roots stay readable. No directory in Write may overlap one.
 	Roots []string
+	// Edit are those of the Roots that are writable. The caller has saved them.
+	Edit []string
+	// Secrets are files that are hidden, wherever they lie.
+	Secrets []string
 	// Home must exist. All of it is hidden but the config.
 	Home  config.Home
 	Write []string // absolute
 	// Socket stays in reach, unlike the user's other sockets.
 	Socket string
+	// HookSocket, if set, is what [HookSocket] leads to inside.
+	HookSocket string
 
 	// Entry are the arguments that make this program call [Enter] with those that follow.
 	Entry []string
@@ -40,4 +46,16 @@ const marker = "/dev/.filegov-sandbox"
 func Inside() bool {
 	_, err := os.Lstat(marker)
 	return err == nil
+}
+
+const hookSocket = marker + "/hook"
+
+// HookSocket returns where the governor outside takes the hook's calls, or ""
+// unless this process runs in a sandbox that may edit. The path is fixed, since
+// a host may start its hook with little of the environment.
+func HookSocket() string {
+	if _, err := os.Lstat(hookSocket); err != nil {
+		return ""
+	}
+	return hookSocket
 }

@@ -30,6 +30,7 @@ type view struct {
 	mounts map[string]access // by real path
 	links  map[string]string // to make again in the private temp directory
 	temp   string
+	hook   string // the socket to mount at hookSocket
 }
 
 func (v *view) set(path string, a access) { v.mounts[path] = max(v.mounts[path], a) }
@@ -45,11 +46,12 @@ func (v *view) at(path string) access {
 
 func plan(spec Spec, self, program string) (*view, error) {
 	home := spec.Home
-	secrets := []string{home.ConfigDir, home.StateDir, home.KeyFile(), home.TrashDir(), home.StoreFile()}
+	secrets := append([]string{home.ConfigDir, home.StateDir, home.KeyFile(), home.TrashDir(), home.StoreFile()}, spec.Secrets...)
+	own := append(slices.Clip(secrets), home.ConfigFile(), self)
 	// All of the tree is read-only, not just the roots: else their parents could be renamed.
-	v := &view{mounts: map[string]access{"/": readable}, links: map[string]string{}}
+	v := &view{mounts: map[string]access{"/": readable}, links: map[string]string{}, hook: spec.HookSocket}
 	for _, dir := range spec.Write {
-		dir, err := checkWritable(dir, spec.Roots, append(secrets, home.ConfigFile(), self))
+		dir, err := checkWritable(dir, spec.Roots, own)
 		if err != nil {
 			return nil, err
 		}
@@ -57,6 +59,11 @@ func plan(spec Spec, self, program string) (*view, error) {
 	}
 	v.addTemp(slices.Concat(spec.Roots, secrets, filepath.SplitList(os.Getenv("PATH")),
 		[]string{spec.Dir, os.Getenv("HOME"), home.ConfigFile(), self, absolute(spec.Dir, program)}))
+	if len(spec.Edit) > 0 {
+		if err := v.openRoots(spec.Edit, own); err != nil {
+			return nil, err
+		}
+	}
 	for _, path := range slices.Concat(secrets, runtimeDirs()) {
 		v.hide(path)
 	}
@@ -68,10 +75,12 @@ func plan(spec Spec, self, program string) (*view, error) {
 		return nil, err
 	}
 	for _, socket := range sockets {
-		if socket != paths.Real(spec.Socket) && v.at(socket) == readable && !paths.Within("/dev", socket) {
+		inRoot := slices.ContainsFunc(paths.RealAll(spec.Edit), func(root string) bool { return paths.Within(root, socket) })
+		if socket != paths.Real(spec.Socket) && (v.at(socket) == readable || inRoot) && !paths.Within("/dev", socket) {
 			v.hide(socket)
 		}
 	}
+	v.pinParents()
 	return v, nil
 }
 
@@ -135,14 +144,16 @@ func (v *view) addTemp(needed []string) {
 }
 
 func (v *view) hide(path string) {
-	if path = paths.Real(path); exists(path) && (v.at(path) == readable || v.at(path) == writable) {
+	path = paths.Real(path)
+	if exists(path) && (v.at(path) == readable || v.at(path) == writable) {
 		v.set(path, hidden)
 	}
 }
 
 // reveal makes path readable although it lies in something private or hidden, or below the new /dev.
 func (v *view) reveal(path string) {
-	if path = paths.Real(path); exists(path) && (v.at(path) == private || v.at(path) == hidden || paths.Within("/dev", path)) {
+	path = paths.Real(path)
+	if exists(path) && (v.at(path) == private || v.at(path) == hidden || paths.Within("/dev", path)) {
 		v.set(path, readable)
 	}
 }
@@ -161,10 +172,14 @@ func (v *view) arguments() []string {
 		case a == writable:
 			args = append(args, "--bind", path, path)
 		case isDir(path):
-			args, last = append(args, "--tmpfs", path), append(last, "--remount-ro", path)
+			args = append(args, "--tmpfs", path)
+			last = append(last, "--remount-ro", path)
 		default:
 			args = append(args, "--ro-bind", os.DevNull, path) // which cannot be opened there
 		}
+	}
+	if v.hook != "" {
+		args = append(args, "--ro-bind", v.hook, hookSocket)
 	}
 	for link, target := range v.links {
 		args = append(args, "--symlink", target, link)
@@ -180,7 +195,8 @@ func route(path string) (steps []string) {
 			dir := paths.Real(filepath.Dir(at))
 			link := filepath.Join(dir, filepath.Base(at))
 			if target, err := os.Readlink(link); err == nil && !slices.Contains(steps, link) {
-				steps, pending = append(steps, link), append(pending, absolute(dir, target))
+				steps = append(steps, link)
+				pending = append(pending, absolute(dir, target))
 			}
 		}
 	}
