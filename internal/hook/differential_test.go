@@ -2,11 +2,16 @@ package hook
 
 import (
 	"math/rand/v2"
+	"os"
+	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/hook/shell"
 )
 
 // randomCommand names only relative paths without "..", and the fixture's links
@@ -42,6 +47,7 @@ func TestApprovalDoesWhatCoreutilsWould(t *testing.T) {
 		"link": "-> a", "dirlink": "-> d/e", "dangling": "-> nowhere",
 	}
 	p := newProject(t, fixture, "")
+	t.Setenv("SHELL", "/bin/bash")
 	r := rand.New(rand.NewPCG(1, 2))
 	const wanted = 60
 	for parked, tried := 0, 0; parked < wanted; tried++ {
@@ -50,7 +56,8 @@ func TestApprovalDoesWhatCoreutilsWould(t *testing.T) {
 		}
 		command := randomCommand(r)
 		j, err := Local("", governor.LoadOptions).Explain(t.Context(), "claude", p.Root, command)
-		if filetest.Check(t, err); j.Verdict != governor.VerdictPark {
+		filetest.Check(t, err)
+		if j.Verdict != governor.VerdictPark {
 			continue
 		}
 		parked++
@@ -86,5 +93,107 @@ func TestUndoRestoresWhatAGrantedCommandDestroyed(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// A trial runs a command for real in a fresh directory, and compares that with its analysis.
+type trial struct {
+	destroyed  int // files that the command deleted or changed
+	refused    bool
+	unforeseen []string // those that the analysis did not put at risk
+}
+
+// tryIn runs command with the named shell. Like runIn, it takes only commands that stay in their directory.
+func tryIn(t *testing.T, program string, env shell.Env, command string) trial {
+	t.Helper()
+	fixture := tree{"a": "a", "b": "b", "a b": "ab", "x.tmp": "x", "list": "none\n", "src/a": "new a", "src/c": "c", "dst/a": "old", "dst/z": "z"}
+	env.Dir = filetest.TempDir(t, "")
+	filetest.Write(t, env.Dir, fixture)
+	if strings.Contains(command, "t.tar") {
+		runIn(t, env.Dir, "tar -cf t.tar -C src a c")
+	}
+	analysis, err := shell.Analyze(t.Context(), command, env)
+	foreseen := analysis.AtRisk()
+	for _, e := range analysis.Effects {
+		foreseen = append(foreseen, e.Moved...)
+	}
+	cmd := exec.CommandContext(t.Context(), program, "-c", command)
+	cmd.Dir = env.Dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + env.Dir, "LC_ALL=C"}
+	_ = cmd.Run() // one that fails may have destroyed something first
+
+	result := trial{refused: err != nil}
+	now := filetest.Read(t, env.Dir)
+	for name, content := range fixture {
+		if now[name] == content {
+			continue
+		}
+		result.destroyed++
+		if err == nil && !slices.ContainsFunc(foreseen, func(path string) bool { return paths.Within(path, env.Dir+"/"+name) }) {
+			result.unforeseen = append(result.unforeseen, name)
+		}
+	}
+	return result
+}
+
+// Each option is real, and missing from the program's entry. It is tried after every word.
+func TestAnUnknownOptionHidesNoLoss(t *testing.T) {
+	needsGNU(t)
+	for command, options := range map[string][]string{
+		"cp a b":                      {"--no-preserve mode", "--sparse never", "--preserve"},
+		"cp -r src/. dst":             {"--no-preserve mode", "--one-file-system"},
+		"mv a b":                      {"--strip-trailing-slashes"},
+		"install a b":                 {"--strip-program true", "--preserve-timestamps"},
+		"tar -xf t.tar -C dst":        {"--exclude-from list", "--record-size 512", "--overwrite"},
+		"rsync -a --delete src/ dst/": {"--modify-window 1", "--compress-level 1", "--backup", "--checksum"},
+		"echo a | xargs rm":           {"--process-slot-var N", "--no-run-if-empty"},
+		"sed -i s/a/x/ a":             {"--posix"},
+	} {
+		t.Run(command, func(t *testing.T) {
+			words := strings.Fields(command)
+			if _, err := exec.LookPath(words[0]); err != nil {
+				t.Skip(err)
+			}
+			for _, option := range options {
+				caught := false
+				for i := range words {
+					line := strings.Join(slices.Insert(slices.Clone(words), i+1, option), " ")
+					result := tryIn(t, "bash", shell.Env{}, line)
+					if result.unforeseen != nil {
+						t.Errorf("%q destroyed %q unforeseen", line, result.unforeseen)
+					}
+					caught = caught || result.destroyed > 0 && !result.refused
+				}
+				if !caught {
+					t.Errorf("with %s it never destroyed anything, or was always refused", option)
+				}
+			}
+		})
+	}
+}
+
+func TestZshHidesNoLoss(t *testing.T) {
+	if _, err := exec.LookPath("zsh"); err != nil {
+		t.Skip(err)
+	}
+	// Read as bash, each of these would destroy something unforeseen.
+	for _, command := range []string{
+		"l=(a b); rm ${l[1]}", "l=(a b); rm $l", "l=(a b); rm $l[2]", "f=ba; rm $f[1]", "f=src/a; rm -r $f:h", `f=src/a; rm "$f:t"`,
+		"f=a.c; rm $f:r", "p='*.tmp'; rm $~p", "p='a b'; rm $=p", "p='a b'; rm $p", "l=(a c); rm src/$^l", "=rm a", "echo x >! a",
+		"echo | cd src; rm a", "f() { rm $1:t; }; f src/b", "set -- 'a b'; rm $1",
+	} {
+		if result := tryIn(t, "zsh", shell.Env{Zsh: true}, command); result.unforeseen != nil {
+			t.Errorf("%q destroyed %q unforeseen", command, result.unforeseen)
+		}
+		if result := tryIn(t, "zsh", shell.Env{}, command); result.unforeseen == nil {
+			t.Errorf("%q does not tell zsh from bash: %+v", command, result)
+		}
+	}
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 40 {
+		command := strings.NewReplacer("d/", "dst/", "g ", "src ", "g/", "src/").Replace(randomCommand(r))
+		if result := tryIn(t, "zsh", shell.Env{Zsh: true}, command); result.unforeseen != nil || result.refused {
+			t.Errorf("%q: %+v", command, result)
+		}
 	}
 }
