@@ -35,6 +35,9 @@ type State struct {
 	// Seal changes when the entry does: with Content for a small file or a link,
 	// else with any size, mtime, ctime or inode.
 	Seal string
+	// SteadySeal is set for a tree on macOS. It is like Seal, but stays as it is
+	// when Finder writes a .DS_Store file.
+	SteadySeal string
 	// Newest is the file of a tree that changed last, relative to it.
 	Newest string
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/internal/text/words"
@@ -89,6 +90,10 @@ func From(err error) *model.Error {
 			e.Hint = known.hint
 			break
 		}
+	}
+	if fsys.OnMac() && e.Code == model.CodeFailed && errors.Is(err, syscall.EPERM) {
+		e.Hint = "if the file is not locked, macOS may be keeping this app out of the folder: " +
+			"allow it in System Settings, under Privacy & Security, Files and Folders"
 	}
 	return e
 }

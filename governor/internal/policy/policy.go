@@ -10,6 +10,7 @@ import (
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/disk/pattern"
 	"github.com/filegov/filegov/internal/failure"
@@ -55,6 +56,8 @@ type Terms struct {
 	Unprotect []string        `cbor:"4,keyasint,omitempty"`
 	ProtectIn []LocalPatterns `cbor:"5,keyasint,omitempty"`
 	Ask       bool            `cbor:"6,keyasint,omitempty"`
+	// IgnoreFinder says that directories are sealed without their .DS_Store files.
+	IgnoreFinder bool `cbor:"60,keyasint,omitempty"`
 }
 
 // LocalPatterns are those of a project file, which hold only in its directory.
@@ -67,6 +70,7 @@ func (set *Settings) CurrentTerms() Terms {
 	return Terms{
 		Roots: set.Roots, Saved: paths.RealAll(set.SavedRoots),
 		Protect: set.Protect, Unprotect: set.Unprotect, Ask: set.AskContainsProtected,
+		IgnoreFinder: fsys.OnMac(),
 	}
 }
 

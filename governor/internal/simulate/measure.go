@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -110,6 +111,9 @@ func (w *measurer) add(n *node, places []string) error {
 			return err
 		}
 		seal = n.Data.state.Seal
+		if w.policy.Terms.IgnoreFinder {
+			seal = cmp.Or(n.Data.state.SteadySeal, seal)
+		}
 	}
 	seal = fsys.TypeName(n.Mode) + " " + seal
 	if w.seal != "" {
@@ -170,7 +174,7 @@ func (w *measurer) addFromDisk(n *node, places []string, gone map[string]bool) e
 func (w *measurer) see(places []string, rel string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.occupied = true
+	w.occupied = w.occupied || rel != fsys.FinderFile || !w.policy.Terms.IgnoreFinder
 	if len(w.watched) == 0 {
 		return
 	}

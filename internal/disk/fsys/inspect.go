@@ -26,16 +26,17 @@ var (
 // State is what a file, link or tree was like at one moment. It has the fields
 // of confine.State, which documents them.
 type State struct {
-	Mode     fs.FileMode
-	Files    int
-	Bytes    int64
-	Links    uint64
-	ModTime  int64
-	Inode    uint64
-	Identity string
-	Content  string
-	Seal     string
-	Newest   string
+	Mode       fs.FileMode
+	Files      int
+	Bytes      int64
+	Links      uint64
+	ModTime    int64
+	Inode      uint64
+	Identity   string
+	Content    string
+	Seal       string
+	SteadySeal string
+	Newest     string
 }
 
 // InspectOptions adjust Inspect. The zero value looks at everything.

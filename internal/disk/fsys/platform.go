@@ -16,3 +16,6 @@ func ActAsMac() (restore func()) {
 	actAsMac.Store(true)
 	return func() { actAsMac.Store(false) }
 }
+
+// FinderFile is what Finder writes into a folder whenever someone looks at it.
+const FinderFile = ".DS_Store"

@@ -31,8 +31,12 @@ type summary struct {
 	// content covers what survives a rename or a remount: names, types, and the
 	// sizes and mtimes of files. seal adds ctimes and inodes.
 	content, seal [sha256.Size]byte
-	newest        string
-	newestCtime   int64
+	// steady and steadyDirs hold the encoded files and subdirectories of one
+	// directory, and then steady holds their digest. They are not hashed by
+	// batches, which a new .DS_Store would shift.
+	steady, steadyDirs []byte
+	newest             string
+	newestCtime        int64
 }
 
 func (s *summary) count(other summary) {
@@ -47,12 +51,13 @@ type walk struct {
 	ctx     context.Context
 	opts    InspectOptions
 	volume  Volume
+	onMac   bool
 	entries atomic.Int64
 	spare   chan struct{} // one slot for each further goroutine
 }
 
 func (d *Dir) inspectTree(ctx context.Context, name string, volume Volume, opts InspectOptions, state *State) error {
-	w := &walk{ctx: ctx, opts: opts, volume: volume, spare: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+	w := &walk{ctx: ctx, opts: opts, volume: volume, onMac: OnMac(), spare: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 	sum, err := w.dir(d, name, "", opts.Visit)
 	if errors.Is(err, ErrTooMany) {
 		return &fs.PathError{Op: "inspect", Path: paths.Join(d.path, name), Err: ErrTooMany}
@@ -60,6 +65,9 @@ func (d *Dir) inspectTree(ctx context.Context, name string, volume Volume, opts 
 	state.Files, state.Bytes, state.Newest = sum.files, sum.bytes, sum.newest
 	state.Content = hex.EncodeToString(sum.content[:])
 	state.Seal = state.Identity + "/" + hex.EncodeToString(sum.seal[:])
+	if w.onMac {
+		state.SteadySeal = state.Identity + "/" + hex.EncodeToString(sum.steady)
+	}
 	return err
 }
 
@@ -112,7 +120,12 @@ func (w *walk) dir(parent *Dir, name, rel string, visit Visitor) (summary, error
 	if waitErr := g.Wait(); err == nil {
 		err = waitErr
 	}
-	return combine(summary{}, nil, nil, parts), err
+	sum := combine(summary{}, nil, nil, parts)
+	if w.onMac {
+		digest := sha256.Sum256(append(sum.steady, sum.steadyDirs...))
+		sum.steady = digest[:]
+	}
+	return sum, err
 }
 
 func (w *walk) batch(d *Dir, rel string, names []string, visit Visitor) (summary, error) {
@@ -122,6 +135,7 @@ func (w *walk) batch(d *Dir, rel string, names []string, visit Visitor) (summary
 	var own summary
 	var subdirs []string
 	var visitors []Visitor
+	var stats []Stat
 	content, seal := make([]byte, 0, 48*len(names)), make([]byte, 0, 64*len(names))
 	for _, name := range names {
 		st, err := d.Stat(name)
@@ -136,9 +150,14 @@ func (w *walk) batch(d *Dir, rel string, names []string, visit Visitor) (summary
 			next = visit(name, st.Mode, st.Size)
 		}
 		seal = appendEntry(seal, name, st.Mode, st.Size, st.Mtime, st.Ctime, int64(st.Inode))
+		if w.onMac && !st.Mode.IsDir() && name != FinderFile {
+			own.steady = appendEntry(own.steady, name, st.Mode, st.Size, st.Mtime, st.Ctime, int64(st.Inode))
+		}
 		if st.Mode.IsDir() {
 			content = appendEntry(content, name, st.Mode)
-			subdirs, visitors = append(subdirs, name), append(visitors, next)
+			subdirs = append(subdirs, name)
+			visitors = append(visitors, next)
+			stats = append(stats, st)
 			continue
 		}
 		content = appendEntry(content, name, st.Mode, st.Size, st.Mtime)
@@ -159,6 +178,11 @@ func (w *walk) batch(d *Dir, rel string, names []string, visit Visitor) (summary
 		n := i
 		err = w.spawn(&g, func() (err error) {
 			parts[n], err = w.dir(d, subdirs[n], paths.Join(rel, subdirs[n]), visitors[n])
+			if st := stats[n]; w.onMac { // not its times, which a new .DS_Store changes
+				entry := appendEntry(nil, subdirs[n], st.Mode, int64(st.Mode), int64(st.UID), int64(st.GID), int64(st.Inode))
+				parts[n].steadyDirs = append(entry, parts[n].steady...)
+				parts[n].steady = nil
+			}
 			return err
 		})
 	}
@@ -181,7 +205,10 @@ func appendEntry(b []byte, name string, mode fs.FileMode, numbers ...int64) []by
 func combine(own summary, content, seal []byte, parts []summary) summary {
 	for _, part := range parts {
 		own.count(part)
-		content, seal = append(content, part.content[:]...), append(seal, part.seal[:]...)
+		content = append(content, part.content[:]...)
+		seal = append(seal, part.seal[:]...)
+		own.steady = append(own.steady, part.steady...)
+		own.steadyDirs = append(own.steadyDirs, part.steadyDirs...)
 	}
 	own.content, own.seal = sha256.Sum256(content), sha256.Sum256(seal)
 	return own

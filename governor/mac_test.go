@@ -1,0 +1,61 @@
+package governor_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/disk/fsys"
+)
+
+func TestOnAMacARefusedFolderPointsToThePrivacySettings(t *testing.T) {
+	place := filetest.NewPlace(t, filetest.Tree{"Documents/a": "a"})
+	g, err := governor.Open(governor.Options{Home: place.Home, Roots: []string{place.Root}})
+	filetest.Check(t, err)
+	t.Cleanup(fsys.ActAsMac())
+	t.Cleanup(fsys.Intercept(func(op, path string) error {
+		if op == "open" && strings.HasSuffix(path, "/Documents") {
+			return syscall.EPERM
+		}
+		return nil
+	}))
+	_, err = g.Agent(governor.Scope{}).Request(t.Context(), governor.Plan{Ops: []governor.Op{governor.Delete("Documents/a")}})
+	if e, ok := errors.AsType[*governor.Error](err); !ok || !strings.Contains(e.Hint, "Privacy & Security") {
+		t.Fatalf("got %#v", err)
+	}
+}
+
+func TestOnAMacLookingAtAFolderMakesNothingStale(t *testing.T) {
+	t.Cleanup(fsys.ActAsMac())
+	files := filetest.Tree{"d/sub/a": "a", "empty/": ""}
+	for i := range 300 {
+		files[fmt.Sprint("d/", i)] = ""
+		files[fmt.Sprint("d/", i*10, "-dir/")] = ""
+	}
+	for name, c := range map[string]struct {
+		written filetest.Tree
+		want    error
+	}{
+		"by Finder":   {filetest.Tree{"d/.DS_Store": "x", "d/sub/.DS_Store": "x", "empty/.DS_Store": "x"}, nil},
+		"a file":      {filetest.Tree{"d/sub/b": "x"}, governor.ErrStale},
+		"a directory": {filetest.Tree{"d/sub/new/": ""}, governor.ErrStale},
+		"an edit":     {filetest.Tree{"d/sub/a": "edited"}, governor.ErrStale},
+	} {
+		t.Run(name, func(t *testing.T) {
+			place := filetest.NewPlace(t, files)
+			g, err := governor.Open(governor.Options{Home: place.Home, Roots: []string{place.Root}})
+			filetest.Check(t, err)
+			req, err := g.Agent(governor.Scope{}).Request(t.Context(), governor.Plan{Ops: []governor.Op{governor.DeleteTree("d"), governor.Delete("empty")}})
+			filetest.Check(t, err)
+			filetest.Write(t, place.Root, c.written)
+			_, err = g.Reviewer(governor.Principal{Name: "user", AllOrgs: true}).Approve(t.Context(), req.ID, governor.ApproveOptions{})
+			if !errors.Is(err, c.want) {
+				t.Fatalf("got %v, want %v", err, c.want)
+			}
+		})
+	}
+}
