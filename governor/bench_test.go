@@ -47,13 +47,3 @@ func BenchmarkDeleteTree(b *testing.B) {
 	}
 	benchmarkDeletes(b, files, []governor.Op{removeTree("tree")})
 }
-
-func BenchmarkListPending(b *testing.B) {
-	w := newWorld(b, nil)
-	for i := range 10_000 {
-		w.request(overwrite(fmt.Sprint(i), ""))
-	}
-	for b.Loop() {
-		w.list(governor.StatusPending)
-	}
-}

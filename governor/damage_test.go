@@ -72,6 +72,7 @@ func TestADamagedStoreIsKeptAndRepairBringsUndoBack(t *testing.T) {
 			if _, err := w.g.Reviewer(governor.Principal{AllOrgs: true}).Purge(ctx, governor.PurgeOptions{All: true}); err != nil {
 				t.Fatal(err)
 			}
+			w.purgeByName() // the unreadable slot has no org, so it is not among them
 			kept := filetest.Read(t, w.home("trash"))
 			if _, err := os.Stat(w.path(".filegov-trash")); err == nil {
 				maps.Copy(kept, filetest.Read(t, w.path(".filegov-trash")))

@@ -157,8 +157,7 @@ func (tr *trial) finish(req governor.Request) {
 	if req.Status == governor.StatusExecuted {
 		tr.undo(req.UndoToken)
 	}
-	_, err := tr.reviewer.Purge(ctx, governor.PurgeOptions{All: true})
-	tr.check(err)
+	tr.purgeByName()
 	filetest.Equal(tr.t, "in the end", tr.both(filetest.Snapshot), tr.start)
 	tr.leftNothing()
 	tr.isSound()
@@ -271,7 +270,7 @@ func TestFaultsDuringUndo(t *testing.T) {
 func TestFaultsDuringPurge(t *testing.T) {
 	sweep(t, func(tr *trial, fail func(func()) bool) bool {
 		token := tr.approve(tr.req).UndoToken
-		reached := fail(func() { _, _ = tr.reviewer.Purge(ctx, governor.PurgeOptions{All: true}) })
+		reached := fail(func() { _, _ = tr.reviewer.Purge(ctx, governor.PurgeOptions{Tokens: []governor.Token{token}}) })
 		tr.settle()
 		// Either it all comes back, or the undo says that it is too late and changes nothing.
 		if _, err := tr.reviewer.Undo(ctx, token, governor.UndoOptions{}); err != nil {
@@ -280,8 +279,7 @@ func TestFaultsDuringPurge(t *testing.T) {
 			tr.t.Fatalf("undone after a purge")
 		}
 		tr.settle()
-		_, err := tr.reviewer.Purge(ctx, governor.PurgeOptions{All: true})
-		tr.check(err)
+		tr.purgeByName()
 		tr.leftNothing()
 		return reached
 	})

@@ -16,6 +16,9 @@ func (r *Reviewer) Trash(ctx context.Context) ([]Trashed, error) {
 // removed. Undo then says ErrExpired. It leaves alone a slot that is
 // unfinished, unreadable or unknown to the store, and fails if one is named.
 // One whose disk is out of reach is purged only if it is named.
+//
+// Requests run meanwhile. The date alone never makes a slot old enough: the
+// machine's uptime must agree or, after a restart, a purge of a day before.
 func (r *Reviewer) Purge(ctx context.Context, opts PurgeOptions) ([]Trashed, error) {
 	return r.keeper().Purge(ctx, opts)
 }
@@ -26,4 +29,4 @@ func (g *Governor) Doctor(ctx context.Context, opts DoctorOptions) []Finding {
 	return upkeep.Doctor(ctx, g.ledger, opts)
 }
 
-func (r *Reviewer) keeper() *upkeep.Keeper { return &upkeep.Keeper{Ledger: r.g.ledger, Who: r.who} }
+func (r *Reviewer) keeper() *upkeep.Keeper { return upkeep.NewKeeper(r.g.ledger, r.who) }

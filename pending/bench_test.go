@@ -39,26 +39,6 @@ func BenchmarkStore(b *testing.B) {
 					add(b, s, r, typical)
 				}
 			})
-			update(b, s, func(tx *Tx) {
-				for _, r := range collect(b, tx.Records(Pending)) {
-					must(b, step(tx, &r, Cancelled))
-				}
-			})
-			fill(b, s, Pending, maxPending)
-			b.Run("list", func(b *testing.B) {
-				for b.Loop() {
-					view(b, s, func(tx *Tx) {
-						for r, err := range tx.Records(Pending) {
-							if err == nil {
-								_, err = tx.Preview(r.ID)
-							}
-							if err != nil {
-								b.Fatal(err)
-							}
-						}
-					})
-				}
-			})
 		})
 	}
 }

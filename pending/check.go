@@ -45,7 +45,7 @@ type census struct {
 
 func (c *census) take(ctx context.Context) error {
 	tx := c.tx
-	stored, err := tx.table.pages.vetAll()
+	stored, err := tx.table.checkAll()
 	if err != nil {
 		return err
 	}

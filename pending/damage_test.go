@@ -9,6 +9,17 @@ import (
 	"os"
 	"reflect"
 	"testing"
+
+	"github.com/filegov/filegov/pending/internal/pages"
+)
+
+// From bbolt's file format.
+const (
+	pageSize     = pages.Size
+	headerSize   = 16
+	branchPage   = 0x01
+	freelistPage = 0x10
+	firstPage    = 2
 )
 
 func flipped(data []byte, bit int) []byte {
@@ -38,11 +49,11 @@ func newSpecimen(t testing.TB) *specimen {
 	}
 	view(t, s.Store, func(tx *Tx) {
 		p := tx.table.pages
-		_, err := p.vetAll()
+		_, err := p.CheckAll()
 		must(t, err)
-		s.image = readFile(t, s.path)[:p.count*pageSize]
-		for id := range p.count {
-			if _, used := p.used[id]; used || id < firstPage {
+		s.image = readFile(t, s.path)[:p.Count()*pageSize]
+		for id := range p.Count() {
+			if p.InUse(id) {
 				s.live = append(s.live, int(id))
 			}
 		}
@@ -189,7 +200,7 @@ func TestPageThatIsItsOwnChild(t *testing.T) {
 	branches := 0
 	for _, id := range s.live {
 		image := bytes.Clone(s.image)
-		if page := image[id*pageSize:]; u64(page) == uint64(id) && u16(page[8:]) == branchPage {
+		if page := image[id*pageSize:]; binary.NativeEndian.Uint64(page) == uint64(id) && binary.NativeEndian.Uint16(page[8:]) == branchPage {
 			binary.NativeEndian.PutUint64(page[headerSize+8:], uint64(id))
 			wantError(t, s.try(t, image), ErrDamaged, "two uses")
 			branches++

@@ -13,6 +13,8 @@ import (
 
 	"github.com/filegov/filegov/internal/disk/flock"
 	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/own"
+	"github.com/filegov/filegov/pending/internal/pages"
 )
 
 const (
@@ -55,13 +57,13 @@ func Open(opts Options) (*Store, error) {
 		return nil, fmt.Errorf("cannot locate the store: %w", err)
 	}
 	s := &Store{
-		path:       filepath.Join(dir, "state.db"),
+		path:       filepath.Join(dir, own.Store),
 		keyFile:    keyFile,
-		contentDir: filepath.Join(dir, "content"),
-		locksDir:   filepath.Join(dir, "locks"),
+		contentDir: filepath.Join(dir, own.Content),
+		locksDir:   filepath.Join(dir, own.Locks),
 		timeout:    opts.Timeout,
-		stateLock:  flock.New(filepath.Join(dir, "state.lock")),
-		workLock:   flock.New(filepath.Join(dir, "work.lock")),
+		stateLock:  flock.New(filepath.Join(dir, own.StoreLock)),
+		workLock:   flock.New(filepath.Join(dir, own.WorkLock)),
 	}
 	found, err := exists(s.path)
 	switch {
@@ -164,9 +166,11 @@ func (s *Store) Generation() (uint64, error) {
 		return 0, err
 	}
 	defer f.Close()
-	p := &pages{file: f}
-	_, err = p.loadMeta() // which fails on a page that is being written
-	return p.generation, err
+	generation, err := pages.Generation(f)
+	if found, ok := errors.AsType[pages.Damage](err); ok {
+		err = damaged(s.path, "%w", found)
+	}
+	return generation, err
 }
 
 // Generation identifies what a View reads, or what an Update will commit if it changes anything.

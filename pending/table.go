@@ -15,6 +15,7 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/filegov/filegov/internal/disk/flock"
+	"github.com/filegov/filegov/pending/internal/pages"
 )
 
 var (
@@ -22,12 +23,12 @@ var (
 	errReadOnly = errors.New("cannot change the store in View; use Update")
 )
 
-// A table is one bbolt transaction as an ordered map. It is the only code that
-// calls bbolt, and lets neither a panic nor mapped memory out.
+// A table is one bbolt transaction as an ordered map. Only its methods
+// call bbolt, and it lets neither a panic nor mapped memory out.
 type table struct {
 	path     string
 	file     *os.File
-	pages    *pages
+	pages    *pages.Checker
 	db       *bbolt.DB
 	tx       *bbolt.Tx
 	bucket   *bbolt.Bucket
@@ -42,7 +43,7 @@ func createTable(path string) error {
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		return err
 	}
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{PageSize: pageSize})
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{PageSize: pages.Size})
 	if err != nil {
 		return err
 	}
@@ -75,11 +76,11 @@ func openTable(path string, writable bool, timeout time.Duration) (*table, error
 }
 
 func (t *table) begin(writable bool, timeout time.Duration) (err error) {
-	if t.pages, err = openPages(t.file); err != nil {
+	if t.pages, err = pages.Open(t.file, bucketName); err != nil {
 		return err
 	}
 	if writable {
-		if err := t.pages.loadFreelist(); err != nil {
+		if err := t.pages.LoadFreelist(); err != nil {
 			return err
 		}
 	}
@@ -114,9 +115,21 @@ func (t *table) guard(call func() error) (err error) {
 		if cause := recover(); cause != nil {
 			err = damaged(t.path, "a page cannot be read (%v)", cause)
 		}
+		if found, ok := errors.AsType[pages.Damage](err); ok {
+			err = damaged(t.path, "%w", found)
+		}
 		t.err = err
 	}()
 	return call()
+}
+
+// checkAll checks every page, and returns the number of keys.
+func (t *table) checkAll() (keys int, err error) {
+	err = t.guard(func() error {
+		keys, err = t.pages.CheckAll()
+		return err
+	})
+	return keys, err
 }
 
 // close rolls back what was not committed. Its errors change no outcome.
@@ -150,7 +163,7 @@ func (t *table) commit() error {
 // seek shows visit the first entry at or after key, if there is one.
 func (t *table) seek(key string, visit func(k, v []byte)) error {
 	return t.guard(func() error {
-		if err := t.pages.vetSeek(key); err != nil {
+		if err := t.pages.CheckSeek(key); err != nil {
 			return err
 		}
 		if k, v := t.cursor.Seek([]byte(key)); k != nil {
@@ -199,7 +212,7 @@ func (t *table) keys(prefix string) iter.Seq2[string, error] {
 
 func (t *table) put(key string, value []byte) error {
 	return t.change(func() error {
-		if _, err := t.pages.vetPath(key); err != nil {
+		if err := t.pages.CheckPath(key); err != nil {
 			return err
 		}
 		return t.bucket.Put([]byte(key), value)
@@ -208,7 +221,7 @@ func (t *table) put(key string, value []byte) error {
 
 func (t *table) delete(key string) error {
 	return t.change(func() error {
-		if err := t.pages.vetAround(key); err != nil {
+		if err := t.pages.CheckAround(key); err != nil {
 			return err
 		}
 		return t.bucket.Delete([]byte(key))

@@ -41,7 +41,7 @@ func TestVettingAcceptsWhateverBboltWrites(t *testing.T) {
 
 		table, err = openTable(path, false, time.Second)
 		must(t, err)
-		keys, err := table.pages.vetAll()
+		keys, err := table.checkAll()
 		table.close()
 		must(t, err)
 		equal(t, keys, len(present))

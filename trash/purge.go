@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/own"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // Purge unlinks slots for good. Give it all the jobs of one origin together.
@@ -16,19 +18,41 @@ import (
 // once the space is free, so it works on a full disk. If it is interrupted,
 // call it again. The job's Token and Note are not used.
 func (t *Trash) Purge(ctx context.Context, job Job, tokens []Token) error {
+	return t.PurgeBesideJobs(ctx, job, tokens, nil)
+}
+
+// PurgeBesideJobs is Purge for a caller that lets jobs run meanwhile. It calls
+// lock, which must keep jobs out of the slots' roots, only for the brief steps
+// that they could disturb, and never holds it while it unlinks what was kept.
+//
+// It also calls job.Commit as soon as the slots are marked, and goes on if that
+// fails. So a second call of it must do no harm.
+func (t *Trash) PurgeBesideJobs(ctx context.Context, job Job, tokens []Token, lock func() (unlock func(), err error)) error {
 	s := t.begin()
 	defer s.end()
-	family, err := s.loadAll(tokens)
+	var family []*manifest
+	err := locked(lock, func() (err error) {
+		family, err = s.loadAll(tokens)
+		for i := 0; i < len(family) && err == nil; i++ {
+			err = s.mark(family[i], purging)
+		}
+		if err == nil && lock != nil {
+			_ = job.commit() // so that no undo looks for these slots as they vanish
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
 	for _, m := range family {
-		if err := s.mark(m, purging); err != nil {
+		if err := s.empty(ctx, m, job.Progress); err != nil {
 			return err
 		}
-	}
-	for _, m := range family {
-		if err := s.empty(ctx, m, job.Progress); err != nil {
+		if len(m.Slots) == 0 {
+			continue
+		}
+		// The last slot on a mount takes its trash with it, which a job may be about to use.
+		if err := locked(lock, func() error { return s.removeSlots(ctx, m.Token, m.Slots, job.Progress) }); err != nil {
 			return err
 		}
 	}
@@ -41,6 +65,17 @@ func (t *Trash) Purge(ctx context.Context, job Job, tokens []Token) error {
 		}
 	}
 	return nil
+}
+
+func locked(lock func() (func(), error), step func() error) error {
+	if lock != nil {
+		unlock, err := lock()
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
+	return step()
 }
 
 // loadAll reads the manifests of finished jobs.
@@ -65,11 +100,23 @@ func (s *session) loadAll(tokens []Token) ([]*manifest, error) {
 
 // empty unlinks all that a job's slots hold but its manifest.
 func (s *session) empty(ctx context.Context, m *manifest, meter fsys.Meter) error {
-	if err := s.removeSlots(ctx, m.Token, m.Slots, meter); err != nil {
-		return err
+	for _, slot := range m.Slots {
+		dir, name := paths.Split(string(slot))
+		if _, dirName := paths.Split(dir); dirName != own.LocalTrash || name != string(m.Token) {
+			return fmt.Errorf("%w: %q is not a slot of %s", ErrUnreadable, slot, m.Token)
+		}
+		if err := s.emptySlot(ctx, string(slot), meter); err != nil {
+			return err
+		}
 	}
-	slot, err := s.dirs.Open(s.slotOf(m.Token))
-	if err != nil {
+	return s.emptySlot(ctx, s.slotOf(m.Token), meter)
+}
+
+func (s *session) emptySlot(ctx context.Context, path string, meter fsys.Meter) error {
+	slot, err := s.dirs.Open(path)
+	if fsys.IsAbsent(err) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	names, err := slot.Names()
@@ -86,7 +133,7 @@ func (s *session) empty(ctx context.Context, m *manifest, meter fsys.Meter) erro
 	return nil
 }
 
-// Sweep removes what interrupted jobs staged and never used.
+// Sweep removes what interrupted jobs staged and never used. No job may be running.
 func (t *Trash) Sweep() error {
 	s := t.begin()
 	defer s.end()

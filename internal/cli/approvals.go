@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -27,8 +26,6 @@ func newApprovalsCommand(a *app) *cobra.Command {
 }
 
 func runApprovals(ctx context.Context, a *app, all bool) error {
-	// Most of what a long list allocates is in use until it is printed, so collecting early is wasted.
-	defer debug.SetGCPercent(debug.SetGCPercent(1000))
 	r, err := a.reviewer()
 	if err != nil {
 		return err

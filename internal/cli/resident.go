@@ -39,7 +39,7 @@ func (a *app) purgeDaily(ctx context.Context, governors func() (*governor.Govern
 	for {
 		g, err := governors()
 		if err == nil {
-			_, err = g.Reviewer(governor.Principal{Name: "clock", AllOrgs: true}).Purge(ctx, governor.PurgeOptions{})
+			_, err = g.Reviewer(governor.Principal{Name: "clock", AllOrgs: true}).Purge(ctx, governor.PurgeOptions{Unattended: true})
 		}
 		if err != nil && ctx.Err() == nil {
 			fmt.Fprintln(a.stderr, "files: cannot purge the trash:", escape.Line(explain(err).Message))

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/filegov/filegov/governor/internal/uptime"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
@@ -16,6 +17,8 @@ type Note struct {
 	Fingerprint string      `json:"fingerprint"`
 	Created     time.Time   `json:"created_at"`
 	DecidedBy   string      `json:"decided_by,omitempty"`
+	// Uptime is when the job ran, by a clock that cannot be set.
+	Uptime uptime.Reading `json:"uptime,omitzero"`
 	// Outcomes are what an undo does to each of its requests, for recovery to record.
 	Outcomes map[model.ID]outcome `json:"outcomes,omitempty"`
 }
@@ -28,6 +31,7 @@ type outcome struct {
 func noteFor(shares []Share) Note {
 	rec := shares[0].Record
 	note := Note{ID: rec.ID, Scope: rec.Scope, Fingerprint: rec.Fingerprint, Created: rec.Created.UTC(), DecidedBy: rec.Decider}
+	note.Uptime = uptime.Now()
 	note.Outcomes = map[model.ID]outcome{}
 	for _, s := range shares {
 		if len(s.Record.Tokens) > 0 {
@@ -51,6 +55,9 @@ func (n Note) InEffect(id model.ID, slot trash.Slot) bool {
 	}
 	return slot.InEffect
 }
+
+// IsPartial reports whether the job was an undo of only some of a request's paths.
+func (n Note) IsPartial(id model.ID) bool { return n.Outcomes[id].Event == "partly_undone" }
 
 // outcomeFor returns what the job in slot did to rec, and the type of its audit record.
 func (n Note) outcomeFor(rec pending.Record, slot trash.Slot) (inEffect bool, event string) {

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/internal/text/words"
@@ -32,6 +30,9 @@ func Doctor(ctx context.Context, l *ledger.Ledger, opts model.DoctorOptions) []m
 				e.requests()
 			}
 			e.trash(sound)
+			if sound && e.repair {
+				e.compact()
+			}
 			unlock()
 		}
 	}
@@ -138,6 +139,16 @@ func (e *examination) store() bool {
 	return true
 }
 
+func (e *examination) compact() {
+	freed, err := e.ledger.Store().Compact(e.ctx)
+	switch {
+	case err != nil:
+		e.fail("store", err)
+	case freed > 0:
+		e.mended("store", "gave back %s of free space in %s", words.Size(freed), e.ledger.Settings.Home.StoreFile())
+	}
+}
+
 // checkPreviews decodes what the store itself can only authenticate.
 func checkPreviews(tx *pending.Tx) error {
 	for rec, err := range tx.Match("") {
@@ -187,59 +198,6 @@ func (e *examination) requests() {
 	}
 }
 
-func (e *examination) trash(storeIsSound bool) {
-	if e.repair && storeIsSound {
-		if err := e.rebuild(); err != nil {
-			e.fail("trash", err)
-		}
-	}
-	all, err := e.operator().trashed(e.ctx)
-	if err == nil && storeIsSound {
-		err = e.operator().checkAgainstStore(e.ctx, all)
-	}
-	if err != nil {
-		e.fail("trash", err)
-		return
-	}
-	var total model.Trashed
-	for _, t := range all {
-		total.Files, total.Bytes = total.Files+t.Files, total.Bytes+t.Bytes
-		if t.condition != sound {
-			e.note(model.Finding{Check: "trash", Hint: t.remedy()}, "%s: %s", t.UndoToken, t.Problem)
-		}
-	}
-	e.orphans()
-	e.pass("trash", "%s keeps %s (%s) for %s", e.ledger.Settings.Home.TrashDir(), words.Count(total.Files, "file"), words.Size(total.Bytes), words.Count(len(all), "request"))
-}
-
-func (t kept) remedy() string {
-	purge := "`files trash purge " + string(t.UndoToken) + "`"
-	switch t.condition {
-	case itemMissing:
-		return "`files undo --only PATH` still brings back the rest; " + purge + " lets it go"
-	case purgeBegun:
-		return "run " + purge + ", which names what it cannot remove"
-	case unreachable:
-		return "plug its disk in or put its root back; if it is gone for good, run " + purge
-	case unreadable:
-		return "it is kept and never purged; copy what you need out of it, then remove it by hand"
-	}
-	return failure.HintRepair
-}
-
-// orphans finds slots at the top of a root whose manifest is gone.
-func (e *examination) orphans() {
-	for _, root := range paths.RealAll(e.ledger.Settings.Roots) {
-		local := filepath.Join(root, ".filegov-trash")
-		slots, _ := os.ReadDir(local) // most roots have none
-		for _, slot := range slots {
-			if _, err := os.Lstat(filepath.Join(e.ledger.Settings.Home.TrashDir(), slot.Name())); err != nil && slot.IsDir() {
-				e.note(model.Finding{Check: "trash", Hint: "unless another filegov home uses this root, copy what you need out of it and remove it"}, "%s has no manifest here", filepath.Join(local, slot.Name()))
-			}
-		}
-	}
-}
-
 func (e *examination) permissions() {
 	home := e.ledger.Settings.Home
 	before := len(e.findings)
@@ -268,5 +226,5 @@ func (e *examination) permissions() {
 }
 
 func (e *examination) operator() *Keeper {
-	return &Keeper{Ledger: e.ledger, Who: ledger.Authority{AllOrgs: true}}
+	return NewKeeper(e.ledger, ledger.Authority{Name: model.ActorRecovery, AllOrgs: true})
 }

@@ -3,51 +3,75 @@ package upkeep
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
-	"time"
+	"syscall"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
 
+// purgeLock keeps purges apart from each other, but not from jobs.
+const purgeLock = "the trash"
+
+// A locker locks roots, without recovering what died there: on a full disk
+// that would fail, and purging is what lets it succeed.
+type locker func(ctx context.Context, roots []string) (unlock func(), err error)
+
 // Purge removes what opts selects from the trash, and returns it.
 func (k *Keeper) Purge(ctx context.Context, opts model.PurgeOptions) ([]model.Trashed, error) {
-	if err := k.Ledger.Open(); err != nil {
-		return nil, err
-	}
-	unlock, err := k.Ledger.Store().LockWork(ctx)
-	if err != nil {
+	if err := k.ledger.View(ctx, func(*pending.Tx) error { return nil }); err != nil { // recovers, if it can
 		return nil, failure.Explain(err)
 	}
-	defer unlock()
-	_ = k.Ledger.RecoverAll(ctx) // on a full disk, purging is what lets it succeed
-
-	chosen, err := k.choosePurge(ctx, opts)
-	if err != nil || opts.DryRun {
-		return summaries(chosen), failure.Explain(err)
+	purged, err := k.purge(ctx, opts)
+	if err == nil && !opts.DryRun {
+		err = k.sweep(ctx)
 	}
-	progress := k.Ledger.Listeners.NewMeter(model.TaskPurging)
-	defer progress.Finish()
-	purged := []model.Trashed{}
-	for _, t := range chosen {
-		job := trash.Job{Progress: progress.Add, Commit: func() error { return k.recordPurge(ctx, t) }}
-		// One slot that resists must not keep the others from freeing space.
-		if purgeErr := k.Ledger.Trash().Purge(ctx, job, t.tokens()); purgeErr == nil {
-			purged = append(purged, t.Trashed)
-		} else if err == nil {
-			err = purgeErr
-		}
-	}
-	return purged, failure.Explain(cmp.Or(err, k.Ledger.Trash().Sweep(), k.Ledger.Store().Sweep(ctx)))
+	return summaries(purged), failure.Explain(err)
 }
 
-func (k *Keeper) choosePurge(ctx context.Context, opts model.PurgeOptions) ([]kept, error) {
+func (k *Keeper) purge(ctx context.Context, opts model.PurgeOptions) (purged []kept, err error) {
+	lock, unlock, err := k.lockForPurge(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	chosen, err := k.choose(ctx, opts)
+	if err != nil || opts.DryRun {
+		return chosen, err
+	}
+	progress := k.ledger.Listeners.NewMeter(model.TaskPurging)
+	defer progress.Finish()
+	for _, t := range chosen {
+		// One slot that resists must not keep the others from freeing space.
+		switch purgeErr := k.purgeOne(ctx, t, lock, progress.Add); {
+		case purgeErr == nil:
+			purged = append(purged, t)
+		case ctx.Err() != nil:
+			return purged, purgeErr
+		default:
+			err = cmp.Or(err, purgeErr)
+		}
+	}
+	return purged, err
+}
+
+func (k *Keeper) lockForPurge(ctx context.Context) (lock locker, unlock func(), err error) {
+	store := k.ledger.Store()
+	unlock, err = store.LockDirs(ctx, []string{purgeLock})
+	if !errors.Is(err, syscall.ENOSPC) {
+		return store.LockDirs, unlock, err
+	}
+	// There is no room even for a lock file, so take the one lock that covers everything.
+	unlock, err = store.LockWork(ctx)
+	return func(context.Context, []string) (func(), error) { return func() {}, nil }, unlock, err
+}
+
+func (k *Keeper) choose(ctx context.Context, opts model.PurgeOptions) ([]kept, error) {
 	all, err := k.trashed(ctx)
 	if err != nil {
 		return nil, err
@@ -55,32 +79,113 @@ func (k *Keeper) choosePurge(ctx context.Context, opts model.PurgeOptions) ([]ke
 	if err := k.checkAgainstStore(ctx, all); err != nil {
 		return nil, err
 	}
-	named := map[model.Token]bool{}
-	for _, token := range opts.Tokens {
-		i := slices.IndexFunc(all, func(t kept) bool { return slices.Contains(t.tokens(), token) })
-		switch {
-		case i < 0:
-			return nil, failure.New(model.CodeNotFound, "`files trash` lists what is kept", "the trash keeps nothing for %q", token)
-		case all[i].condition >= unknownToStore:
-			return nil, failure.New(model.CodeDamaged, "nothing was purged; run `files doctor`", "%s cannot be purged: %s", token, all[i].Problem)
+	var lost []kept
+	if !opts.Unattended {
+		if lost, err = k.lost(ctx, all); err != nil {
+			return nil, err
 		}
-		named[all[i].UndoToken] = true
 	}
-	keep := k.Ledger.Timeouts.Keep
-	return slices.DeleteFunc(all, func(t kept) bool {
-		due := len(named) == 0 && (t.condition == purgeBegun || keep != config.Forever && time.Since(t.TrashedAt) >= keep)
-		return !named[t.UndoToken] && (t.condition >= unreachable || !opts.All && !due)
-	}), nil
+	named, err := findNamed(slices.Concat(lost, all), opts.Tokens)
+	if err != nil {
+		return nil, err
+	}
+	sweeping := opts.All || len(named) == 0
+	retention := k.retention()
+	var chosen []kept
+	for _, t := range all {
+		wanted := t.condition == purgeBegun || t.isDue(retention) || opts.All && (t.takesSpace() || t.condition != sound || t.record.Purged)
+		if named[t.UndoToken] || sweeping && wanted && t.condition < unreachable {
+			chosen = append(chosen, t)
+		}
+	}
+	for _, t := range lost {
+		isChosen := slices.ContainsFunc(chosen, func(c kept) bool { return c.UndoToken == t.UndoToken })
+		if !isChosen && (sweeping || named[t.UndoToken]) {
+			chosen = append(chosen, t)
+		}
+	}
+	return chosen, nil
 }
 
-func (k *Keeper) recordPurge(ctx context.Context, t kept) error {
-	return k.Ledger.Store().Update(context.WithoutCancel(ctx), func(tx *pending.Tx) error {
-		rec, err := ledger.OwnerOf(tx, t.UndoToken)
+// findNamed returns the UndoToken of each request that one of tokens belongs to.
+func findNamed(all []kept, tokens []model.Token) (map[model.Token]bool, error) {
+	owners := map[model.Token]*kept{}
+	for i, t := range all {
+		for _, token := range slices.Concat(t.record.Tokens, t.tokens()) {
+			owners[token] = &all[i]
+		}
+	}
+	named := map[model.Token]bool{}
+	for _, token := range tokens {
+		t := owners[token]
+		switch {
+		case t == nil:
+			return nil, failure.New(model.CodeNotFound, "`files trash` lists what is kept", "the trash keeps nothing for %q", token)
+		case t.condition >= unknownToStore:
+			return nil, failure.New(model.CodeDamaged, "nothing was purged; run `files doctor`", "%s cannot be purged: %s", token, t.Problem)
+		}
+		named[t.UndoToken] = true
+	}
+	return named, nil
+}
+
+func (k *Keeper) purgeOne(ctx context.Context, t kept, lock locker, progress func(int, int64)) error {
+	if len(t.slots) == 0 {
+		return k.writeOff(ctx, t)
+	}
+	job := trash.Job{
+		Progress: progress,
+		Commit:   func() error { return k.recordPurge(ctx, t, words.Count(t.Files, "file")+", "+words.Size(t.Bytes)) },
+	}
+	return k.ledger.Trash().PurgeBesideJobs(ctx, job, t.tokens(), func() (func(), error) {
+		unlock, err := lock(ctx, ledger.RootsOf(t.record))
+		if err != nil {
+			return nil, err
+		}
+		if err := k.checkUnchanged(ctx, t.record); err != nil {
+			unlock()
+			return nil, err
+		}
+		return unlock, nil
+	})
+}
+
+// checkUnchanged refuses to purge a request that was undone or redone after it was chosen.
+func (k *Keeper) checkUnchanged(ctx context.Context, chosen pending.Record) error {
+	return k.ledger.Store().View(ctx, func(tx *pending.Tx) error {
+		now, err := tx.Get(chosen.ID)
+		if err == nil && (now.Working != "" || !slices.Equal(now.Tokens, chosen.Tokens)) {
+			return failure.New(model.CodeConflict, "`files trash` lists what it keeps now", "request %s was not purged, because an undo of it began meanwhile", chosen.ID)
+		}
+		return err
+	})
+}
+
+func (k *Keeper) recordPurge(ctx context.Context, t kept, detail string) error {
+	return k.ledger.Store().Update(context.WithoutCancel(ctx), func(tx *pending.Tx) error {
+		rec, err := tx.Get(t.record.ID)
 		if err != nil || rec.Purged {
 			return err
 		}
 		rec.Purged = true
-		detail := fmt.Sprintf("%s, %s", words.Count(t.Files, "file"), words.Size(t.Bytes))
-		return ledger.SetStatus(tx, &rec, rec.Status, pending.Event{Type: "purged", Actor: k.Who.Name, Token: t.UndoToken, Detail: detail})
+		return ledger.SetStatus(tx, &rec, rec.Status, pending.Event{Type: "purged", Actor: k.who.Name, Token: t.UndoToken, Detail: detail})
 	})
+}
+
+// sweep removes what crashes left behind. What a live job is staging looks just
+// the same, so the trash is left for next time unless no job is running.
+func (k *Keeper) sweep(ctx context.Context) error {
+	store := k.ledger.Store()
+	if err := store.Sweep(ctx); err != nil {
+		return err
+	}
+	unlock, err := store.TryLockWork()
+	if errors.Is(err, pending.ErrBusy) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return k.ledger.Trash().Sweep()
 }

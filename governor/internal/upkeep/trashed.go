@@ -15,11 +15,21 @@ import (
 	"github.com/filegov/filegov/trash"
 )
 
+// A Keeper lists and purges the trash for one reviewer.
+type Keeper struct {
+	ledger *ledger.Ledger
+	who    ledger.Authority
+}
+
+// NewKeeper returns a Keeper that sees the orgs that who reviews.
+func NewKeeper(l *ledger.Ledger, who ledger.Authority) *Keeper { return &Keeper{l, who} }
+
 // kept is a Trashed with the slots that it sums up.
 type kept struct {
 	model.Trashed
 	slots     []trash.Slot
 	condition condition
+	record    pending.Record // once checkAgainstStore has found it
 }
 
 func summaries(all []kept) []model.Trashed {
@@ -46,22 +56,23 @@ const (
 
 func (t *kept) note(f condition, problem string) {
 	if f > t.condition {
-		t.condition, t.Problem = f, escape.Line(problem)
+		t.condition = f
+		t.Problem = escape.Line(problem)
 	}
 }
 
 // Trash lists what is kept, oldest first.
 func (k *Keeper) Trash(ctx context.Context) ([]model.Trashed, error) {
-	if err := k.Ledger.Open(); err != nil {
+	if err := k.ledger.Open(); err != nil {
 		return nil, err
 	}
-	_, _ = k.Ledger.Settled(ctx) // recovers if it can; else an unfinished slot is listed as such
+	_, _ = k.ledger.Settled(ctx) // recovers if it can; else an unfinished slot is listed as such
 	all, err := k.trashed(ctx)
 	return summaries(all), err
 }
 
 func (k *Keeper) trashed(ctx context.Context) ([]kept, error) {
-	slots, err := k.Ledger.Trash().List(ctx)
+	slots, err := k.ledger.Trash().List(ctx)
 	if err != nil {
 		return nil, failure.Explain(err)
 	}
@@ -72,17 +83,21 @@ func (k *Keeper) trashed(ctx context.Context) ([]kept, error) {
 		}
 		if _, ok := index[slot.Origin]; !ok {
 			n := ledger.NoteOf(slot)
-			index[slot.Origin], all = len(all), append(all, kept{Trashed: model.Trashed{UndoToken: slot.Origin, ID: n.ID, Scope: n.Scope, Slot: slot.Dir, Items: []model.TrashedItem{}}})
+			index[slot.Origin] = len(all)
+			all = append(all, kept{Trashed: model.Trashed{UndoToken: slot.Origin, ID: n.ID, Scope: n.Scope, Slot: slot.Dir, Items: []model.TrashedItem{}}})
 		}
 		all[index[slot.Origin]].add(slot)
 	}
-	all = slices.DeleteFunc(all, func(t kept) bool { return !k.Who.MayReview(t.Scope.Org) })
+	all = slices.DeleteFunc(all, func(t kept) bool { return !k.who.MayReview(t.Scope.Org) })
 	slices.SortStableFunc(all, func(a, b kept) int { return a.TrashedAt.Compare(b.TrashedAt) })
 	return all, nil
 }
 
 func (t *kept) add(slot trash.Slot) {
-	t.slots, t.TrashedAt = append(t.slots, slot), slot.Created
+	t.slots = append(t.slots, slot)
+	if !ledger.NoteOf(slot).IsPartial(t.ID) {
+		t.TrashedAt = slot.Created
+	}
 	switch {
 	case errors.Is(slot.Err, trash.ErrPurged):
 		t.note(purgeBegun, "its purge has begun, but not finished")
@@ -99,9 +114,25 @@ func (t *kept) add(slot trash.Slot) {
 		}
 		if e.Item != "" {
 			t.Items = append(t.Items, model.TrashedItem{Path: e.From, PathBase64: paths.RawIfNotUTF8(e.From), KeptAt: e.Item, Type: e.Type, Files: e.Files, Bytes: e.Bytes})
-			t.Files, t.Bytes = t.Files+e.Files, t.Bytes+e.Bytes
+			t.Files += e.Files
+			t.Bytes += e.Bytes
 		}
 	}
+}
+
+func (t *kept) takesSpace() bool { return len(t.Items) > 0 }
+
+func holdsItems(slot trash.Slot) bool {
+	return slices.ContainsFunc(slot.Entries, func(e trash.Entry) bool { return e.Item != "" })
+}
+
+// isDue reports whether every slot has been kept for long enough. Bringing one
+// path back does not make the rest any younger.
+func (t *kept) isDue(r retention) bool {
+	return !slices.ContainsFunc(t.slots, func(slot trash.Slot) bool {
+		counts := holdsItems(slot) || !ledger.NoteOf(slot).IsPartial(t.ID)
+		return counts && !r.isOver(slot)
+	})
 }
 
 func (t *kept) tokens() (tokens []model.Token) {
@@ -111,18 +142,19 @@ func (t *kept) tokens() (tokens []model.Token) {
 	return tokens
 }
 
-const problemUnfinished = "it was interrupted, and has not been rolled back"
+const problemUnfinished = "it is still running, or was interrupted and has not been rolled back"
 
 // checkAgainstStore marks what the store cannot vouch for. After a damaged
 // store, such a slot may hold the only copy of something.
 func (k *Keeper) checkAgainstStore(ctx context.Context, all []kept) error {
-	return k.Ledger.Store().View(ctx, func(tx *pending.Tx) error {
+	return k.ledger.Store().View(ctx, func(tx *pending.Tx) error {
 		for i := range all {
 			t := &all[i]
 			rec, err := ledger.OwnerOf(tx, t.UndoToken)
 			if err != nil {
 				return err
 			}
+			t.record = rec
 			known := rec.Tokens
 			switch {
 			case rec.Working != "":
@@ -133,10 +165,4 @@ func (k *Keeper) checkAgainstStore(ctx context.Context, all []kept) error {
 		}
 		return nil
 	})
-}
-
-// A Keeper lists and purges the trash for one reviewer.
-type Keeper struct {
-	Ledger *ledger.Ledger
-	Who    ledger.Authority
 }

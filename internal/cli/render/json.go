@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 
-	quickjson "github.com/segmentio/encoding/json"
-
 	"github.com/filegov/filegov/internal/text/escape"
 )
 
@@ -21,20 +19,10 @@ func (p *Printer) JSON(v any) error {
 	return err
 }
 
-// JSONList prints items as one array, which is [] if there are none. A list may
-// be long, so it uses the MCP SDK's encoder, which is much quicker
-// but does not know omitzero.
-func JSONList[Item any](p *Printer, items []Item) (err error) {
-	var item []byte
-	p.Print("[")
-	for i := range items {
-		if item, err = quickjson.Append(item[:0], &items[i], quickjson.SortMapKeys); err != nil {
-			return err
-		} else if i > 0 {
-			p.Print(",")
-		}
-		_, _ = p.Write(escape.JSON(item))
+// JSONList prints items as one array, which is [] if there are none.
+func JSONList[Item any](p *Printer, items []Item) error {
+	if items == nil {
+		items = []Item{}
 	}
-	p.Print("]\n")
-	return nil
+	return p.JSON(items)
 }

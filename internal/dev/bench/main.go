@@ -40,7 +40,6 @@ func allRows() []row {
 		{"one", []peer{gio}, 51, approveOne},
 		{"many", []peer{gio}, 11, approveMany},
 		{"tree", []peer{du}, 11, deleteTree},
-		{"list", []peer{gio, trashList}, 11, listPending},
 		{"history", nil, 51, longHistory},
 		{"hook", []peer{node, safetyNet}, 31, judgeCommands},
 		{"mcp", []peer{node, filesystemServer}, 11, serveTools},

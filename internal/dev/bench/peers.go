@@ -12,7 +12,6 @@ type peer struct{ program, install string }
 
 var (
 	gio              = peer{"gio", "apt-get install libglib2.0-bin"}
-	trashList        = peer{"trash-list", "apt-get install trash-cli"}
 	du               = peer{"du", "apt-get install coreutils"}
 	node             = peer{"node", "apt-get install nodejs npm"}
 	safetyNet        = peer{"cc-safety-net", "npm ci --prefix .ci/npm"}

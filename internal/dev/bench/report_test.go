@@ -26,8 +26,8 @@ func TestMedian(t *testing.T) {
 }
 
 func TestMissingPeerIsNamed(t *testing.T) {
-	err := new(bench).measure(t.Context(), row{needs: []peer{trashList}}, 1)
-	if err == nil || !strings.Contains(err.Error(), "apt-get install trash-cli") {
+	err := new(bench).measure(t.Context(), row{needs: []peer{{"no-such-peer", "apt-get install no-such-peer"}}}, 1)
+	if err == nil || !strings.Contains(err.Error(), "apt-get install no-such-peer") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"syscall"
 	"time"
@@ -23,28 +22,6 @@ func (w *workspace) park(g *governor.Governor, run int, op governor.Op) governor
 	req, err := g.Agent(governor.Scope{Agent: "bench", Run: fmt.Sprint(run)}).Request(w.ctx, governor.Plan{Ops: []governor.Op{op}})
 	w.check(err)
 	return req.ID
-}
-
-func listPending(w *workspace) round {
-	names := numbered("list", w.scaled(10_000))
-	w.create(names...)
-	w.gioTrash(names...)
-	w.create(names...)
-	g := w.library()
-	for i := 0; i < len(names) && w.err == nil; i++ {
-		w.park(g, 0, governor.Delete(names[i]))
-	}
-	return func() []sample {
-		var ours, theirs outcome
-		w.inTurn(func() { ours = w.run(w.command(w.binary, "approvals", "--json"), nil) }, func() { theirs = w.peer(trashList) })
-		var listed []reply
-		w.check(json.Unmarshal(ours.out, &listed))
-		w.expect(len(listed) == len(names), "files listed %d of %d requests", len(listed), len(names))
-		items := bytes.Count(theirs.out, []byte(w.root))
-		w.expect(items == len(names), "trash-list listed %d of %d items", items, len(names))
-		n := comma(len(names))
-		return []sample{times("`files approvals --json`, "+n+" pending", ours.took, "`trash-list`, "+n+" items", theirs.took, 0.25)}
-	}
 }
 
 func longHistory(w *workspace) round {

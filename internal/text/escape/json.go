@@ -1,7 +1,6 @@
 package escape
 
 import (
-	"encoding/binary"
 	"fmt"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -14,10 +13,7 @@ func JSON(data []byte) []byte {
 	var out []byte
 	copied := 0
 	for i := 0; i < len(data); {
-		if len(data)-i >= 8 && allBelowDel(binary.LittleEndian.Uint64(data[i:])) {
-			i += 8
-			continue
-		} else if data[i] < del {
+		if data[i] < del {
 			i++
 			continue
 		}
@@ -35,10 +31,4 @@ func JSON(data []byte) []byte {
 		return data
 	}
 	return append(out, data[copied:]...)
-}
-
-// allBelowDel tests eight bytes at once, which matters in megabytes of output.
-func allBelowDel(word uint64) bool {
-	const each = 0x0101010101010101
-	return (word|(word+each))&(0x80*each) == 0
 }

@@ -1,11 +1,11 @@
-package pending
+package pages
 
 import (
 	"bytes"
 	"slices"
 )
 
-// A node is a page of the B+tree that has been vetted.
+// A node is a page of the B+tree that has been checked.
 type node struct {
 	first, last string // its own lowest and highest key
 	limit       string // every key below it sorts before this; "" for no limit
@@ -14,7 +14,7 @@ type node struct {
 	// Branches only.
 	keys     []string
 	ids      []uint64
-	children []*node // nil until vetted
+	children []*node // nil until checked
 }
 
 func (n *node) isBranch() bool { return n.children != nil }
@@ -70,10 +70,10 @@ func parseNode(page []byte, leafFlags uint64) (n *node, ok bool) {
 	}
 	n.last = string(previous)
 	// A page that claims more room than it needs would free its neighbours.
-	return n, size-end <= pageSize
+	return n, size-end <= Size
 }
 
-func (p *pages) loadNode(id uint64) (*node, error) {
+func (p *Checker) loadNode(id uint64) (*node, error) {
 	page, err := p.claim(id, maxTreeSpan)
 	if err != nil {
 		return nil, err
@@ -86,14 +86,14 @@ func (p *pages) loadNode(id uint64) (*node, error) {
 }
 
 // loadBucket finds the tree's root on the page that lists buckets.
-func (p *pages) loadBucket(id uint64) error {
+func (p *Checker) loadBucket(id uint64, name string) error {
 	const bucketFlag = 1
 	page, err := p.claim(id, 1)
 	if err != nil {
 		return err
 	}
 	list, ok := parseNode(page, bucketFlag)
-	if !ok || list.isBranch() || list.first != bucketName {
+	if !ok || list.isBranch() || list.first != name {
 		return p.damaged("page %d does not hold filegov's bucket", id)
 	}
 	element := page[headerSize:]
@@ -115,7 +115,7 @@ func (p *pages) loadBucket(id uint64) error {
 	return nil
 }
 
-func (p *pages) child(parent *node, i int) (*node, error) {
+func (p *Checker) child(parent *node, i int) (*node, error) {
 	if n := parent.children[i]; n != nil {
 		return n, nil
 	}
@@ -134,26 +134,31 @@ func (p *pages) child(parent *node, i int) (*node, error) {
 	return n, nil
 }
 
-// vetPath vets the way to the leaf that key belongs in.
-func (p *pages) vetPath(key string) (leaf *node, err error) {
+// CheckPath checks the way to the leaf that key belongs in.
+func (p *Checker) CheckPath(key string) error {
+	_, err := p.leafOf(key)
+	return err
+}
+
+func (p *Checker) leafOf(key string) (leaf *node, err error) {
 	for leaf = p.root; err == nil && leaf.isBranch(); {
 		leaf, err = p.child(leaf, leaf.slot(key))
 	}
 	return leaf, err
 }
 
-// vetSeek also vets the next leaf, if a seek would run on into it.
-func (p *pages) vetSeek(key string) error {
-	leaf, err := p.vetPath(key)
+// CheckSeek also checks the next leaf, if a seek would run on into it.
+func (p *Checker) CheckSeek(key string) error {
+	leaf, err := p.leafOf(key)
 	if err == nil && key > leaf.last && leaf.limit != "" {
-		_, err = p.vetPath(leaf.limit)
+		err = p.CheckPath(leaf.limit)
 	}
 	return err
 }
 
-// vetAround vets the way to key and the pages on both sides of it, which a
+// CheckAround checks the way to key and the pages on both sides of it, which a
 // delete may merge with.
-func (p *pages) vetAround(key string) (err error) {
+func (p *Checker) CheckAround(key string) (err error) {
 	var left, right *node
 	for n := p.root; n.isBranch(); {
 		i := n.slot(key)
@@ -180,8 +185,8 @@ func (p *pages) vetAround(key string) (err error) {
 	return nil
 }
 
-// vetBelow vets a whole subtree and returns the number of its keys.
-func (p *pages) vetBelow(n *node) (keys int, err error) {
+// checkBelow checks a whole subtree and returns the number of its keys.
+func (p *Checker) checkBelow(n *node) (keys int, err error) {
 	if !n.isBranch() {
 		return n.size, nil
 	}
@@ -190,7 +195,7 @@ func (p *pages) vetBelow(n *node) (keys int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		below, err := p.vetBelow(child)
+		below, err := p.checkBelow(child)
 		if err != nil {
 			return 0, err
 		}
