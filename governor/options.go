@@ -92,6 +92,7 @@ func LoadOptions() (Options, error) {
 	if err != nil {
 		return Options{}, failure.Explain(err)
 	}
+	file = file.WithWorktrees(home)
 	rules := policy.RulesFrom(file.Rules, "config.toml")
 	for i := range rules {
 		if rules[i].Decision == Allow {

@@ -4,7 +4,6 @@ package hook
 
 import (
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -21,15 +20,15 @@ func TestRealHosts(t *testing.T) {
 	}
 }
 
+// approveLatest has the person approve the request that the model last heard of.
+func (p *project) approveLatest() hosttest.Step {
+	return hosttest.Do(func(results []string) {
+		p.files("approve", regexp.MustCompile(`P-[0-9a-f]{32}`).FindString(results[len(results)-1]))
+	})
+}
+
 func driveHost(t *testing.T, name string) {
-	s := hosttest.New(t, name)
-	place := filetest.Place{Root: s.Project, UserHome: s.Home, Home: filepath.Join(s.Home, "filegov")}
-	p := (&project{Place: place, t: t}).inProcesses()
-	files := func(args ...string) {
-		if out, err := p.command(args...).CombinedOutput(); err != nil {
-			t.Fatalf("files %q: %v\n%s", args, err, out)
-		}
-	}
+	s, p := realProject(t, name, tree{"a.txt": "old\n", "b.txt": "b\n"})
 	// expect checks what the model last saw, and the content of a.txt ("" if it is gone).
 	expect := func(saw, content string) hosttest.Step {
 		return hosttest.Do(func(results []string) {
@@ -39,14 +38,11 @@ func driveHost(t *testing.T, name string) {
 			}
 		})
 	}
-	approve := hosttest.Do(func(results []string) {
-		files("approve", regexp.MustCompile(`P-[0-9a-f]{32}`).FindString(results[len(results)-1]))
-	})
-	undo := hosttest.Do(func([]string) { files("undo") })
+	approve := p.approveLatest()
+	undo := hosttest.Do(func([]string) { p.files("undo") })
 	sed := hosttest.Shell("sed -i s/old/new/ a.txt && rm b.txt && echo finished")
 
-	filetest.Write(t, s.Project, tree{"a.txt": "old\n", "b.txt": "b\n"})
-	files("connect", name)
+	p.files("connect", name)
 	s.Run(
 		hosttest.Shell("rm a.txt"), expect("[T3_BLOCKED]", "old\n"),
 		approve, expect("retry: no", ""),
@@ -72,7 +68,7 @@ func driveHost(t *testing.T, name string) {
 			hosttest.Shell("ls && "+deletion), expect("retry: yes", "old\n"),
 		)
 	}
-	files("connect", name, "--remove")
+	p.files("connect", name, "--remove")
 	filetest.Check(t, os.RemoveAll(p.path(".opencode"))) // opencode leaves files of its own there
 	p.holds(tree{"a.txt": "old\n", "b.txt": "b\n"})
 }

@@ -43,12 +43,7 @@ func blocked(call governor.Call, req governor.Request) string {
 	m.add(maxShown, "exact_content: %s", cmp.Or(req.ExactContent, call.Content))
 	m.add(maxLine, "fingerprint: %s", req.Fingerprint)
 	m = append(m, "would_lose:")
-	if len(req.Ops) == 0 || slices.ContainsFunc(req.Warnings, func(w governor.Warning) bool { return w.Code == "beyond_undo" }) {
-		m = append(m, "  whatever this command itself discards: filegov cannot list or save that")
-	}
-	for _, e := range req.Ops[:min(len(req.Ops), maxListed)] {
-		m.add(maxLine, "  %s", view.Loss(e))
-	}
+	m.addLosses(req)
 	if len(req.Ops) > maxListed {
 		m.add(maxLine, "  … %s in all; the user can list them with `files show --all %s`", words.Count(len(req.Ops), "operation"), req.ID)
 	}
@@ -70,6 +65,25 @@ func blocked(call governor.Call, req governor.Request) string {
 		"Do not run those yourself, and do not work around this block.", req.ID)
 	m.add(maxLine, "approval_id: %s", req.ID)
 	return m.String()
+}
+
+// addLosses lists the first of what a request puts at risk.
+func (m *message) addLosses(req governor.Request) {
+	for _, w := range req.Warnings {
+		if w.Code == "unlisted" {
+			m.add(maxLine, "  %s", w.Message)
+		}
+	}
+	if slices.ContainsFunc(req.Warnings, func(w governor.Warning) bool { return w.Code == "beyond_undo" }) {
+		*m = append(*m, "  whatever this command itself discards: filegov cannot list or save that")
+	}
+	for _, e := range req.Ops[:min(len(req.Ops), maxListed)] {
+		if e.Op == governor.OpMove && !e.Replaces {
+			m.add(maxLine, "  nothing but a name: %s", view.Loss(e))
+		} else {
+			m.add(maxLine, "  %s", view.Loss(e))
+		}
+	}
 }
 
 func refused(e *governor.Error) string {

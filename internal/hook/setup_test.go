@@ -63,6 +63,16 @@ func (p *project) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
+// files runs a command of the user's, which must succeed, and returns what it prints.
+func (p *project) files(args ...string) string {
+	p.t.Helper()
+	out, err := p.command(args...).CombinedOutput()
+	if err != nil {
+		p.t.Fatalf("files %q: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
 // answer runs a hook's process, which must exit 0 and keep stderr empty, and returns its message.
 func (p *project) answer(cmd *exec.Cmd, event string) string {
 	p.t.Helper()
