@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/filegov/filegov/internal/disk/own"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/disk/pattern"
 )
@@ -187,7 +188,7 @@ func (d *denylist) reservedRule(parent, v *verdict, mode fs.FileMode) string {
 		return rule
 	}
 	switch {
-	case v.name == ".filegov-trash", v.name == ".filegov.toml":
+	case v.name == own.LocalTrash, v.name == own.ProjectFile:
 		return ruleOwn
 	case v.vendored: // packages ship their authors' settings by accident
 		return ""

@@ -29,4 +29,14 @@ func (g *Governor) Doctor(ctx context.Context, opts DoctorOptions) []Finding {
 	return upkeep.Doctor(ctx, g.ledger, opts)
 }
 
+// MoveRoot carries the history and the waiting requests of a root that has been
+// moved or renamed to its new path, and returns how many requests that was. It
+// moves no file, and refuses while the old directory still holds any. If it is
+// interrupted, call it again. It acts for the operator, across all orgs.
+//
+// Audit records keep the paths that they were written with, and Options are the caller's to change.
+func (g *Governor) MoveRoot(ctx context.Context, from, to string) (requests int, err error) {
+	return upkeep.MoveRoot(ctx, g.ledger, from, to)
+}
+
 func (r *Reviewer) keeper() *upkeep.Keeper { return upkeep.NewKeeper(r.g.ledger, r.who) }

@@ -7,11 +7,12 @@
 // reports it.
 //
 // Whoever can read the file without the key sees ids, tokens, statuses, expiry
-// times and sizes, but no path, reason, scope or content. Whoever can write it
+// times, sizes and which requests share a run or a root, but
+// no path, reason, scope or content. Whoever can write it
 // can put back an older copy, whole or in part; the audit chain shows any such
 // change to the log except a return to an earlier end.
 //
-// # Stored format, version 1
+// # Stored format, version 2
 //
 // The key file holds 32 random bytes as hex. Every other key is HKDF-SHA256 of
 // them, unsalted, with the info "filegov/1/" and then "cipher", "chain",
@@ -26,7 +27,7 @@
 //	!head                      sealed: the last Seq, the chain's last link
 //	#, hash(scope)             sealed: the scope's count of pending requests
 //	L, Seq, e                  sealed: the previous link, the Event
-//	L, n, r                    sealed: the Seq that set the status, has content, the Record
+//	L, n, r                    sealed: the Record, its Order, the Seq that set the status
 //	L, n, p                    sealed: the preview
 //	+, n, s                    sealed: the seal
 //	+, n, c                    sealed: the content's file name, age identity and inline bytes
@@ -35,6 +36,9 @@
 //	&, file name, ^n           index of the owners of files in content/
 //	-, status, NUL, ^Seq, ^n   index by status and the Seq that set it
 //	F, hash(fingerprint), ^n   index by fingerprint
+//	J, ^Seq, ^i, ^n            index of jobs: the Seq at which token i was added
+//	N, hash("run", run), ^n    index by run
+//	R, hash("root", root), ^n  index by root
 //	id, ^n                     index by id
 //	token, ^n                  index by token
 //
@@ -45,11 +49,23 @@
 // ciphertext, split into 16 KiB chunks under the key and a 4-byte chunk number;
 // the last chunk is shorter, or empty. Its key is authenticated with it, and so
 // are the id and scope for a preview, seal or content. Records and events hold
-// theirs inside. Fields follow the order of their struct: numbers are varints,
-// strings and lists start with their length, and a time is Unix seconds and
-// nanoseconds. A link is HMAC-SHA256, under the chain key, of an audit record's
-// whole plaintext.
+// theirs inside. Where several strings are hashed or authenticated together,
+// each follows its length as a varint.
+//
+// A count is a varint. The other values of this package are self-described CBOR
+// maps, keyed by the numbers in their structs' tags. Strings are byte strings,
+// and a time is a list of Unix seconds and nanoseconds. A field that is zero is
+// left out, so a later release can add one without a new format. A link is
+// HMAC-SHA256, under the chain key, of an audit record's whole plaintext.
 //
 // Content over 1 MiB is an age file in content/, encrypted to an X25519
-// identity of its own.
+// identity of its own. The files in locks/ are empty, and named by a hash.
+//
+// # Upgrading from version 1
+//
+// Version 1 had the same keys, but for the indexes J, N and R, and
+// wrote fields in order without numbers. The first transaction on such a store
+// rewrites it in one commit, and links the audit chain anew. Previews, seals and
+// content stay as they are. If that commit fails, as on a full disk, [Store.View]
+// still works. A program that reads only version 1 then fails with [ErrVersion].
 package pending

@@ -7,12 +7,13 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/own"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 const (
 	// localTrash holds the slots of a mount other than the state directory's.
-	localTrash = ".filegov-trash"
+	localTrash = own.LocalTrash
 	gitignore  = ".gitignore"
 	// slotList names a job's other slots before they are made, so that a crash
 	// during staging leaves none behind unknown.

@@ -10,7 +10,8 @@ type LogEntry struct {
 	Seq  uint64    `json:"seq"`
 	Time time.Time `json:"time"`
 	// Event is a Status that a request entered, or one of requested, approved,
-	// refused, partly_undone, redone, undo_failed, save_failed, repaired and purged.
+	// refused, partly_undone, redone, undo_failed, save_failed, repaired, purged
+	// and root_moved.
 	Event       string   `json:"event"`
 	Actor       string   `json:"actor"` // a person, a rule, an agent, or gate, clock or recovery
 	Scope       Scope    `json:"scope"`

@@ -24,7 +24,8 @@ func newDoctorCommand(a *app) *cobra.Command {
 agent hosts' settings, and say how to mend each. It exits 1 if a check fails.
 
 --repair keeps a damaged store aside and rebuilds the undo records from the
-trash, rolls back damaged requests, and makes filegov's own files private.`,
+trash, rolls back damaged requests, writes off what was removed from the trash
+by hand, gives back free space in the store, and makes filegov's own files private.`,
 		Example: "  files doctor\n  files doctor --repair",
 		Args:    arguments(0, 0),
 		RunE:    func(cmd *cobra.Command, _ []string) error { return runDoctor(cmd.Context(), a, opts) },

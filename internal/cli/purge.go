@@ -19,13 +19,17 @@ func newPurgeCommand(a *app) *cobra.Command {
 		Long: `Free space for good; what is purged cannot be undone.
 
 On its own it removes what is older than "keep" in the config, which is 30 days
-by default. With --all or tokens it lists what would go, and asks first.`,
+by default. A clock can be wrong, so what dates from before the last restart
+goes only once two purges, a day apart, have found it old enough.
+
+With --all or tokens it lists what would go, and asks first. --all leaves the
+requests that take no space, such as moves, so those can still be undone.`,
 		Example:           "  files trash purge\n  files trash purge U-81c2\n  files trash purge --all --yes",
 		PreRunE:           rejectEmptyFlags,
 		ValidArgsFunction: a.completeTokens(governor.StatusExecuted, governor.StatusUndone),
 		RunE:              func(cmd *cobra.Command, names []string) error { return runPurge(cmd.Context(), a, names, all, yes) },
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "purge everything, whatever its age")
+	cmd.Flags().BoolVar(&all, "all", false, "purge all that takes space, whatever its age")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
 }

@@ -1,19 +1,25 @@
 package cli
 
 import (
+	"cmp"
+	"context"
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 func newRootsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "roots",
-		Short:   "List the roots, or remove one",
+		Short:   "List the roots, or move or remove one",
 		Example: "  files roots\n  files roots remove ~/Downloads",
 		Args:    arguments(0, 0),
 		RunE:    func(*cobra.Command, []string) error { return runRoots(a) },
@@ -28,7 +34,60 @@ longer be approved.`,
 		ValidArgsFunction: completeDirs,
 		RunE:              func(_ *cobra.Command, args []string) error { return runRootsRemove(a, args[0]) },
 	})
+	cmd.AddCommand(&cobra.Command{
+		Use:   "move OLD NEW",
+		Short: "Follow a root that you have moved or renamed",
+		Long: `Follow a root that you have moved or renamed: its history, its waiting requests
+and what the config says of it are carried to the new path. It moves no files.`,
+		Example:           "  mv ~/shop ~/store && files roots move ~/shop ~/store",
+		Args:              arguments(2, 2),
+		ValidArgsFunction: completeDirs,
+		RunE:              func(cmd *cobra.Command, args []string) error { return runRootsMove(cmd.Context(), a, args[0], args[1]) },
+	})
 	return cmd
+}
+
+func runRootsMove(ctx context.Context, a *app, oldDir, newDir string) error {
+	from, fromErr := absolutePath(oldDir)
+	to, toErr := absolutePath(newDir)
+	file, fileErr := configFile()
+	if err := cmp.Or(fromErr, toErr, fileErr); err != nil {
+		return err
+	}
+	from, to = filepath.Clean(from), paths.Real(filepath.Clean(to))
+	g, err := a.open()
+	if err != nil {
+		return err
+	}
+	requests, err := g.MoveRoot(ctx, from, to)
+	if err != nil {
+		return err
+	}
+	// The config may spell it as it was typed, or with its links resolved.
+	configured := false
+	for _, spelling := range []string{from, filepath.Join(paths.Real(filepath.Dir(from)), filepath.Base(from))} {
+		if paths.Overlap(spelling, to) {
+			continue
+		}
+		changed, err := config.MoveRoot(file, spelling, to)
+		if err != nil {
+			return err
+		}
+		configured = configured || changed
+	}
+	switch {
+	case requests == 0 && !configured:
+		return failure.New(governor.CodeMissing, "`files doctor` names the roots that are not there", "filegov knows nothing of %q, or has followed it already", from)
+	case a.json:
+		return a.out.JSON(struct {
+			From     string `json:"from"`
+			To       string `json:"to"`
+			Requests int    `json:"requests"`
+		}{from, to, requests})
+	}
+	a.out.Linef("%s is now %s, with %s", escape.Line(from), escape.Line(to), words.Count(requests, "request"))
+	a.out.Next("check the set-up", "files doctor")
+	return nil
 }
 
 // Neither opens the governor, so that a saved root which it refuses can be seen and removed.

@@ -55,6 +55,8 @@ func runTrash(ctx context.Context, a *app) error {
 		a.suggest("see how to mend a problem", "files doctor")
 		a.suggest("bring back one that has none", "files undo TOKEN")
 	}
-	a.suggest("free the space", "files trash purge --all")
+	if slices.ContainsFunc(kept, func(t governor.Trashed) bool { return len(t.Items) > 0 }) {
+		a.suggest("free the space", "files trash purge --all")
+	}
 	return nil
 }

@@ -11,10 +11,12 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/filegov/filegov/internal/disk/own"
 )
 
 // ProjectFile is the name of the file in a root that tightens the config there.
-const ProjectFile = ".filegov.toml"
+const ProjectFile = own.ProjectFile
 
 // Forever is the Keep of a trash that is never purged by age.
 const Forever time.Duration = -1

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/filegov/filegov/internal/disk/durable"
+	"github.com/filegov/filegov/internal/disk/own"
 )
 
 // Connections holds, for each host that is connected in a project, the flags
@@ -20,7 +21,7 @@ type Connections map[string][]string
 
 func (h Home) connectionsFile(project string) string {
 	sum := sha256.Sum256([]byte(project))
-	return filepath.Join(h.StateDir, "connected", hex.EncodeToString(sum[:16])+".json")
+	return filepath.Join(h.StateDir, own.Connected, hex.EncodeToString(sum[:16])+".json")
 }
 
 // Connections returns those of the project at a real path.

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/filegov/filegov/internal/disk/own"
 )
 
 // A Home is where filegov keeps its own files. Both paths are absolute.
@@ -20,19 +22,19 @@ func (h Home) Dirs() []string {
 }
 
 // ConfigFile returns the path of the user's config.
-func (h Home) ConfigFile() string { return filepath.Join(h.ConfigDir, "config.toml") }
+func (h Home) ConfigFile() string { return filepath.Join(h.ConfigDir, own.Config) }
 
 // KeyFile returns the path of the key that encrypts the store.
-func (h Home) KeyFile() string { return filepath.Join(h.ConfigDir, "key") }
+func (h Home) KeyFile() string { return filepath.Join(h.ConfigDir, own.Key) }
 
 // StoreFile returns the path of the store.
-func (h Home) StoreFile() string { return filepath.Join(h.StateDir, "state.db") }
+func (h Home) StoreFile() string { return filepath.Join(h.StateDir, own.Store) }
 
 // TrashDir returns the trash for files on the same mount as the state.
-func (h Home) TrashDir() string { return filepath.Join(h.StateDir, "trash") }
+func (h Home) TrashDir() string { return filepath.Join(h.StateDir, own.Trash) }
 
 // ChannelsDir returns where a server notes how far each chat and webhook has got.
-func (h Home) ChannelsDir() string { return filepath.Join(h.StateDir, "channels") }
+func (h Home) ChannelsDir() string { return filepath.Join(h.StateDir, own.Channels) }
 
 // Locate returns the home in dir, or else in $FILEGOV_HOME, or else in the XDG
 // base directories. It creates nothing.

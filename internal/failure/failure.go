@@ -44,7 +44,7 @@ var foreign = []struct {
 	{trash.ErrUnfinished, model.CodeDamaged, HintRepair},
 	{trash.ErrChanged, model.CodeStale, "nothing was changed; look at the files and try again"},
 	{trash.ErrUnreadable, model.CodeDamaged, "nothing was changed; `files doctor` says what is missing, and `files undo --only PATH` brings back what is not"},
-	{trash.ErrPurged, model.CodeExpired, "purging cannot be undone; restore the files from a backup"},
+	{trash.ErrPurged, model.CodeExpired, "purging cannot be undone; `files show ID` lists what the request did: moves can be reversed by hand, but what it deleted or replaced is only in your backups"},
 	{trash.ErrUntouched, model.CodeMissing, "`files show ID` lists what the request changed"},
 	{confine.ErrInvalid, model.CodeInvalid, "name a file or directory inside a root"},
 	{confine.ErrOutside, model.CodeOutsideRoot, "name a path inside a root; the operator adds one with `files init DIR`"},

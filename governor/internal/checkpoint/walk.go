@@ -14,6 +14,7 @@ import (
 
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/own"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/disk/pattern"
 )
@@ -22,7 +23,7 @@ import (
 var ErrRootGone = errors.New("the root is gone")
 
 const (
-	localTrash        = ".filegov-trash"
+	localTrash        = own.LocalTrash
 	cacheTag          = "CACHEDIR.TAG"
 	cacheTagSignature = "Signature: 8a477f597d28d172789f06886806bc55"
 )

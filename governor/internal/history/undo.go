@@ -32,6 +32,9 @@ func (h *History) undo(ctx context.Context, token model.Token, opts model.UndoOp
 	if err != nil {
 		return model.Undo{}, failure.Explain(err)
 	}
+	if err := ledger.CheckRootsExist(owner); err != nil && !owner.Purged && h.Who.Authorize(owner) == nil {
+		return model.Undo{}, err
+	}
 	unlock, err := h.Ledger.LockRoots(ctx, ledger.RootsOf(owner))
 	if err != nil {
 		return model.Undo{}, err

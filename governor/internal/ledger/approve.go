@@ -64,6 +64,9 @@ func (l *Ledger) CheckApprovable(ctx context.Context, req *Stored, fingerprint s
 	if err := checkPending(req.Record); err != nil {
 		return err
 	}
+	if err := CheckRootsExist(req.Record); err != nil {
+		return err
+	}
 	if _, err := l.SealedPolicy(req); errors.Is(err, model.ErrInvalid) { // a mistake in a project file
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/own"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/disk/pattern"
 	"github.com/filegov/filegov/internal/failure"
@@ -207,20 +208,20 @@ func (set *Settings) reserved(roots []string) []string {
 		return nil
 	}
 	// These may be links to somewhere else.
-	own := []string{set.Home.ConfigFile(), set.Home.KeyFile(), set.Home.TrashDir(), set.Home.StoreFile(), set.Home.ChannelsDir()}
-	own = append(own, set.Secrets...)
+	files := []string{set.Home.ConfigFile(), set.Home.KeyFile(), set.Home.TrashDir(), set.Home.StoreFile(), set.Home.ChannelsDir()}
+	files = append(files, set.Secrets...)
 	resolver := paths.Resolver{}
 	for _, dir := range Union([]string{set.Home.ConfigDir}, []string{set.Home.StateDir}) {
 		actual := resolver.Of(dir)
 		if slices.ContainsFunc(roots, func(root string) bool { rel, _ := paths.Rel(actual, resolver.Of(root)); return rel != "" }) {
-			for _, name := range []string{"content", "state.lock", "work.lock", "tokens.json", "tokens.lock"} {
-				own = append(own, filepath.Join(dir, name))
+			for _, name := range own.InHome() {
+				files = append(files, filepath.Join(dir, name))
 			}
 		} else {
-			own = append(own, dir)
+			files = append(files, dir)
 		}
 	}
-	return own
+	return files
 }
 
 // Settings are the operator's options that decide what a request may do. The

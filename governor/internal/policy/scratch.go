@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/confine"
+	"github.com/filegov/filegov/internal/disk/own"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
 
@@ -52,7 +53,7 @@ func (p *Policy) isScratchOutside(outside *confine.OutsideError, written bool) b
 
 // holdsOwnFiles reports whether filegov's own files would go with path.
 func (p *Policy) holdsOwnFiles(path string) bool {
-	if _, err := os.Lstat(filepath.Join(path, ".filegov-trash")); err == nil {
+	if _, err := os.Lstat(filepath.Join(path, own.LocalTrash)); err == nil {
 		return true
 	}
 	return slices.ContainsFunc(p.ownDirs(), func(dir string) bool { return paths.Within(path, dir) })

@@ -28,6 +28,7 @@ func Doctor(ctx context.Context, l *ledger.Ledger, opts model.DoctorOptions) []m
 			sound := e.store()
 			if sound {
 				e.requests()
+				e.formerRoots()
 			}
 			e.trash(sound)
 			if sound && e.repair {
@@ -71,7 +72,7 @@ func (e *examination) roots() {
 	}
 	for _, root := range e.ledger.Settings.Roots {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
-			e.note(model.Finding{Check: "roots", Hint: "plug its disk in, or run `files roots remove " + escape.Shell(root) + "`"}, "%s is not a directory that can be reached", root)
+			e.note(model.Finding{Check: "roots", Hint: ledger.HintMissingRoot(root) + "; if it is gone, run `files roots remove " + escape.Shell(root) + "`"}, "%s is not a directory that can be reached", root)
 		} else {
 			e.pass("roots", "%s", root)
 		}
@@ -84,6 +85,34 @@ func (e *examination) roots() {
 	defer pol.Close()
 	for _, b := range pol.Broken {
 		e.fail("roots", b.Err)
+	}
+}
+
+// formerRoots points out history in a root that is neither there nor in the
+// config. That is no fault: most such directories were simply deleted.
+func (e *examination) formerRoots() {
+	err := e.ledger.Store().View(e.ctx, func(tx *pending.Tx) error {
+		for root, err := range tx.Roots() {
+			if err != nil {
+				return err
+			}
+			if !isAbsent(root) || slices.Contains(e.ledger.Settings.Roots, root) {
+				continue
+			}
+			for rec, err := range tx.InRoot(root) {
+				if err != nil {
+					return err
+				}
+				if rec.Status == model.StatusPending || len(rec.Tokens) > 0 && !rec.Purged {
+					e.note(model.Finding{Check: "roots", OK: true, Hint: ledger.HintMissingRoot(root)}, "%s is not there, but has requests to decide or undo", root)
+					break
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		e.fail("roots", err)
 	}
 }
 

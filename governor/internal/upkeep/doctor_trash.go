@@ -91,7 +91,7 @@ func (t kept) remedy() string {
 	case purgeBegun:
 		return "run " + purge + ", which names what it cannot remove"
 	case unreachable:
-		return "plug its disk in or put its root back; if it is gone for good, run " + purge
+		return "plug its disk in, or run `files roots move OLD NEW` if its root was moved; if it is gone for good, run " + purge
 	case unreadable:
 		return "it is kept and never purged; copy what you need out of it, then remove it by hand"
 	}

@@ -17,7 +17,8 @@ const (
 	Trash       = "trash"
 	Clock       = "clock.json" // the dates that earlier purges read
 	Checkpoints = "checkpoints"
-	Channels    = "channels" // how far each chat and webhook has got
+	Channels    = "channels"  // how far each chat and webhook has got
+	Connected   = "connected" // what `files connect` wrote, by project
 	Tokens      = "tokens.json"
 	TokensLock  = "tokens.lock"
 )
@@ -31,5 +32,5 @@ const (
 // InHome lists all that the config and state directories hold. The gate refuses
 // these even where a root lies beside them, so a new name belongs here too.
 func InHome() []string {
-	return []string{Config, Key, Store, StoreLock, WorkLock, Locks, Content, Trash, Clock, Checkpoints, Channels, Tokens, TokensLock}
+	return []string{Config, Key, Store, StoreLock, WorkLock, Locks, Content, Trash, Clock, Checkpoints, Channels, Connected, Tokens, TokensLock}
 }

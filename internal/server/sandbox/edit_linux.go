@@ -12,6 +12,7 @@ import (
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/own"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
 )
@@ -116,7 +117,7 @@ func holdTrash(root, stateDir string) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	const name, gitignore = ".filegov-trash", ".gitignore"
+	const name, gitignore = own.LocalTrash, ".gitignore"
 	if err := dir.Mkdir(name, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}

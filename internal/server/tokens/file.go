@@ -16,6 +16,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/durable"
 	"github.com/filegov/filegov/internal/disk/flock"
+	"github.com/filegov/filegov/internal/disk/own"
 )
 
 const (
@@ -40,7 +41,7 @@ type document struct {
 
 // In returns the tokens kept in stateDir. It creates nothing.
 func In(stateDir string) *File {
-	return &File{path: filepath.Join(stateDir, "tokens.json"), lock: flock.New(filepath.Join(stateDir, "tokens.lock"))}
+	return &File{path: filepath.Join(stateDir, own.Tokens), lock: flock.New(filepath.Join(stateDir, own.TokensLock))}
 }
 
 // load reads the file every time: size and times can miss a revocation.

@@ -1,0 +1,57 @@
+package trash
+
+import (
+	"fmt"
+
+	"github.com/filegov/filegov/internal/disk/durable"
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+)
+
+// Relocate rewrites a job's manifest for a directory that was at from and is
+// now at to. It moves no file. The manifest is replaced whole or not at all, and
+// a second call changes nothing as long as to does not lie in from.
+func (t *Trash) Relocate(token Token, from, to string) error {
+	if !wellFormed(token) {
+		return fmt.Errorf("%q is not a token", token)
+	}
+	s := t.begin()
+	defer s.end()
+	m, err := s.load(s.slotOf(token), token)
+	if err != nil {
+		return err
+	}
+	changed := false
+	m.eachPath(func(path *paths.Text) {
+		if rel, ok := paths.Rel(from, string(*path)); ok {
+			*path = paths.Text(paths.Join(to, rel))
+			changed = true
+		}
+	})
+	if !changed {
+		return nil
+	}
+	data, err := s.encode(m)
+	if err != nil {
+		return err
+	}
+	slot, name := s.slotOf(token), string(m.phase)
+	return fsys.Call("write", slot, name, func() error { return durable.WriteFile(paths.Join(slot, name), data, 0o600) })
+}
+
+// eachPath visits every path that the manifest holds.
+func (m *manifest) eachPath(visit func(*paths.Text)) {
+	for _, list := range [][]paths.Text{m.Roots, m.Slots} {
+		for i := range list {
+			visit(&list[i])
+		}
+	}
+	for i := range m.Dirs {
+		visit(&m.Dirs[i].Path)
+	}
+	for _, c := range m.Changes {
+		for _, path := range []*paths.Text{&c.From, &c.Restores, &c.Item, &c.To} {
+			visit(path)
+		}
+	}
+}
