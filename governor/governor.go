@@ -69,7 +69,7 @@ func Open(opts Options) (*Governor, error) {
 	timeouts := ledger.Timeouts{
 		Expire: cmp.Or(opts.Expire, 24*time.Hour),
 		Grant:  cmp.Or(opts.Grant, 5*time.Minute),
-		Keep:   cmp.Or(opts.Keep, 30*24*time.Hour),
+		Keep:   cmp.Or(opts.Keep, config.DefaultKeep),
 		Lock:   opts.LockTimeout,
 	}
 	return &Governor{opts: opts, ledger: ledger.New(set, listeners, timeouts)}, nil

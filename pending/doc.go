@@ -7,10 +7,10 @@
 // reports it.
 //
 // Whoever can read the file without the key sees ids, tokens, statuses, expiry
-// times, sizes and which requests share a run or a root, but
-// no path, reason, scope or content. Whoever can write it
-// can put back an older copy, whole or in part; the audit chain shows any such
-// change to the log except a return to an earlier end.
+// times, sizes and which requests share a run or a root, but no path, reason,
+// scope or content. Whoever can write it can put back an older copy, whole or
+// in part; the audit chain shows any such change to the log except a return to
+// an earlier end.
 //
 // # Stored format, version 2
 //

@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
+	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/words"
 )
@@ -65,7 +69,25 @@ func runPurge(ctx context.Context, a *app, names []string, all, yes bool) error 
 			return err
 		}
 	}
+	if err == nil && !all && len(names) == 0 && !a.json {
+		remarkOnUnconfirmed(ctx, a, r)
+	}
 	return err
+}
+
+// remarkOnUnconfirmed explains why a purge by age has left what looks old enough.
+func remarkOnUnconfirmed(ctx context.Context, a *app, r *governor.Reviewer) {
+	opts, optsErr := a.options()
+	kept, err := r.Trash(ctx)
+	if optsErr != nil || err != nil || opts.Keep == governor.KeepForever {
+		return
+	}
+	old := slices.DeleteFunc(a.selectedTrash(kept), func(t governor.Trashed) bool {
+		return t.Problem != "" || time.Since(t.TrashedAt) < cmp.Or(opts.Keep, config.DefaultKeep)
+	})
+	if len(old) > 0 {
+		a.remark("kept %s, old enough by the date alone; if the clock is right, a later purge will confirm that, or name the tokens now", render.TrashTotal(old))
+	}
 }
 
 // confirmedTokens fixes the set to purge, so that what reaches the trash during the question stays.

@@ -21,6 +21,9 @@ const ProjectFile = own.ProjectFile
 // Forever is the Keep of a trash that is never purged by age.
 const Forever time.Duration = -1
 
+// DefaultKeep is the Keep of a config that gives none.
+const DefaultKeep = 30 * 24 * time.Hour
+
 const maxFileSize = 256 << 10
 
 // A File is what a config says. What it leaves out is zero.
