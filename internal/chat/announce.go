@@ -241,7 +241,7 @@ func load(ctx context.Context, r inbox.Reviewer, id governor.ID) (governor.Reque
 		return req, nil
 	}
 	// A review has the warnings that only a reviewer gets. Its diffs go no further.
-	review, err := r.Review(ctx, id, governor.ReviewOptions{})
+	review, err := r.Review(ctx, id, governor.ReviewOptions{Brief: true})
 	if errors.Is(err, governor.ErrDamaged) { // it cannot run, and must not hold up the others
 		return req, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/mcp"
+	"github.com/filegov/filegov/internal/server/client"
 	"github.com/filegov/filegov/skills"
 )
 
@@ -43,7 +44,7 @@ FILEGOV_APPROVAL and the approval settings say. Requests are made as the agent
 
 func runMCP(ctx context.Context, a *app, flags mcpFlags) error {
 	a.json = false // stdout belongs to the protocol
-	remote, err := remoteAgent()
+	remote, err := client.FromEnv()
 	if err != nil {
 		return err
 	}
@@ -105,18 +106,31 @@ func handleOf[Handle any](governors func() (*governor.Governor, error), from fun
 }
 
 // relayMCP passes each call to a server, which has its own roots and takes the scope from the token.
-func relayMCP(ctx context.Context, a *app, flags mcpFlags, remote skills.Agent) error {
+func relayMCP(ctx context.Context, a *app, flags mcpFlags, remote *client.Client) error {
 	const hint = "drop the flag, or unset FILEGOV_URL"
 	switch {
 	case flags.elicit:
 		return failure.Invalid(hint, "--elicit cannot be used with FILEGOV_URL: an agent's token cannot approve")
-	case flags.readTools:
-		return failure.Invalid(hint, "--read-tools cannot be used with FILEGOV_URL: the server does not give out files")
+	case flags.readTools && lacksReadTools(ctx, remote):
+		return failure.Invalid("drop the flag, or ask for a token made with `files token create --role agent --read-tools`",
+			"--read-tools cannot be used with FILEGOV_URL and this token, which may not read files")
 	case len(a.roots) > 0 || a.scope != (governor.Scope{}):
 		// Not an error: the same host settings serve inside and outside `files run`.
 		a.remark("files: with FILEGOV_URL set, the server decides the roots and the identity; --root, --org, --agent and --run have no effect")
 	}
-	return serveMCP(ctx, a, mcp.Options{Agent: func(context.Context) (skills.Agent, error) { return remote, nil }})
+	opts := mcp.Options{Agent: func(context.Context) (skills.Agent, error) { return remote, nil }}
+	if flags.readTools {
+		opts.Reader = func() (mcp.Reader, error) { return remote.Reader(), nil }
+	}
+	return serveMCP(ctx, a, opts)
+}
+
+// lacksReadTools is false if the server cannot say. The host may start before it, and each call is checked there.
+func lacksReadTools(ctx context.Context, remote *client.Client) bool {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	who, err := remote.Identity(ctx)
+	return err == nil && !who.ReadTools
 }
 
 func serveMCP(ctx context.Context, a *app, opts mcp.Options) error {

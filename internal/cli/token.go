@@ -41,6 +41,7 @@ func newTokenCommand(a *app) *cobra.Command {
 
 func newTokenCreateCommand(a *app) *cobra.Command {
 	var role, name string
+	var readTools bool
 	cmd := &cobra.Command{
 		Use:   "create --role agent|reviewer --org ORG --name NAME",
 		Short: "Create a token, and print it once",
@@ -51,11 +52,12 @@ A reviewer's token decides and undoes all requests of its org.`,
 		Example: "  files token create --role agent --org acme --name claude\n  " + exampleTokenCreate,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return runTokenCreate(cmd.Context(), a, tokens.Role(role), name)
+			return runTokenCreate(cmd.Context(), a, tokens.Role(role), name, readTools)
 		},
 	}
 	cmd.Flags().StringVar(&role, "role", "", "`ROLE` of the token: agent or reviewer")
 	cmd.Flags().StringVar(&name, "name", "", "`NAME` of the agent or the person, for rules and the audit log")
+	cmd.Flags().BoolVar(&readTools, "read-tools", false, "let the agent list, search and read the files that are not protected")
 	return cmd
 }
 
@@ -64,7 +66,10 @@ func tokenFile() (*tokens.File, error) {
 	return tokens.In(home.StateDir), err
 }
 
-func runTokenCreate(ctx context.Context, a *app, role tokens.Role, name string) error {
+func runTokenCreate(ctx context.Context, a *app, role tokens.Role, name string, readTools bool) error {
+	if readTools && role == tokens.Reviewer {
+		return failure.Invalid("leave out --read-tools", "only an agent's token can have the read tools")
+	}
 	if a.scope.Agent != "" || a.scope.Run != "" {
 		return failure.Invalid("name the agent with --name; a token's id is its run", "a token takes no --agent or --run")
 	} else if role == "" || a.scope.Org == "" || name == "" {
@@ -74,7 +79,13 @@ func runTokenCreate(ctx context.Context, a *app, role tokens.Role, name string) 
 	if err != nil {
 		return err
 	}
-	id, secret, err := file.Create(ctx, role, a.scope.Org, name)
+	var id tokens.Identity
+	var secret string
+	if readTools && role == tokens.Agent {
+		id, secret, err = file.CreateReader(ctx, a.scope.Org, name)
+	} else {
+		id, secret, err = file.Create(ctx, role, a.scope.Org, name)
+	}
 	if err != nil {
 		return err
 	} else if a.json {
@@ -103,7 +114,7 @@ func runTokenList(a *app) error {
 	for _, id := range all {
 		if a.scope.Org == "" || a.scope.Org == id.Org {
 			ids = append(ids, id)
-			rows = append(rows, []render.Cell{{Text: id.ID}, {Text: string(id.Role)}, {Text: id.Org}, {Text: id.Name}, {Text: a.out.Time(id.CreatedAt)}})
+			rows = append(rows, []render.Cell{{Text: id.ID}, {Text: roleOf(id)}, {Text: id.Org}, {Text: id.Name}, {Text: a.out.Time(id.CreatedAt)}})
 		}
 	}
 	switch {
@@ -116,6 +127,13 @@ func runTokenList(a *app) error {
 		a.out.Table([]string{"ID", "ROLE", "ORG", "NAME", "CREATED"}, rows)
 	}
 	return nil
+}
+
+func roleOf(id tokens.Identity) string {
+	if id.ReadTools {
+		return string(id.Role) + "+read"
+	}
+	return string(id.Role)
 }
 
 func runTokenRevoke(ctx context.Context, a *app, which string) error {

@@ -23,7 +23,7 @@ func TestOneHandlerServesEachCallerAsItself(t *testing.T) {
 	filetest.Check(t, err)
 	handler := mcp.Handler("1", func(ctx context.Context) (skills.Agent, error) {
 		return g.Agent(governor.Scope{Agent: ctx.Value(nameKey{}).(string)}), nil
-	})
+	}, nil)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), nameKey{}, r.URL.Path[1:])))
 	}))

@@ -54,9 +54,9 @@ func Serve(ctx context.Context, opts Options, in io.Reader, out io.Writer) error
 
 // Handler serves streamable HTTP, without sessions. It authenticates nobody: wrap
 // it in a handler that does, and that leaves in the request's context what agent
-// needs to know. It has no read tools and cannot approve.
-func Handler(version string, agent func(ctx context.Context) (skills.Agent, error)) http.Handler {
-	server := newServer(Options{Version: version, Agent: agent})
+// needs to know. It cannot approve, and has the read tools only if reader is set.
+func Handler(version string, agent func(ctx context.Context) (skills.Agent, error), reader func() (Reader, error)) http.Handler {
+	server := newServer(Options{Version: version, Agent: agent, Reader: reader})
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless:                    true,
 		JSONResponse:                 true,

@@ -48,7 +48,7 @@ func (s *server) bearer(r *http.Request) (tokens.Identity, error) {
 	case errors.Is(err, tokens.ErrUnknown):
 		err = refuse(http.StatusUnauthorized, governor.CodeForbidden, hintToken, "%v", err)
 	case err != nil: // the caller is nobody yet, and is told no paths
-		err = refuse(http.StatusServiceUnavailable, governor.CodeFailed, "the server's operator can see why with `files token list`", "the server cannot read its tokens")
+		err = refuse(http.StatusServiceUnavailable, governor.CodeFailed, "the server's operator can see why in its log, or with `files token list`", "the server cannot read its tokens")
 	}
 	return who, err
 }

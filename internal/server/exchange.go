@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	maxBody      = 32 << 20 // of anything that is held in memory
-	minBodyRate  = 16 << 10 // bytes a second
+	maxBody      = 32 << 20         // of anything that is held in memory
+	minBodyRate  = 16 << 10         // bytes a second
+	bodyTimeout  = 10 * time.Second // for a client that sends nothing
 	writeTimeout = 2 * time.Minute
 )
 
@@ -49,10 +50,10 @@ func notePage(r *http.Request, route string, id governor.ID) {
 	}
 }
 
-func newExchange(serving context.Context, w http.ResponseWriter, r *http.Request, patience time.Duration) (*exchange, *http.Request) {
+func newExchange(serving context.Context, w http.ResponseWriter, r *http.Request, timeout time.Duration) (*exchange, *http.Request) {
 	x := &exchange{ResponseWriter: w, body: pacedBody{
 		ReadCloser: r.Body, serving: serving, control: http.NewResponseController(w),
-		limit: maxBody, declared: r.ContentLength, patience: patience, left: patience, done: r.ContentLength == 0,
+		limit: maxBody, declared: r.ContentLength, timeout: timeout, left: timeout, done: r.ContentLength == 0,
 	}}
 	r = r.WithContext(context.WithValue(r.Context(), exchangeKey{}, x))
 	r.Body = &x.body
@@ -104,13 +105,13 @@ func (x *exchange) log(log *slog.Logger, r *http.Request, took time.Duration) {
 }
 
 // A pacedBody ends a body that is too large or too slow. Waiting for the client
-// spends patience and bytes earn it back, so our own work is not held against it.
+// uses up its timeout, and bytes earn that back, so our own work is not held against it.
 type pacedBody struct {
 	io.ReadCloser
 	serving               context.Context
 	control               *http.ResponseController
 	limit, declared, read int64
-	patience, left        time.Duration
+	timeout, left         time.Duration
 	done                  bool
 	refusal               error
 }
@@ -132,7 +133,7 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	_ = b.control.SetReadDeadline(start.Add(b.left)) // fails only on a closed connection
 	n, err := b.ReadCloser.Read(p)
 	_ = b.control.SetReadDeadline(time.Time{})
-	b.left = min(b.patience, b.left-time.Since(start)+time.Duration(n)*time.Second/minBodyRate)
+	b.left = min(b.timeout, b.left-time.Since(start)+time.Duration(n)*time.Second/minBodyRate)
 	switch b.read += int64(n); {
 	case b.read > b.limit:
 		b.refusal = tooLarge(b.limit)

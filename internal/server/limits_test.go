@@ -55,7 +55,7 @@ func TestOversizedBodiesAreRefused(t *testing.T) {
 
 func TestSlowClientsAreDropped(t *testing.T) {
 	t.Parallel() // it only waits
-	f := newFixture(t, nil, func(f *fixture) { f.listener.patience = time.Second })
+	f := newFixture(t, nil, func(f *fixture) { f.listener.timeout = time.Second })
 	stalled, dripping, stranger := f.begin(f.agent, "POST /v1/requests", 1000, ""), f.begin(f.agent, "POST /v1/requests", 1000, ""), f.begin("wrong", "POST /v1/requests", 1000, "")
 	go func() {
 		for err := error(nil); err == nil; time.Sleep(50 * time.Millisecond) {
@@ -74,7 +74,7 @@ func TestSlowClientsAreDropped(t *testing.T) {
 }
 
 func TestOneTokenCannotTakeTheServer(t *testing.T) {
-	f := newFixture(t, filetest.Tree{"a": "1"}, func(f *fixture) { f.listener.patience = time.Minute })
+	f := newFixture(t, filetest.Tree{"a": "1"}, func(f *fixture) { f.listener.timeout = time.Minute })
 	greedy := f.token(tokens.Agent, "acme", "greedy")
 	for range maxInFlight / largeWeight {
 		wantStatus(t, f.begin(greedy, "POST /v1/requests", 2*largeBody, "Expect: 100-continue\r\n"), http.StatusContinue)

@@ -25,12 +25,12 @@ type Listener struct {
 	listener net.Listener
 	tls      *tls.Config
 	leaf     *x509.Certificate
-	patience time.Duration // with a client that sends nothing
+	timeout  time.Duration // with a client that sends nothing
 }
 
 // Listen opens "HOST:PORT" or "unix:PATH". Any host but loopback needs a certificate and its key.
 func Listen(address, certFile, keyFile string) (*Listener, error) {
-	l := &Listener{patience: 10 * time.Second}
+	l := &Listener{timeout: bodyTimeout}
 	socket, isUnix := strings.CutPrefix(address, "unix:")
 	var err error
 	switch {
@@ -130,10 +130,10 @@ func (l *Listener) Serve(ctx context.Context, handler http.Handler, log *slog.Lo
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	srv := &http.Server{
-		Handler:           l.front(ctx, handler, log),
+		Handler:           front(ctx, l.checkHost(handler), log, l.timeout),
 		TLSConfig:         l.tls,
 		BaseContext:       func(net.Listener) context.Context { return ctx },
-		ReadHeaderTimeout: l.patience,
+		ReadHeaderTimeout: l.timeout,
 		IdleTimeout:       time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
@@ -153,17 +153,29 @@ func (l *Listener) Serve(ctx context.Context, handler http.Handler, log *slog.Lo
 	return errors.Join(err, <-stopped)
 }
 
+// Embed readies the routes for a server that is not a Listener. That server
+// checks the host name and sees to TLS.
+func Embed(routes http.Handler, log *slog.Logger) http.Handler {
+	return front(context.Background(), routes, log, bodyTimeout)
+}
+
 // front is what every request passes, whatever its route.
-func (l *Listener) front(serving context.Context, next http.Handler, log *slog.Logger) http.Handler {
+func front(serving context.Context, next http.Handler, log *slog.Logger, timeout time.Duration) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		start := time.Now()
-		x, r := newExchange(serving, w, r, l.patience)
-		if l.answersTo(r.Host) {
-			next.ServeHTTP(x, r)
-		} else {
-			writeError(x, r, refuse(http.StatusForbidden, governor.CodeForbidden, "use the address that the server printed, or a name in its certificate", "this server does not answer to that host name"))
-		}
+		x, r := newExchange(serving, w, r, timeout)
+		next.ServeHTTP(x, r)
 		x.log(log, r, time.Since(start))
+	})
+}
+
+func (l *Listener) checkHost(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if l.answersTo(r.Host) {
+			next.ServeHTTP(w, r)
+		} else {
+			writeError(w, r, refuse(http.StatusForbidden, governor.CodeForbidden, "use the address that the server printed, or a name in its certificate", "this server does not answer to that host name"))
+		}
 	})
 }
 

@@ -68,10 +68,14 @@ func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	writeJSON(w, status, wire.Refusal{Error: e})
 }
 
-func writeJSON[Body any](w http.ResponseWriter, status int, body Body) {
-	w.Header().Set("Content-Type", "application/json")
+func setHeaders(w http.ResponseWriter, contentType string) {
+	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
+}
+
+func writeJSON[Body any](w http.ResponseWriter, status int, body Body) {
+	setHeaders(w, "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // the client has gone, and can ask again
 }

@@ -40,6 +40,12 @@ func routes() []route {
 		{"POST /v1/rewind", rewind, reviewer},
 		{"GET /v1/log", auditLog, reviewer},
 		{"GET /v1/events", events, reviewer},
+		{"GET /v1/token", identity, either},
+		{"GET /v1/files/list", reading(listFiles), agent},
+		{"POST /v1/files/find", reading(findFiles), agent},
+		{"GET /v1/files/content", reading(fileContent), agent},
+		{"GET /v1/files/text", reading(fileText), agent},
+		{"GET /v1/files/picture", reading(filePicture), agent},
 	}
 }
 
@@ -50,12 +56,17 @@ func reply[Body any](c *call, body Body, err error) error {
 	return err
 }
 
+func identity(c *call) error { return reply(c, c.who, c.query(nil)) }
+
 func submit(c *call) error {
 	if err := c.query(nil); err != nil {
 		return err
 	}
 	plan, err := readPlan(c.r)
-	if err = cmp.Or(err, c.recheck(), planjson.RefuseContains(plan)); err != nil {
+	if err == nil && !c.who.ReadTools {
+		err = planjson.RefuseContains(plan)
+	}
+	if err := cmp.Or(err, c.recheck()); err != nil {
 		return err
 	}
 	req, err := c.agent.Request(c.work(), plan)

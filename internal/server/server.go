@@ -4,6 +4,8 @@ package server
 
 import (
 	"context"
+	_ "embed"
+	"io"
 	"log/slog"
 	"net/http"
 
@@ -28,6 +30,12 @@ type Config struct {
 	// Secure says that the server is reached over TLS.
 	Secure bool
 }
+
+// openAPI is a copy, since a package can embed only the files below it.
+//
+//go:generate cp ../../docs/openapi.json .
+//go:embed openapi.json
+var openAPI string
 
 type server struct {
 	Config
@@ -54,7 +62,11 @@ func New(ctx context.Context, cfg Config) (http.Handler, error) {
 		mux.Handle(r.pattern, s.route(r.handle, r.roles...))
 	}
 	mux.Handle("/v1/", s.route(noSuchRoute, tokens.Agent, tokens.Reviewer))
-	mux.Handle("/mcp", s.guard(mcp.Handler(cfg.Version, s.toolAgent), tokens.Agent))
+	mux.Handle("/mcp", s.guard(s.tools(), tokens.Agent))
+	mux.HandleFunc("GET /v1/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		setHeaders(w, "application/json")
+		_, _ = io.WriteString(w, openAPI) // the client has gone, and can ask again
+	})
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
@@ -113,6 +125,31 @@ func (s *server) agent(who tokens.Identity) (*governor.Agent, error) {
 		return nil, errBadConfig()
 	}
 	return g.Agent(who.Scope()), nil
+}
+
+// reader is for a caller who is an agent, so there is a Governor.
+func (s *server) reader() (*governor.Reader, error) {
+	g, err := s.Governor()
+	if err != nil {
+		return nil, errBadConfig()
+	}
+	return g.Reader(), nil
+}
+
+// tools serves MCP, with the read tools to a token that has them.
+func (s *server) tools() http.Handler {
+	plain := mcp.Handler(s.Version, s.toolAgent, nil)
+	if s.Governor == nil {
+		return plain
+	}
+	withReadTools := mcp.Handler(s.Version, s.toolAgent, func() (mcp.Reader, error) { return s.reader() })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if exchangeOf(r.Context()).who.ReadTools {
+			withReadTools.ServeHTTP(w, r)
+		} else {
+			plain.ServeHTTP(w, r)
+		}
+	})
 }
 
 func (s *server) toolAgent(ctx context.Context) (skills.Agent, error) {

@@ -27,7 +27,7 @@ const (
 	apiFile = "testdata/api.txt"
 )
 
-var public = []string{module + "/confine", module + "/governor", module + "/governor/model", module + "/pending", module + "/skills", module + "/trash"}
+var public = []string{module + "/confine", module + "/governor", module + "/governor/model", module + "/governor/remote", module + "/pending", module + "/skills", module + "/trash"}
 
 func publicDirs() (dirs []string) {
 	for _, path := range public {

@@ -56,4 +56,18 @@ func TestFromGitURL(t *testing.T) {
 			t.Errorf("the embedder printed %q, want %q", got, want)
 		}
 	})
+	t.Run("handler", func(t *testing.T) {
+		c := remote
+		c.T = t
+		c.dir = t.TempDir()
+		filetest.Check(t, os.CopyFS(c.dir, os.DirFS("testdata/mounter")))
+		c.run("go", "mod", "init", "example.com/mounter")
+		c.run("go", "get", module+"/governor/remote@"+tag)
+		c.run("go", "build")
+		p := filetest.NewPlace(t, filetest.Tree{"a.txt": "a", "b.txt": "b"})
+		if got := run(t, p.Root, p.Env(), filepath.Join(c.dir, "mounter")); got != "executed by ops" {
+			t.Errorf("the mounter printed %q", got)
+		}
+		filetest.Equal(t, "the root", filetest.Read(t, p.Root), filetest.Tree{"b.txt": "b"})
+	})
 }

@@ -33,9 +33,26 @@ func post[Answer, Body any](ctx context.Context, c *connection, path string, bod
 
 func call[Answer any](ctx context.Context, c *connection, method, path, contentType string, body io.Reader) (Answer, error) {
 	var answer Answer
-	r, err := http.NewRequestWithContext(ctx, method, c.base+path, body)
+	reply, err := c.send(ctx, method, path, contentType, body)
+	if err != nil {
+		return answer, err
+	}
+	defer reply.Close()
+	text, err := io.ReadAll(reply)
 	if err != nil {
 		return answer, c.unanswered(err)
+	}
+	if err := json.Unmarshal(text, &answer); err != nil {
+		return answer, c.stranger("200 OK")
+	}
+	return answer, nil
+}
+
+// send returns the body of a success, for the caller to close.
+func (c *connection) send(ctx context.Context, method, path, contentType string, body io.Reader) (io.ReadCloser, error) {
+	r, err := http.NewRequestWithContext(ctx, method, c.base+path, body)
+	if err != nil {
+		return nil, c.unanswered(err)
 	}
 	r.Header.Set("Authorization", "Bearer "+c.token)
 	if body != nil {
@@ -43,31 +60,20 @@ func call[Answer any](ctx context.Context, c *connection, method, path, contentT
 	}
 	resp, err := c.http.Do(r)
 	if err != nil {
-		return answer, c.unanswered(err)
+		return nil, c.unanswered(err)
+	}
+	if resp.StatusCode < http.StatusMultipleChoices {
+		return resp.Body, nil
 	}
 	defer resp.Body.Close()
-	text, err := io.ReadAll(resp.Body)
-	if err != nil {
-		return answer, c.unanswered(err)
-	}
-	if resp.StatusCode >= http.StatusMultipleChoices {
-		return answer, c.refusal(resp, text)
-	}
-	if err := json.Unmarshal(text, &answer); err != nil {
-		return answer, c.stranger(resp.Status)
-	}
-	return answer, nil
-}
-
-func (c *connection) refusal(resp *http.Response, text []byte) error {
 	var answer wire.Refusal
-	if json.Unmarshal(text, &answer) != nil || answer.Error == nil || answer.Error.Code == "" {
-		return c.stranger(resp.Status)
+	if json.NewDecoder(resp.Body).Decode(&answer) != nil || answer.Error == nil || answer.Error.Code == "" {
+		return nil, c.stranger(resp.Status)
 	}
 	if resp.StatusCode == http.StatusUnauthorized {
 		answer.Error.Hint = c.source.Advice
 	}
-	return withRawProblems(answer.Error)
+	return nil, withRawProblems(answer.Error)
 }
 
 func (c *connection) stranger(status string) error {
@@ -126,6 +132,7 @@ func restoreEffects(effects []governor.Effect) {
 		restore(&e.Path, e.PathBase64)
 		restore(&e.To, e.ToBase64)
 		restore(&e.Via, e.ViaBase64)
+		restore(&e.SameAs, e.SameAsBase64)
 	}
 }
 

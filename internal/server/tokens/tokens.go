@@ -33,7 +33,9 @@ type Identity struct {
 	Role      Role      `json:"role"`
 	Org       string    `json:"org"`
 	Name      string    `json:"name"`
-	CreatedAt time.Time `json:"created_at"`
+	CreatedAt time.Time `json:"created_at,omitzero"`
+	// ReadTools lets an agent list, search and read the files that are not protected.
+	ReadTools bool `json:"read_tools,omitempty"`
 }
 
 // Scope returns the scope of the requests that an agent's token makes.
@@ -83,7 +85,17 @@ func issue(role Role, org, name string) (record, string, error) {
 
 // Create issues a token and returns its secret, which cannot be had again.
 func (f *File) Create(ctx context.Context, role Role, org, name string) (Identity, string, error) {
-	rec, secret, err := issue(role, org, name)
+	return f.create(ctx, Identity{Role: role, Org: org, Name: name})
+}
+
+// CreateReader is Create for an agent that has the read tools.
+func (f *File) CreateReader(ctx context.Context, org, name string) (Identity, string, error) {
+	return f.create(ctx, Identity{Role: Agent, Org: org, Name: name, ReadTools: true})
+}
+
+func (f *File) create(ctx context.Context, who Identity) (Identity, string, error) {
+	rec, secret, err := issue(who.Role, who.Org, who.Name)
+	rec.ReadTools = who.ReadTools
 	if err == nil {
 		err = f.update(ctx, func(records []record) ([]record, error) { return append(records, rec), nil })
 	}

@@ -32,7 +32,7 @@ func LogQuery(o *governor.LogOptions) Query {
 
 // EventsQuery is the query of GET /v1/events.
 func EventsQuery(o *governor.EventsOptions) Query {
-	return Query{sequence("after", &o.After), duration("wait", &o.Wait), count("limit", &o.Limit)}
+	return Query{position("after", &o.After), duration("wait", &o.Wait), count("limit", &o.Limit)}
 }
 
 // FindQuery is the query of GET /v1/find.
@@ -107,15 +107,17 @@ func (q Query) Decode(rawQuery string) error {
 	return nil
 }
 
-func (q Query) usage() string {
-	if len(q) == 0 {
-		return "this route takes no parameters"
-	}
+// Names returns the names of the parameters.
+func (q Query) Names() []string {
 	names := make([]string, len(q))
 	for i, p := range q {
 		names[i] = p.name
 	}
-	return "this route takes " + strings.Join(names, ", ")
+	return names
+}
+
+func (q Query) usage() string {
+	return "this route takes " + cmp.Or(strings.Join(q.Names(), ", "), "no parameters")
 }
 
 // scalar binds a parameter that is left out while its variable is zero.
@@ -168,11 +170,11 @@ func count(name string, variable *int) parameter {
 	})
 }
 
-func sequence(name string, variable *uint64) parameter {
+func position(name string, variable *uint64) parameter {
 	return scalar(name, variable, func(s string) (uint64, error) {
 		n, err := strconv.ParseUint(s, 10, 63)
 		if err != nil {
-			return 0, fmt.Errorf("%q is not the seq of a record", s)
+			return 0, fmt.Errorf("%q is not a whole number", s)
 		}
 		return n, nil
 	})

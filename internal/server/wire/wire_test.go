@@ -18,6 +18,7 @@ func TestEveryOptionCrossesTheWire(t *testing.T) {
 	crossesAsQuery(t, ListQuery)
 	crossesAsQuery(t, LogQuery)
 	crossesAsQuery(t, EventsQuery)
+	crossesAsQuery(t, func(o *governor.ReadDirOptions) Query { return ReadDirQuery(new(""), o) })
 	crossesAsBody(t, NewApproval, func(b Approval) (governor.ApproveOptions, error) { return b.Options(), nil })
 	crossesAsBody(t, func(o governor.UndoOptions) Undo { return NewUndo("", o) }, Undo.Options)
 	crossesAsBody(t, NewRewind, Rewind.Options)
