@@ -20,7 +20,7 @@ func TestPreviewAndSealReadInEitherFormat(t *testing.T) {
 		"\x03why\x01\x04move\x02/\xe9\x03/to\x04/via\x03dir\x02\x03\x01\x04\x01\x04code\x04said\x01\x02/r\x03P-1\x02rm\x01")
 
 	sealed := Seal{
-		Terms:         policy.Terms{Roots: []string{"/r"}, Saved: []string{"/s"}, Protect: []string{"p"}, Unprotect: []string{"u"}, ProtectIn: []policy.LocalPatterns{{Dir: "/d", Patterns: []string{"l"}}}, Ask: true},
+		Terms:         policy.Terms{Roots: []string{"/r"}, Saved: []string{"/s"}, Protect: []string{"p"}, Unprotect: []string{"u"}, ProtectIn: []policy.LocalPatterns{{Dir: "/d", Patterns: []string{"l"}}}, AskContainsProtected: true},
 		Preconditions: []simulate.Precondition{{Recursive: true, Target: "t", Replaced: "r", Content: &simulate.Span{Offset: 5, Size: 6, Sum: "sum"}, Base: "/b"}, {Replace: true}},
 		Call:          "call",
 	}

@@ -80,7 +80,7 @@ func (w *measurer) judgeProtected(dir string) error {
 		more = ", and " + words.Count(len(w.found)-1, "more protected path")
 	}
 	hit := w.found[max(0, slices.IndexFunc(w.found, func(hit *confine.ProtectedError) bool { return !hit.Liftable }))]
-	if !hit.Liftable || !w.policy.Terms.Ask || w.forCopy {
+	if !hit.Liftable || !w.policy.Terms.AskContainsProtected || w.forCopy {
 		e := failure.From(fmt.Errorf("%w; it lies in %q%s", hit, dir, more))
 		if w.forCopy {
 			e.Hint = `protected files are never copied; to copy the rest, select it with "match": {"under": DIR} and end "to" with {dir}/`
