@@ -27,7 +27,7 @@ func (req Request) Summary() string {
 	case len(req.Ops) == 1:
 		return req.Ops[0].Describe(req.shorten).String()
 	}
-	return req.phrases(req.batches(), maxPath) + " (" + total(req.Ops) + ")"
+	return req.phrases(req.batches(), maxPath, false) + " (" + total(req.Ops) + ")"
 }
 
 // SummaryWithin is Summary in at most so many columns. Sizes give way first,
@@ -36,14 +36,23 @@ func (req Request) SummaryWithin(columns int) string {
 	if req.RunByHost {
 		return "run " + req.command(min(maxCommand, columns-len("run ")))
 	}
-	const narrowest = 8
 	line := req.Summary()
 	if displaywidth.String(line) <= columns {
 		return line
 	}
 	batches := req.batches()
-	for width := columns; width >= narrowest && displaywidth.String(line) > columns; width-- {
-		line = req.phrases(batches, width)
+	// A name that is cut to less than this says less than a count and a folder do.
+	const readable, narrowest = 14, 8
+	for _, try := range []struct {
+		terse bool
+		least int
+	}{{false, readable}, {true, narrowest}} {
+		for width := max(columns, try.least); width >= try.least; width-- {
+			line = req.phrases(batches, width, try.terse)
+			if displaywidth.String(line) <= columns {
+				return line
+			}
+		}
 	}
 	return displaywidth.TruncateString(line, columns, "…")
 }
@@ -80,16 +89,16 @@ func (req Request) batches() []batch {
 	return batches
 }
 
-// phrases words each batch, with no path wider than width.
-func (req Request) phrases(batches []batch, width int) string {
+// phrases words each batch, with no path wider than width. If terse, several effects are only counted.
+func (req Request) phrases(batches []batch, width int, terse bool) string {
 	var phrases []string
 	for _, b := range batches {
-		phrases = append(phrases, req.phrase(b, width))
+		phrases = append(phrases, req.phrase(b, width, terse))
 	}
 	return cmp.Or(strings.Join(phrases, ", "), "change nothing")
 }
 
-func (req Request) phrase(b batch, width int) string {
+func (req Request) phrase(b batch, width int, terse bool) string {
 	spell := func(path string) string { return words.FitPath(req.shorten(path), width) }
 	if b.count == 1 {
 		phrase := b.first.Verb() + " " + spell(b.first.Path)
@@ -106,6 +115,9 @@ func (req Request) phrase(b batch, width int) string {
 	if len(b.dir) > 1 && !slices.Contains(req.Roots, b.dir) {
 		where = " " + preposition(b.first) + " " + spell(b.dir) + "/"
 		spell = func(path string) string { return words.FitPath(escape.Line(name(path)), width) }
+	}
+	if terse {
+		return b.first.Verb() + " " + words.Number(b.count) + where
 	}
 	rest := words.Number(b.count-1) + " more"
 	if b.count == 2 {

@@ -42,7 +42,7 @@ func (v *Reviews) addDiffs(ctx context.Context, review *model.Review, req *ledge
 		case refusal != nil:
 			d.Note = failure.From(refusal).Message
 		case stale[i]: // a diff would count the later edits as the agent's
-			d.Note = "the file is not as it was when this was requested, so the request is stale"
+			d.Note = "not compared, as the request is stale"
 		default:
 			if d, inDiff, err = diffOf(pol, e, f, req.Content, opts.Reveal); err != nil {
 				return 0, err

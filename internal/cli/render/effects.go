@@ -17,6 +17,8 @@ const (
 	maxSamples = 3 // of each group
 )
 
+const sampleIndent = "              "
+
 // A base is the directory that paths are shown from. If it is empty they are absolute.
 type base string
 
@@ -96,10 +98,10 @@ func (p *Printer) group(from base, g governor.Group, remarks view.Remarks, sampl
 	p.Linef("  %s %s %s %s/  %s%s", p.verb(g.Ops[0]), words.Number(len(g.Ops)), view.Preposition(g), from.spell(g.Dir),
 		p.Paint(Faint, "("+words.Amount(g.Files, g.Bytes)+")"), p.Paint(Red, view.Displaced(g)))
 	for _, e := range g.Ops[:min(len(g.Ops), samples)] {
-		p.Linef("              %s", p.effect(from, e, remarks))
+		p.Linef("%s%s", sampleIndent, p.effect(from, e, remarks))
 	}
 	if len(g.Ops) > samples {
-		p.Linef("              %s", p.Paint(Faint, "… and "+words.Number(len(g.Ops)-samples)+" more"))
+		p.Linef("%s%s", sampleIndent, p.Paint(Faint, "… and "+words.Number(len(g.Ops)-samples)+" more"))
 	}
 }
 
@@ -133,10 +135,16 @@ func (p *Printer) effect(from base, e governor.Effect, remarks view.Remarks) str
 		detail += ", through the link " + d.Via
 	}
 	line += "  " + p.Paint(Faint, "("+detail+")")
-	if remark := remarks[e.Path]; remark.Reassuring {
-		line += "  " + p.Paint(Faint, remark.Text)
-	} else if remark.Text != "" {
-		line += "  " + p.Paint(Yellow, remark.Text)
+	remark := remarks[e.Path]
+	if remark.Text == "" {
+		return line
 	}
-	return line
+	style, gap := Yellow, "  "
+	if remark.Reassuring {
+		style = Faint
+	}
+	if p.IsTerminal() && p.height(sampleIndent+line+gap+remark.Text) > 1 {
+		gap = "\n" + sampleIndent
+	}
+	return line + gap + p.Paint(style, remark.Text)
 }

@@ -13,19 +13,56 @@ import (
 )
 
 // Log prints a table of audit records.
-func (p *Printer) Log(entries []governor.LogEntry) {
+func (p *Printer) Log(entries []governor.LogEntry) { p.log(entries, nil) }
+
+// A LoggedChange is an audit record and, if it has one, its request.
+type LoggedChange struct {
+	governor.LogEntry
+	Request governor.Request
+}
+
+// LogChanges is Log for a terminal: each line keeps the names and the destination, however narrow it is.
+func (p *Printer) LogChanges(changes []LoggedChange) {
+	entries := make([]governor.LogEntry, len(changes))
+	for i, c := range changes {
+		entries[i] = c.LogEntry
+		if c.Event == "requested" { // whose actor is always "agent NAME"
+			entries[i].Actor = c.Scope.Agent
+		}
+		if c.Request.ReplacedBy != "" && c.Event == string(governor.StatusCancelled) {
+			entries[i].Event = "narrowed"
+		}
+	}
+	p.log(entries, func(i, columns int) string {
+		c := changes[i]
+		if c.Request.ID == "" {
+			return whatOf(c.LogEntry)
+		}
+		c.Summary = c.Request.SummaryWithin(columns)
+		if displaywidth.String(whatOf(c.LogEntry)) > columns {
+			c.Detail = ""
+		}
+		return whatOf(c.LogEntry)
+	})
+}
+
+func (p *Printer) log(entries []governor.LogEntry, last func(row, columns int) string) {
 	rows := make([][]Cell, len(entries))
 	for i, e := range entries {
-		what, style := e.Summary, StatusStyle(governor.Status(e.Event))
-		if what != "" && e.Detail != "" {
-			what += ": "
-		}
+		style := StatusStyle(governor.Status(e.Event))
 		if e.Event == "refused" {
 			style = Red
 		}
-		rows[i] = []Cell{{p.Time(e.Time), Faint}, {e.Event, style}, {cmp.Or(p.Name(string(e.ID)), "-"), Bold}, {Text: e.Actor}, {Text: what + e.Detail}}
+		rows[i] = []Cell{{p.Time(e.Time), Faint}, {e.Event, style}, {cmp.Or(p.Name(string(e.ID)), "-"), Bold}, {Text: e.Actor}, {Text: whatOf(e)}}
 	}
-	p.Table([]string{"WHEN", "EVENT", "ID", "BY", "WHAT"}, rows)
+	p.table([]string{"WHEN", "EVENT", "ID", "BY", "WHAT"}, rows, last)
+}
+
+func whatOf(e governor.LogEntry) string {
+	if e.Summary != "" && e.Detail != "" {
+		return e.Summary + ": " + e.Detail
+	}
+	return e.Summary + e.Detail
 }
 
 // Trash prints a table with a line for each request that the trash keeps.
@@ -54,15 +91,10 @@ func (p *Printer) Trash(kept []governor.Trashed) {
 // pathEnd drops leading directories until a path and its suffix fit the trash table, as the name matters most.
 func (p *Printer) pathEnd(path, suffix string) string {
 	const otherColumns = 44
-	room, dropped := p.columns()-otherColumns-len(suffix), ""
-	for p.IsTerminal() && displaywidth.String(escape.Line(path)) > room {
-		_, rest, ok := strings.Cut(path, "/")
-		if !ok {
-			break
-		}
-		path, dropped = rest, "…/"
+	if !p.IsTerminal() {
+		return path + suffix
 	}
-	return dropped + path + suffix
+	return words.FitPath(escape.Line(path), max(minLastColumn, p.columns()-otherColumns-len(suffix))) + suffix
 }
 
 // TrashTotal adds up what is kept, as in "2 requests (30 files, 1.2 KiB)".

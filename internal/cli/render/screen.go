@@ -81,12 +81,10 @@ func (p *Printer) height(text string) (rows int) {
 // a question: the rest may have scrolled away.
 func (p *Printer) Gist(review governor.Review, leftOut int) {
 	var remarks []string
-	switch {
-	case !view.CanApprove(review):
+	if len(review.StaleOps) > 0 {
 		remarks = append(remarks, "stale")
-	case len(review.StaleOps) > 0:
-		remarks = append(remarks, "stale: y approves the "+words.Number(len(review.Ops)-leftOut)+" left")
-	case leftOut > 0:
+	}
+	if leftOut > 0 && view.CanApprove(review) {
 		remarks = append(remarks, words.Number(leftOut)+" left out")
 	}
 	if len(review.Warnings) > 0 {

@@ -17,8 +17,10 @@ type Cell struct {
 const (
 	columnGap = 2
 	// Only the last column grows beyond this, so that one long name cannot push it off the screen.
-	maxColumn     = 20
-	minLastColumn = 20
+	maxColumn        = 20
+	minLastColumn    = 20
+	wantedLastColumn = 38
+	leastColumn      = 10
 )
 
 // Table prints rows, escaped. A terminal gets a header and columns that fit
@@ -45,7 +47,7 @@ func (p *Printer) table(header []string, rows [][]Cell, last func(row, columns i
 		titles[i] = Cell{title, Faint}
 	}
 	rows = append([][]Cell{titles}, rows...)
-	widths := p.columnWidths(rows)
+	widths := p.columnWidths(rows, last != nil)
 	for n, row := range rows {
 		if end := len(row) - 1; n > 0 && last != nil {
 			row[end].Text = last(n-1, widths[end])
@@ -60,7 +62,7 @@ func (p *Printer) table(header []string, rows [][]Cell, last func(row, columns i
 	}
 }
 
-func (p *Printer) columnWidths(rows [][]Cell) []int {
+func (p *Printer) columnWidths(rows [][]Cell, fitted bool) []int {
 	widths := make([]int, len(rows[0]))
 	last := len(widths) - 1
 	left := p.columns()
@@ -69,6 +71,12 @@ func (p *Printer) columnWidths(rows [][]Cell) []int {
 			widths[i] = max(widths[i], min(maxColumn, displaywidth.String(escape.Line(row[i].Text))))
 		}
 		left -= widths[i] + columnGap
+	}
+	// A long name in the column before, such as a rule's, must not crowd out the last.
+	if fitted && left < wantedLastColumn && widths[last-1] > leastColumn {
+		gained := min(wantedLastColumn-left, widths[last-1]-leastColumn)
+		widths[last-1] -= gained
+		left += gained
 	}
 	widths[last] = max(minLastColumn, left)
 	return widths

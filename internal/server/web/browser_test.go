@@ -52,11 +52,12 @@ func (w *world) start(args ...string) string {
 	out, err := cmd.StdoutPipe()
 	filetest.Check(w.t, err)
 	filetest.Check(w.t, cmd.Start())
-	w.t.Cleanup(func() {
+	w.stop = func() {
 		if err := cmd.Process.Signal(os.Interrupt); err == nil {
 			_ = cmd.Wait()
 		}
-	})
+	}
+	w.t.Cleanup(w.stop)
 	line, err := bufio.NewReader(out).ReadString('\n')
 	_, address, found := strings.Cut(strings.TrimSpace(line), "http://")
 	if !found {

@@ -80,6 +80,9 @@ func (v *visit) chooseInBulk() error {
 
 func newBulkCard(review governor.Review) bulkCard {
 	card := bulkCard{Req: row{review.Request}, Effects: sampleOf(review.Ops, review.Request, bulkOps)}
+	if len(review.Ops) == 1 && !review.RunByHost && review.Ops[0].SameAs == "" && card.Req.Line() == review.Summary() {
+		card.Effects = sample{} // the heading says it all
+	}
 	card.Ticked = !card.Req.Stale()
 	warnings := card.Req.Outcome().Warnings
 	card.Warnings = warnings[:min(len(warnings), bulkWarnings)]

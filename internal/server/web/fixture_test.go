@@ -26,6 +26,7 @@ type world struct {
 	t        *testing.T
 	gov      *governor.Governor
 	reviewer *governor.Reviewer
+	stop     func() // ends the command that was last started
 }
 
 var acme = governor.Scope{Org: "acme", Agent: "tidy", Run: "r1"}
@@ -35,7 +36,7 @@ func newWorld(t *testing.T, tree filetest.Tree) *world {
 	place := filetest.NewPlace(t, tree)
 	gov, err := governor.Open(governor.Options{Home: place.Home, Roots: []string{place.Root}})
 	filetest.Check(t, err)
-	return &world{place, t, gov, gov.Reviewer(governor.Principal{Name: "operator", AllOrgs: true})}
+	return &world{Place: place, t: t, gov: gov, reviewer: gov.Reviewer(governor.Principal{Name: "operator", AllOrgs: true})}
 }
 
 func (w *world) governor() (*governor.Governor, error) { return w.gov, nil }

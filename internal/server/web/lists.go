@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/filegov/filegov/governor"
@@ -35,6 +36,16 @@ func (r row) Kind() string {
 
 // Line is its summary in a list.
 func (r row) Line() string { return r.SummaryWithin(rowColumns) }
+
+// Address leads to the request, and in a large plan on to what was searched for.
+func (r row) Address(find string) string {
+	search := view.NewSearch(find)
+	matches := func(e governor.Effect) bool { return search.Effect(e, r.Roots) }
+	if find != "" && len(r.Ops) > maxUngrouped && slices.ContainsFunc(r.Ops, matches) {
+		return requestPath(r.ID) + "?find=" + url.QueryEscape(find)
+	}
+	return requestPath(r.ID)
+}
 
 // Reversal returns the token that undoes or redoes the request, if there is one.
 func (r row) Reversal() governor.Token { return view.Reversal(r.Request) }

@@ -156,3 +156,21 @@ func TestLocalLinkSignsInOnce(t *testing.T) {
 		t.Errorf("decided by %q", by)
 	}
 }
+
+func TestADecisionAfterTheSignInHasLapsedIsKeptButNotMade(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"a": "a", "b": "b"})
+	req, c := f.ask("", governor.Delete("a"), governor.Delete("b")), f.signIn("ours")
+	f.expireSessions()
+	p := c.approve(req, "skip", "1", "reason", "not b").want(http.StatusUnauthorized, "Your decision was not made")
+	form := url.Values{"token": {"ours"}, "next": {p.field("next")}, "skip": {p.field("skip")}, "reason": {p.field("reason")}}
+	newClient(t, f.server.URL).post("/sign-in", form).want(http.StatusOK, `name="skip" value="1" checked`, `value="not b"`, "(1 left out)")
+	f.wantStatus(req.ID, governor.StatusPending)
+}
+
+func (f *fixture) expireSessions() {
+	f.site.sessions.mu.Lock()
+	defer f.site.sessions.mu.Unlock()
+	for _, s := range f.site.sessions.all {
+		s.expires = time.Now()
+	}
+}

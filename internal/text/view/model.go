@@ -69,7 +69,10 @@ func executedForModel(req model.Request) string {
 	if req.MadeFrom != "" {
 		done += " It is only the part of your request that a person approved. They left the rest out: do not request it again or make that change another way."
 	}
-	if req.UndoToken == "" || req.Purged {
+	if req.Purged {
+		return done + " It has been purged from the trash, and cannot be undone."
+	}
+	if req.UndoToken == "" {
 		return done
 	}
 	return fmt.Sprintf("%s The user, and only the user, can take it back with `files undo %s`.", done, req.UndoToken)

@@ -111,7 +111,7 @@ func files(req model.Request, extent Extent) string {
 	case Whole:
 		return filesOfExecuted(req)
 	case PartRan:
-		return "That part went ahead as a request of its own, and the rest was left out."
+		return "That part became a request of its own, and the rest was left out."
 	case Back:
 		if req.RunByHost {
 			return "The copies from before the command ran are back. Files that it created stay."
