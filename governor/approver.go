@@ -12,10 +12,12 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/term"
+
 	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/listen"
 	"github.com/filegov/filegov/internal/failure"
-	"golang.org/x/term"
+	"github.com/filegov/filegov/internal/text/view"
 )
 
 // An Approver answers for a person as soon as a request parks. It should return when ctx ends.
@@ -58,7 +60,7 @@ func Interactive(in io.Reader, out io.Writer) Approver {
 		if len(replies) > 0 { // typed for an earlier request, after its time ran out
 			replies = nil
 		}
-		if _, err := fmt.Fprintf(out, "%s\napprove? [y/N] ", review); err != nil {
+		if _, err := fmt.Fprintf(out, "%s\n%sapprove? [y/N] ", review, totalsOf(review)); err != nil {
 			return Answer{}, err
 		}
 		if replies == nil {
@@ -81,6 +83,14 @@ func Interactive(in io.Reader, out io.Writer) Approver {
 			return Answer{Decision: Deny, By: "prompt"}, nil
 		}
 	}
+}
+
+// totalsOf repeats by the question what a long plan has scrolled off the screen.
+func totalsOf(review Review) string {
+	if len(review.Ops) < 2 {
+		return ""
+	}
+	return "in all: " + view.Tally(GroupEffects(review.Ops)) + "\n"
 }
 
 // Auto is Interactive if in and out are terminals, and DenyAll otherwise.

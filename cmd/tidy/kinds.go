@@ -9,7 +9,10 @@ import (
 // A kind is the name of the folder that files of one sort go to.
 type kind string
 
-const other kind = "Other"
+const (
+	photos kind = "Photos" // images that say when they were taken
+	other  kind = "Other"
+)
 
 var extensions = map[kind][]string{
 	"Archives":   {".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", ".zip", ".zst"},
@@ -20,6 +23,7 @@ var extensions = map[kind][]string{
 	"Images":     {".avif", ".bmp", ".dng", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".psd", ".svg", ".tif", ".tiff", ".webp"},
 	"Installers": {".apk", ".appimage", ".deb", ".dmg", ".exe", ".iso", ".msi", ".pkg", ".rpm"},
 	"Videos":     {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm", ".wmv"},
+	photos:       nil,
 	other:        nil,
 }
 
@@ -27,6 +31,11 @@ var extensions = map[kind][]string{
 var unfinished = []string{".aria2", ".crdownload", ".download", ".opdownload", ".part", ".partial", ".tmp", ".!qb", ".!ut"}
 
 func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
+
+func isUnfinished(name string) bool { return slices.Contains(unfinished, extension(name)) }
+
+// isHidden also covers the lock file of an open office document.
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") }
 
 func kindOf(name string) kind {
 	ext := extension(name)

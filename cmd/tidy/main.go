@@ -1,4 +1,4 @@
-// Tidy sorts the loose files of a folder by kind and weeds out exact copies.
+// Tidy sorts the loose files of a folder by kind, and its photos by date, and weeds out exact copies.
 //
 //	tidy DIR
 //
@@ -25,13 +25,12 @@ import (
 
 const usage = `usage: tidy DIR
 
-Sorts the loose files in DIR into folders by kind, and sends exact copies to
-filegov's trash. Nothing changes until you approve, and it can all be undone.
-It asks even where your rules would allow the change.
+Sorts the loose files in DIR into folders by kind, and photos by the date they
+were taken. Exact copies go to filegov's trash. A subfolder that holds only
+photos and copies is emptied and removed; any other stays as it is.
 
-Copies are compared when the plan is made. If you remove or edit an already
-sorted file before you approve, its copy still goes to the trash: run tidy again
-for a fresh plan, or use files undo to bring the copy back.
+Nothing changes until you approve, and it can all be undone. It asks even where
+your rules would allow the change.
 `
 
 func main() {
@@ -63,13 +62,9 @@ func tidy(dir string) error {
 	if err != nil {
 		return err
 	}
-	copies, err := findCopies(ctx, g.Reader(), f)
-	if err != nil {
-		return err
-	}
-	printFindings(f, copies)
+	printSome(f.notes)
 
-	req, err := request(ctx, g.Agent(governor.Scope{Agent: "tidy"}), plan(f, copies))
+	req, err := request(ctx, g.Agent(governor.Scope{Agent: "tidy"}), f.plan(ctx, g.Reader()))
 	switch {
 	case errors.Is(err, errNothingToDo):
 		fmt.Printf("%q is tidy: there is nothing to do\n", f.path)
@@ -120,7 +115,7 @@ func request(ctx context.Context, agent *governor.Agent, ops []governor.Op) (gov
 	if len(ops) == 0 {
 		return governor.Request{}, errNothingToDo
 	}
-	req, err := agent.Request(ctx, governor.Plan{Reason: "sort loose files by kind and remove exact copies", Ops: ops})
+	req, err := agent.Request(ctx, governor.Plan{Reason: "sort files by kind and photos by date, and remove exact copies", Ops: ops})
 	refusal, ok := errors.AsType[*governor.Error](err)
 	if !ok || req.ID != "" {
 		return req, err

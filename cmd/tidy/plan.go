@@ -2,47 +2,66 @@ package main
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
+	"context"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/filegov/filegov/governor"
 )
 
-// plan deletes the copies and moves every other loose file to its kind's folder.
-func plan(f *folder, copies map[string]string) []governor.Op {
-	var ops []governor.Op
-	var clashes []string
-	taken := maps.Clone(f.taken)
-	claim := func(name, as string) bool {
-		k := kindOf(name)
-		to := filepath.Join(cmp.Or(f.shelves[k].name, string(k)), as)
-		if taken[strings.ToLower(to)] {
-			return false
-		}
-		taken[strings.ToLower(to)] = true
-		ops = append(ops, governor.Move(f.abs(name), f.abs(to)))
-		return true
-	}
-	for _, file := range f.loose {
-		if _, ok := copies[file.name]; ok {
-			ops = append(ops, governor.Delete(f.abs(file.name)))
-		} else if !claim(file.name, file.name) {
-			clashes = append(clashes, file.name)
+// plan deletes the copies, files the rest, and removes the folders that this empties.
+func (f *folder) plan(ctx context.Context, reader *governor.Reader) []governor.Op {
+	files := slices.Clone(f.loose)
+	var deletes, moves, removals []governor.Op
+	for _, dir := range f.subdirs {
+		inside, dirs := f.emptied(ctx, reader, dir)
+		files = append(files, inside...)
+		for _, dir := range slices.Backward(dirs) {
+			removals = append(removals, governor.Delete(dir))
 		}
 	}
-	// These go last, so that a numbered name never takes another file's own.
-	for _, name := range clashes {
-		for n := 2; !claim(name, numbered(name, n)); {
-			n++
+	for _, path := range files {
+		if kept, ok := f.copies[path]; ok {
+			deletes = append(deletes, governor.Op{Kind: governor.OpDelete, Path: path, SameAs: kept})
+		} else {
+			moves = append(moves, governor.Op{Kind: governor.OpMove, Path: path, To: f.placeOf(path) + "/", KeepBoth: true})
 		}
 	}
-	return ops
+	return slices.Concat(deletes, moves, removals)
 }
 
-// numbered turns "a.pdf" into "a (2).pdf", and "a.tar.gz" into "a (2).tar.gz".
-func numbered(name string, n int) string {
-	stem := strings.TrimSuffix(strings.TrimSuffix(name, filepath.Ext(name)), ".tar")
-	return fmt.Sprintf("%s (%d)%s", stem, n, name[len(stem):])
+func (f *folder) placeOf(path string) string {
+	k := kindOf(path)
+	taken, isPhoto := f.taken[path]
+	if isPhoto {
+		k = photos
+	}
+	shelf := cmp.Or(f.shelves[k], filepath.Join(f.path, string(k)))
+	if isPhoto {
+		return filepath.Join(shelf, taken.Format("2006/01"))
+	}
+	return shelf
+}
+
+// emptied returns the files and directories of dir if it holds nothing but photos
+// and copies. Any other folder is somebody's own order, and stays whole.
+func (f *folder) emptied(ctx context.Context, reader *governor.Reader, dir string) (files, dirs []string) {
+	dirs = []string{dir}
+	for _, entryType := range []string{"file", "link", "dir"} {
+		found, err := reader.Find(ctx, governor.FindOptions{Match: governor.Selector{Under: dir, Type: entryType}})
+		if err != nil || found.Protected+found.Unread > 0 || entryType == "file" && found.Total == 0 {
+			return nil, nil
+		}
+		for _, e := range found.Entries {
+			switch _, isPhoto := f.taken[e.Path]; {
+			case e.Type == "dir":
+				dirs = append(dirs, e.Path)
+			case f.copies[e.Path] != "" || isPhoto && !f.isLeftAlone(e.Path):
+				files = append(files, e.Path)
+			default:
+				return nil, nil
+			}
+		}
+	}
+	return files, dirs
 }

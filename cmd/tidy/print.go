@@ -3,26 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
-	"slices"
 
 	"github.com/filegov/filegov/governor"
 )
 
-// printFindings says what the plan itself will not show. Names are quoted,
-// since they may hold control characters.
-func printFindings(f *folder, copies map[string]string) {
-	var same, skipped []string
-	for _, name := range slices.Sorted(maps.Keys(copies)) {
-		same = append(same, fmt.Sprintf("%q is a copy of %q", name, copies[name]))
-	}
-	for _, name := range slices.Sorted(maps.Keys(f.skipped)) {
-		skipped = append(skipped, fmt.Sprintf("left alone: %q %s", name, f.skipped[name]))
-	}
-	printSome(same)
-	printSome(skipped)
+// note records why something is left alone. Quote its name, which may hold control characters.
+func (f *folder) note(format string, args ...any) {
+	f.notes = append(f.notes, "left alone: "+fmt.Sprintf(format, args...))
 }
 
 func printSome(lines []string) {

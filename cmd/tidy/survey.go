@@ -2,91 +2,71 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/filegov/filegov/governor"
 )
 
-// A folder is what tidy found in the directory that it was given.
+// A folder is what tidy found in the directory that it was given. All paths are absolute.
 type folder struct {
 	path    string
-	loose   []file            // to be sorted
-	sorted  []file            // already in a kind's folder, where they stay
-	skipped map[string]string // why a name is left alone
-	shelves map[kind]shelf
-	taken   map[string]bool // paths in the kinds' folders, in lower case, as some disks compare them
+	loose   []string             // files to be sorted
+	subdirs []string             // that are no kind's folder
+	shelves map[kind]string      // the kinds' folders that exist, however they are spelt
+	taken   map[string]time.Time // when each photo was taken, if it says
+	copies  map[string]string    // from each copy to the file that is kept
+	notes   []string             // on what is left alone
 }
-
-type file struct {
-	name string // from the folder down
-	size int64
-}
-
-// A shelf is the entry that has a kind's name.
-type shelf struct {
-	name    string
-	blocked bool // it is not a directory that files may go to
-}
-
-func (f *folder) abs(name string) string { return filepath.Join(f.path, name) }
 
 func survey(ctx context.Context, reader *governor.Reader, dir string) (*folder, error) {
 	listing, err := reader.ReadDir(ctx, dir, governor.ReadDirOptions{})
 	if err != nil {
 		return nil, err
 	}
-	f := &folder{path: dir, skipped: map[string]string{}, shelves: map[kind]shelf{}, taken: map[string]bool{}}
+	f := &folder{path: dir, shelves: map[kind]string{}, taken: map[string]time.Time{}}
 	downloading := map[string]bool{}
 	for _, e := range listing.Entries {
-		if k, ok := kindNamed(e.Name); ok {
-			if err := f.addShelf(ctx, reader, k, e); err != nil {
-				return nil, err
-			}
-		}
-		if slices.Contains(unfinished, extension(e.Name)) {
-			// Some hold the final name with a placeholder meanwhile.
-			downloading[e.Name], downloading[strings.TrimSuffix(e.Name, filepath.Ext(e.Name))] = true, true
+		if isUnfinished(e.Name) { // some hold the final name with a placeholder meanwhile
+			downloading[strings.TrimSuffix(e.Name, filepath.Ext(e.Name))] = true
 		}
 	}
 	for _, e := range listing.Entries {
-		_, namesKind := kindNamed(e.Name)
-		switch to := f.shelves[kindOf(e.Name)]; {
-		case e.Type != "file" || isHidden(e.Name) || namesKind:
+		path := filepath.Join(dir, e.Name)
+		switch k, namesKind := kindNamed(e.Name); {
+		case namesKind:
+			f.shelves[k] = path
+		case isHidden(e.Name):
 		case e.Protected:
-			f.skipped[e.Name] = "is protected"
-		case downloading[e.Name]:
-			f.skipped[e.Name] = "is still downloading"
-		case to.blocked:
-			f.skipped[e.Name] = fmt.Sprintf("belongs in %q, which is protected or not a folder", to.name)
-		default:
-			f.loose = append(f.loose, file{e.Name, e.Bytes})
+			f.note("%q is protected", e.Name)
+		case isUnfinished(e.Name) || downloading[e.Name]:
+			f.note("%q is still downloading", e.Name)
+		case e.Type == "file":
+			f.loose = append(f.loose, path)
+		case e.Type == "dir":
+			f.subdirs = append(f.subdirs, path)
 		}
 	}
-	return f, nil
-}
 
-// addShelf takes stock of what is already filed under a kind.
-func (f *folder) addShelf(ctx context.Context, reader *governor.Reader, k kind, dir governor.DirEntry) error {
-	s := shelf{name: dir.Name, blocked: dir.Type != "dir" || dir.Protected}
-	if known, ok := f.shelves[k]; !ok || known.blocked {
-		f.shelves[k] = s
+	// A search by date is what reads a photo's date taken, and none is older than this.
+	photos, err := reader.Find(ctx, governor.FindOptions{Match: governor.Selector{Kind: "image", After: time.Date(1826, 1, 1, 0, 0, 0, 0, time.UTC)}})
+	if err != nil {
+		return nil, err
 	}
-	if s.blocked {
-		return nil
-	}
-	listing, err := reader.ReadDir(ctx, f.abs(dir.Name), governor.ReadDirOptions{})
-	for _, e := range listing.Entries {
-		name := filepath.Join(dir.Name, e.Name)
-		f.taken[strings.ToLower(name)] = true
-		if e.Type == "file" && !e.Protected && !isHidden(e.Name) && !slices.Contains(unfinished, extension(e.Name)) {
-			f.sorted = append(f.sorted, file{name, e.Bytes})
+	for _, photo := range photos.Entries {
+		if !photo.Taken.IsZero() {
+			f.taken[photo.Path] = photo.Taken
 		}
 	}
-	return err
+	return f, f.findCopies(ctx, reader)
 }
 
-// isHidden also covers the lock file of an open office document.
-func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") }
+func (f *folder) isLoose(path string) bool {
+	_, found := slices.BinarySearch(f.loose, path) // a listing is sorted
+	return found
+}
+
+// name returns path from the folder down.
+func (f *folder) name(path string) string { return strings.TrimPrefix(path, f.path+"/") }

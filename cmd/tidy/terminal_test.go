@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -47,6 +48,23 @@ func TestYesRunsThePlan(t *testing.T) {
 	w.holds(filetest.Tree{"Images/a.png": "1"})
 	w.undo(governor.Token(w.find(out, undoLine)))
 	w.holds(filetest.Tree{"a.png": "1"})
+}
+
+func TestTheTotalsStandByTheQuestion(t *testing.T) {
+	files := filetest.Tree{}
+	for i := range 101 {
+		files[fmt.Sprintf("a (%d).txt", i)] = "same"
+	}
+	w := newWorld(t, files)
+	cmd := w.command("root")
+	terminal, err := pty.Start(cmd)
+	filetest.Check(t, err)
+	defer terminal.Close()
+	_, err = terminal.WriteString("n\n")
+	filetest.Check(t, err)
+	screen, _ := io.ReadAll(terminal) // Linux ends a terminal's output with an error
+	filetest.Check(t, cmd.Wait())
+	w.find(string(screen), `delete 100, move 1 .*\napprove\?`)
 }
 
 func TestEnterDenies(t *testing.T) {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/media/mediatest"
 )
 
 // The test binary is also the command, under that name.
@@ -100,6 +102,10 @@ func (w world) configure(toml string) {
 	filetest.Check(w, os.WriteFile(filepath.Join(w.Home, "config.toml"), []byte(toml), 0o600))
 }
 
+func photo(day int) string {
+	return string(mediatest.Photo{Taken: time.Date(2019, 7, day, 12, 0, 0, 0, time.Local)}.JPEG())
+}
+
 func TestParkApproveUndo(t *testing.T) {
 	type tree = filetest.Tree
 	for name, c := range map[string]struct{ before, after tree }{
@@ -124,8 +130,8 @@ func TestParkApproveUndo(t *testing.T) {
 			tree{"Documents/a.txt": "x", ".env": "x", "b.part": "x", "Documents/.c": "x"},
 		},
 		"names that are taken": {
-			tree{"a.pdf": "1", "a (2).pdf": "2", "b.tar.gz": "3", "documents/A.pdf": "4", "Archives/b.tar.gz/": ""},
-			tree{"documents/a (3).pdf": "1", "documents/a (2).pdf": "2", "Archives/b (2).tar.gz": "3", "documents/A.pdf": "4", "Archives/b.tar.gz/": ""},
+			tree{"a.pdf": "1", "a (2).pdf": "2", "b.tar.gz": "3", "documents/a.pdf": "4", "Archives/b.tar.gz/": ""},
+			tree{"documents/a (3).pdf": "1", "documents/a (2).pdf": "2", "Archives/b (2).tar.gz": "3", "documents/a.pdf": "4", "Archives/b.tar.gz/": ""},
 		},
 		"what is left alone": {
 			tree{"a.png": "1", "tls.pem": "2", ".b.png": "3", "link.png": "-> dir/c.png", "dir/c.png": "4", "d.zip": "", "d.zip.part": "5", "e.crdownload": "6", "~$f.docx": "7"},
@@ -134,6 +140,14 @@ func TestParkApproveUndo(t *testing.T) {
 		"a kind's name is not a folder": {
 			tree{"Documents": "1", "a.pdf": "2", "Images": "-> ..", "b.png": "3", "c.zip": "4"},
 			tree{"Documents": "1", "a.pdf": "2", "Images": "-> ..", "b.png": "3", "Archives/c.zip": "4"},
+		},
+		"photos by date taken": {
+			tree{"a.jpg": photo(1), "card/DCIM/a.jpg": photo(2), "card/DCIM/again.jpg": photo(1), "card/MISC/": ""},
+			tree{"Photos/2019/07/a.jpg": photo(1), "Photos/2019/07/a (2).jpg": photo(2)},
+		},
+		"a folder is emptied whole or left alone": {
+			tree{"app/a.go": "1", "app (1)/a.go": "1", "site/logo.jpg": photo(1), "site/a.go": "2", "site/b.go": "1", "repo/p.jpg": photo(2), "repo/.git/HEAD": "h", "new/": ""},
+			tree{"app/a.go": "1", "site/logo.jpg": photo(1), "site/a.go": "2", "site/b.go": "1", "repo/p.jpg": photo(2), "repo/.git/HEAD": "h", "new/": ""},
 		},
 		"odd names": {
 			tree{"~": "1", "-rf.txt": "2", "*.txt": "3", "a\x1b[2J\n\u202e.txt": "3", "b\x1b[2J.pem": "4"},
@@ -170,10 +184,28 @@ func TestHardLinksAreNotCopies(t *testing.T) {
 	w.holds(filetest.Tree{"Documents/a.txt": "x", "Documents/b.txt": "x"})
 }
 
+func TestACopyStaysIfTheOriginalChangesBeforeApproval(t *testing.T) {
+	w := newWorld(t, filetest.Tree{"a.pdf": "x", "Documents/a.pdf": "x"})
+	id := governor.ID(w.find(w.tidy(), approveLine))
+	filetest.Write(t, w.Root, filetest.Tree{"Documents/a.pdf": "edited"})
+	if _, err := w.reviewer().Approve(t.Context(), id, governor.ApproveOptions{}); !errors.Is(err, governor.ErrStale) {
+		t.Fatalf("got %v", err)
+	}
+}
+
+func TestAFolderInsideASavedRootIsNoCauseForAWarning(t *testing.T) {
+	w := newWorld(t, filetest.Tree{"inbox/a.pdf": "x"})
+	w.configure("roots = ['" + w.Root + "']\n")
+	out, err := w.command("root/inbox").CombinedOutput()
+	if err != nil || strings.Contains(string(out), "warning") {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}
+
 func TestOutputExplainsThePlan(t *testing.T) {
 	w := newWorld(t, filetest.Tree{"a.pdf": "x", "a (1).pdf": "x", "tls.pem": "y"})
 	out := w.tidy()
-	for _, want := range []string{`"a (1).pdf" is a copy of "a.pdf"`, `"tls.pem" is protected`, "move a.pdf to Documents/a.pdf", "delete a (1).pdf", "go run ./cmd/files approve P-"} {
+	for _, want := range []string{"same as a.pdf", `"tls.pem" is protected`, "move a.pdf to Documents/a.pdf", "delete a (1).pdf", "go run ./cmd/files approve P-"} {
 		w.find(out, regexp.QuoteMeta(want))
 	}
 	filetest.Check(t, os.WriteFile(filepath.Join(w.UserHome, "files"), nil, 0o755))

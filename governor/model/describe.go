@@ -13,7 +13,7 @@ import (
 type Description struct {
 	Verb          string
 	Path, To, Via string
-	Amount        string // "3 B", "30 files, 1.2 KiB" or "link"
+	Amount        string // "3 B", "30 files, 1.2 KiB", "link" or "3 B, same as a.txt"
 	Replaced      string // the size of what goes to the trash to make way
 }
 
@@ -46,6 +46,8 @@ func (e Effect) Describe(spell func(path string) string) Description {
 		d.Amount = words.Amount(e.Files, e.Bytes)
 	case e.Type == "link", e.Type == "special":
 		d.Amount = e.Type
+	case e.SameAs != "":
+		d.Amount += ", same as " + spell(e.SameAs)
 	}
 	return d
 }

@@ -114,7 +114,7 @@ func (v *Reviews) warnOfUnsavedRoots(review *model.Review) {
 	}
 	known = paths.RealAll(known)
 	for _, root := range review.Roots {
-		if !slices.Contains(known, root) {
+		if !slices.ContainsFunc(known, func(dir string) bool { return paths.Within(dir, root) }) {
 			warn(review, effects.NewWarning("unsaved_root", "%q is not a saved root; whoever made the request named it", root))
 		}
 	}
