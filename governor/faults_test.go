@@ -51,6 +51,17 @@ var acrossDisks = scenario{
 	twoDisks: true,
 }
 
+var adding = scenario{
+	before: tree{"d/a": "a", "d/e/b": "b", "twin": "a", "old": "o", "x.log": "x"},
+	after:  tree{"d/a": "a", "d/e/b": "b", "bak/d/a": "A", "bak/d/e/": "", "old": "b", "new/dir/": "", "x.log": "x", "x (2).log": "x"},
+	ops: func() []governor.Op {
+		return []governor.Op{
+			copyTo("d", "bak/"), overwrite("bak/d/a", "A"), remove("bak/d/e/b"), replacing(copyTo("d/e/b", "old")), mkdir("new/dir"),
+			removeCopy("twin", "d/a"), keepingBoth(selecting(governor.OpCopy, governor.Selector{Glob: "*.log"}, "{name}")),
+		}
+	},
+}
+
 func scenarios() map[string]scenario {
 	if !thorough {
 		return map[string]scenario{"mixed": mixed}
@@ -58,6 +69,7 @@ func scenarios() map[string]scenario {
 	return map[string]scenario{
 		"mixed":        mixed,
 		"across disks": acrossDisks,
+		"adding":       adding,
 		"delete":       single(tree{"a": "a"}, tree{}, func() governor.Op { return remove("a") }),
 		"delete tree":  single(tree{"d/e/a": "a"}, tree{}, func() governor.Op { return removeTree("d") }),
 		"move":         single(tree{"a": "a"}, tree{"d/a": "a"}, func() governor.Op { return move("a", "d/") }),
@@ -108,8 +120,10 @@ func (tr *trial) locate(path string) string {
 
 func (tr *trial) plan() (ops []governor.Op) {
 	for _, op := range tr.ops() {
-		if op.Path = tr.locate(op.Path); op.To != "" {
-			op.To = tr.locate(op.To)
+		for _, path := range []*string{&op.Path, &op.To, &op.SameAs} {
+			if *path != "" {
+				*path = tr.locate(*path)
+			}
 		}
 		ops = append(ops, op)
 	}

@@ -63,7 +63,7 @@ func TestDisksSurvivePowerCuts(t *testing.T) {
 			for name, layout := range map[string]struct {
 				homes *disk
 				scenario
-			}{"one disk": {a, mixed}, "home on another": {b, mixed}, "moves between two": {b, acrossDisks}} {
+			}{"one disk": {a, mixed}, "home on another": {b, mixed}, "moves between two": {b, acrossDisks}, "copies": {a, adding}} {
 				t.Run(name, func(t *testing.T) {
 					onDisks(t, a.dir, layout.homes.dir)
 					cutPower(t, layout.scenario, a, b)

@@ -75,6 +75,15 @@ func twoThousandOperations() scenario {
 		case i < 20:
 			s.after[path] = "written"
 			makers = append(makers, func() governor.Op { return overwrite(path, "written") })
+		case i < 40:
+			s.after[path], s.after[to] = path, path
+			makers = append(makers, func() governor.Op { return copyTo(path, to) })
+		case i < 50:
+			s.after[path], s.after[to+"/"] = path, ""
+			makers = append(makers, func() governor.Op { return mkdir(to) })
+		case i < 60:
+			s.before[path+" copy"], s.after[path] = path, path
+			makers = append(makers, func() governor.Op { return removeCopy(path+" copy", path) })
 		case i%3 == 0:
 			makers = append(makers, func() governor.Op { return remove(path) })
 		default:

@@ -34,6 +34,8 @@ type model struct {
 	dir   string
 	names []string
 	links bool
+	// numbers holds the last one that keep_both gave to each name in this plan.
+	numbers map[string]int
 }
 
 func newModel(t *rapid.T) (*world, *model) {
@@ -133,6 +135,12 @@ func (m *model) apply(op governor.Op, content string) (governor.Effect, error) {
 		effect.Files, effect.Bytes = 1, int64(len(content))
 		return effect, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
 	}
+	if op.Kind == governor.OpMkdir {
+		if _, err := os.Lstat(path); err == nil {
+			return effect, fs.ErrExist
+		}
+		return effect, os.MkdirAll(path, 0o755)
+	}
 	err = filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error {
 		if err == nil && !info.IsDir() {
 			effect.Files, effect.Bytes = effect.Files+1, effect.Bytes+info.Size()
@@ -150,18 +158,26 @@ func (m *model) apply(op governor.Op, content string) (governor.Effect, error) {
 	if effect.To, err = m.actual(op.To); err != nil {
 		return effect, err
 	}
+	if op.KeepBoth && (effect.To != path || op.Kind == governor.OpCopy) && !strings.HasPrefix(effect.To, path+"/") {
+		effect.To = m.numbered(effect.To)
+	}
 	there, err := os.Lstat(effect.To)
 	if strings.HasPrefix(effect.To+"/", path+"/") || err == nil && (!op.Replace || there.IsDir()) {
 		return effect, fs.ErrExist
 	} else if err == nil {
 		filetest.Check(m.t, os.Remove(effect.To))
 	}
-	return effect, errors.Join(os.MkdirAll(filepath.Dir(effect.To), 0o755), os.Rename(path, effect.To))
+	transfer := os.Rename
+	if op.Kind == governor.OpCopy {
+		transfer = copyAll
+	}
+	return effect, errors.Join(os.MkdirAll(filepath.Dir(effect.To), 0o755), transfer(path, effect.To))
 }
 
 // plan draws a plan that the model accepts, and checks on the way that the
 // governor refuses each operation that the model does.
 func (m *model) plan(w *world) (ops func() []governor.Op, effects []governor.Effect) {
+	m.numbers = map[string]int{}
 	var makers []func() governor.Op
 	ops = func() (ops []governor.Op) {
 		for _, maker := range makers {
@@ -180,6 +196,11 @@ func (m *model) plan(w *world) (ops func() []governor.Op, effects []governor.Eff
 			func() governor.Op { return remove(path) },
 			func() governor.Op { return removeTree(path) },
 			func() governor.Op { return overwrite(path, content) },
+			func() governor.Op { return copyTo(path, fresh) },
+			func() governor.Op { return replacing(copyTo(path, to)) },
+			func() governor.Op { return keepingBoth(copyTo(path, to)) },
+			func() governor.Op { return keepingBoth(move(path, to)) },
+			func() governor.Op { return mkdir(fresh) },
 		}).Draw(m.t, "operation")
 		effect, err := m.apply(maker(), content)
 		m.t.Logf("%s %q %q: %v", maker().Kind, maker().Path, maker().To, err)

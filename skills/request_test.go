@@ -161,7 +161,7 @@ func TestHugePlansAndRefusalsAreShortened(t *testing.T) {
 func TestABadArgumentIsAnsweredWithThoseOfItsTool(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": ""})
 	for _, args := range []string{`{"path": 1}`, `{}`, `{"path": "a", "reason": 1}`, `{"path": "a", "recursive": "yes"}`} {
-		if hint := f.call("request_delete", args).Error.Hint; hint != "request_delete takes path, recursive, reason, path_base64" {
+		if hint := f.call("request_delete", args).Error.Hint; hint != "request_delete takes path, recursive, same_as, reason, path_base64, same_as_base64" {
 			t.Errorf("the hint for %s is %q", args, hint)
 		}
 	}

@@ -12,6 +12,9 @@ import (
 // maxReport is 4,000 tokens at a pessimistic 2.5 bytes each.
 const maxReport = 10_000
 
+// sampledOps is how many operations are shown of a plan that cannot be shown whole.
+const sampledOps = 3
+
 // fit encodes what build makes, cutting harder each time until it is small enough.
 // The last cutter is enough even if every byte takes six to escape.
 func fit[T any](build func(*cutter) T) (data json.RawMessage, err error) {
@@ -74,6 +77,11 @@ func cutList[T any](c *cutter, list []T, each func(T) T) []T {
 func (c *cutter) request(r governor.Request) governor.Request {
 	r.Reason, r.ExactContent, r.DecidedBy, r.Note = c.text(r.Reason), c.text(r.ExactContent), c.text(r.DecidedBy), c.prose(r.Note)
 	r.Scope.Org, r.Scope.Agent, r.Scope.Run = c.text(r.Scope.Org), c.text(r.Scope.Agent), c.text(r.Scope.Run)
+	// A few samples show what a long plan does, and a model pays for each in every report.
+	if len(r.Ops) > c.items {
+		r.Ops = r.Ops[:min(c.items, sampledOps)]
+		c.cut = true
+	}
 	r.Ops, r.Warnings, r.Roots = cutList(c, r.Ops, c.effect), cutList(c, r.Warnings, c.warning), cutList(c, r.Roots, c.text)
 	return r
 }

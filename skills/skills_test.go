@@ -142,7 +142,7 @@ func TestNothingReachableFromTheToolsApproves(t *testing.T) {
 		"request_delete": `{"path": "a"}`, "request_move": `{"path": "b", "to": "d"}`,
 		"request_overwrite": `{"path": "c", "content": ""}`, "request_plan": `{"ops": [{"op": "delete", "path": "b"}]}`,
 		"request_status": byID(parked.ID), "request_cancel": byID(done.ID), "list_files": `{"path": "."}`, "read_file": `{"path": "a"}`,
-		"find_files": `{"match": {}}`,
+		"find_files": `{"match": {}}`, "request_copy": `{"path": "b", "to": "e"}`, "request_mkdir": `{"path": "f"}`,
 	}
 	for _, tool := range f.tools {
 		args, ok := calls[tool.Name]

@@ -26,9 +26,9 @@ func TestGoClient(t *testing.T) {
 }
 
 func TestToolsAreListedAsHarmless(t *testing.T) {
-	const six = "request_cancel request_delete request_move request_overwrite request_plan request_status(reads) "
+	const asking = "request_cancel request_copy request_delete request_mkdir request_move request_overwrite request_plan request_status(reads) "
 	p := newPlace(t, nil)
-	for flag, want := range map[string]string{"--elicit": six, "--read-tools": "find_files(reads) list_files(reads) read_file(reads) " + six} {
+	for flag, want := range map[string]string{"--elicit": asking, "--read-tools": "find_files(reads) list_files(reads) read_file(reads) " + asking} {
 		session := connect(t, &sdk.CommandTransport{Command: p.command("mcp", flag)}, newest, nil)
 		contains(t, session.InitializeResult().Instructions, "pending", p.Root)
 		got := ""

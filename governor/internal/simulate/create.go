@@ -67,8 +67,8 @@ func (s *Simulation) copy(st *step) error {
 	if err := s.decide(acts...); err != nil || s.mode == assessing {
 		return err
 	}
-	if n.Mode.IsDir() {
-		s.warnIfUnwritable(n) // the copy gets its mode, and must then be moved into place
+	if n.Mode.IsDir() && n.Mode&0o200 == 0 { // the copy gets this mode, and must then be moved into place
+		s.warnIfUnwritable(n)
 	}
 	duplicate, err := s.duplicate(n)
 	if err != nil {
