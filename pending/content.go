@@ -151,7 +151,8 @@ func (c *Content) flush() error {
 
 func (c *Content) startReading() error {
 	if c.file == nil {
-		c.reader, c.size = bytes.NewReader(c.source.Inline), int64(len(c.source.Inline))
+		c.reader = bytes.NewReader(c.source.Inline)
+		c.size = int64(len(c.source.Inline))
 		return nil
 	}
 	info, err := c.file.Stat()

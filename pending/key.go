@@ -35,7 +35,9 @@ func readKey(path string) (*keyring, error) {
 		return nil, errorf(ErrKey, "%q does not hold a key of 64 hex digits; restore it from a backup", path)
 	}
 	k := &keyring{master: master}
-	k.chain, k.index, k.check = k.derive("chain"), k.derive("index"), k.derive("check")
+	k.chain = k.derive("chain")
+	k.index = k.derive("index")
+	k.check = k.derive("check")
 	block, err := aes.NewCipher(k.derive("cipher"))
 	if err != nil {
 		return nil, err

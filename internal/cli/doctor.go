@@ -40,9 +40,12 @@ func runDoctor(ctx context.Context, a *app, opts governor.DoctorOptions) error {
 		return err
 	}
 	var outcome error
-	purpose, command := "see what is waiting", "files approvals"
+	purpose := "see what is waiting"
+	command := "files approvals"
 	if slices.ContainsFunc(findings, func(f governor.Finding) bool { return !f.OK }) {
-		outcome, purpose, command = exitFailed, "check again", "files doctor"
+		outcome = exitFailed
+		purpose = "check again"
+		command = "files doctor"
 	}
 	if a.json {
 		return cmp.Or(render.JSONList(a.out, findings), outcome)

@@ -59,9 +59,11 @@ func runPurge(ctx context.Context, a *app, names []string, all, yes bool) error 
 	if ask := !yes && (all || len(names) > 0); ask || a.narrowed() {
 		if opts.Tokens, err = confirmedTokens(ctx, a, r, opts, ask); err != nil {
 			return err
-		} else if opts.All = false; len(opts.Tokens) == 0 {
+		}
+		if len(opts.Tokens) == 0 {
 			return printPurged(a, nil)
 		}
+		opts.All = false
 	}
 	purged, err := r.Purge(ctx, opts)
 	if err == nil || len(purged) > 0 {
@@ -94,7 +96,8 @@ func remarkOnUnconfirmed(ctx context.Context, a *app, r *governor.Reviewer) {
 func confirmedTokens(ctx context.Context, a *app, r *governor.Reviewer, opts governor.PurgeOptions, ask bool) (tokens []governor.Token, err error) {
 	opts.DryRun = true
 	chosen, err := r.Purge(ctx, opts)
-	if chosen = a.selectedTrash(chosen); err == nil && ask && len(chosen) > 0 {
+	chosen = a.selectedTrash(chosen)
+	if err == nil && ask && len(chosen) > 0 {
 		err = a.confirm(ctx, "purge "+render.TrashTotal(chosen)+" for good?", func(p *render.Printer) { p.Trash(chosen) })
 	}
 	for _, t := range chosen {

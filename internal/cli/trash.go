@@ -33,7 +33,8 @@ func runTrash(ctx context.Context, a *app) error {
 		return err
 	}
 	kept, err := r.Trash(ctx)
-	switch kept = a.selectedTrash(kept); {
+	kept = a.selectedTrash(kept)
+	switch {
 	case err != nil:
 		return err
 	case a.json:

@@ -9,6 +9,7 @@ import (
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/text/secrets"
 	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/pending"
 )
@@ -125,6 +126,9 @@ func summary(tx *pending.Tx, id model.ID) (string, error) {
 
 // Entry returns an audit record as callers see it.
 func Entry(e pending.Event, summary string) model.LogEntry {
+	if e.Type == "refused" { // it may quote a command, which format 1 logged unmasked
+		e.Detail, _ = secrets.Mask(e.Detail)
+	}
 	return model.LogEntry{
 		Seq: e.Seq, Time: e.Time.UTC(), Event: e.Type, Actor: e.Actor, Scope: e.Scope, ID: e.Request,
 		Fingerprint: e.Fingerprint, UndoToken: e.Token, Detail: e.Detail, Paths: e.Paths, Summary: summary,

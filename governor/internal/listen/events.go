@@ -22,12 +22,22 @@ const (
 	notifyTimeout   = time.Minute
 )
 
+// Listeners are those who hear of what happens in this process.
+type Listeners struct {
+	OnEvent    func(model.Event)
+	OnProgress func(model.Progress)
+	// Program and its arguments are started when a request waits for a person.
+	Program []string
+
+	events eventQueue
+}
+
 // An eventQueue delivers events in order, away from the goroutines that cause them.
 type eventQueue struct {
 	mu      sync.Mutex
 	waiting []delivery
 	running bool
-	stalled bool // the listener has outlasted our patience and not caught up
+	stalled bool // the listener took too long once, and has not caught up
 }
 
 type delivery struct {
@@ -35,13 +45,19 @@ type delivery struct {
 	heard chan struct{}
 }
 
+// Emit tells OnEvent of e, filled in from the request's record.
 func (l *Listeners) Emit(e model.Event, rec pending.Record) {
 	if l.OnEvent == nil {
 		return
 	}
-	e.Time, e.ID, e.Status, e.Scope, e.Fingerprint = time.Now().UTC(), rec.ID, rec.Status, rec.Scope, rec.Fingerprint
+	e.Time = time.Now().UTC()
+	e.ID = rec.ID
+	e.Status = rec.Status
+	e.Scope = rec.Scope
+	e.Fingerprint = rec.Fingerprint
 	e.Actor = cmp.Or(e.Actor, rec.Decider)
-	q, d := &l.events, delivery{e, make(chan struct{})}
+	q := &l.events
+	d := delivery{e, make(chan struct{})}
 
 	q.mu.Lock()
 	if len(q.waiting) < maxQueuedEvents {
@@ -69,7 +85,8 @@ func (q *eventQueue) deliver(listener func(model.Event)) {
 	for {
 		q.mu.Lock()
 		if len(q.waiting) == 0 {
-			q.running, q.stalled = false, false
+			q.running = false
+			q.stalled = false
 			q.mu.Unlock()
 			return
 		}
@@ -104,14 +121,4 @@ func (l *Listeners) Notify(req model.Request) {
 		defer cancel()
 		_ = cmd.Wait()
 	}()
-}
-
-// Listeners are those who hear of what happens in this process.
-type Listeners struct {
-	OnEvent    func(model.Event)
-	OnProgress func(model.Progress)
-	// Program and its arguments are started when a request waits for a person.
-	Program []string
-
-	events eventQueue
 }

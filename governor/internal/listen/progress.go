@@ -13,6 +13,7 @@ type Meter struct {
 	listener func(model.Progress)
 }
 
+// NewMeter starts a task.
 func (l *Listeners) NewMeter(task model.Task) *Meter {
 	if l.OnProgress == nil {
 		return nil
@@ -20,10 +21,15 @@ func (l *Listeners) NewMeter(task model.Task) *Meter {
 	return &Meter{progress: model.Progress{Task: task}, listener: l.OnProgress}
 }
 
+// Add reports more work as done. It may be called from any goroutine.
 func (m *Meter) Add(files int, bytes int64) {
-	m.report(func(p *model.Progress) { p.Files, p.Bytes = p.Files+files, p.Bytes+bytes })
+	m.report(func(p *model.Progress) {
+		p.Files += files
+		p.Bytes += bytes
+	})
 }
 
+// Finish reports the end of the task.
 func (m *Meter) Finish() { m.report(func(p *model.Progress) { p.Done = true }) }
 
 func (m *Meter) report(change func(*model.Progress)) {

@@ -2,6 +2,7 @@ package upkeep
 
 import (
 	"encoding/json"
+	"slices"
 	"testing"
 	"time"
 
@@ -55,6 +56,23 @@ func TestAfterARestartTwoReadingsMustAgree(t *testing.T) {
 			if got := r.isOver(slotFrom(t, "earlier")); got != (c.want && i == len(c.ages)-1) {
 				t.Errorf("%s: purge %d says %v", name, i+1, got)
 			}
+		}
+	}
+}
+
+func TestWhatAPartialUndoDisplacesIsKeptForItsOwnTime(t *testing.T) {
+	partial := json.RawMessage(`{"outcomes": {"P-1": {"in_effect": true, "event": "partly_undone"}}}`)
+	holding := []trash.Entry{{From: "/r/doc", Item: "/trash/doc", Files: 1}}
+	family := kept{}
+	family.ID = "P-1"
+	family.add(trash.Slot{Token: "request", Created: trashedAt, Entries: holding})
+	family.add(trash.Slot{Token: "restores", Created: trashedAt.Add(10 * day), Note: partial})
+	family.add(trash.Slot{Token: "displaces", Created: trashedAt.Add(20 * day), Note: partial, Entries: holding})
+	for age, want := range map[time.Duration][]trash.Token{29 * day: nil, 30 * day: {"request", "restores"}, 50 * day: {"request", "restores", "displaces"}} {
+		now := trashedAt.Add(age)
+		part, ok := family.due(retention{keep: 30 * day, now: now, confirmed: now})
+		if ok != (want != nil) || !slices.Equal(part.tokens(), want) {
+			t.Errorf("after %v: %v are due (%v), want %v", age, part.tokens(), ok, want)
 		}
 	}
 }

@@ -93,9 +93,16 @@ func (k *Keeper) choose(ctx context.Context, opts model.PurgeOptions) ([]kept, e
 	retention := k.retention()
 	var chosen []kept
 	for _, t := range all {
-		wanted := t.condition == purgeBegun || t.isDue(retention) || opts.All && (t.takesSpace() || t.condition != sound || t.record.Purged)
-		if named[t.UndoToken] || sweeping && wanted && t.condition < unreachable {
+		switch {
+		case named[t.UndoToken]:
 			chosen = append(chosen, t)
+		case !sweeping || t.condition >= unreachable:
+		case opts.All && (t.takesSpace() || t.condition != sound || t.record.Purged):
+			chosen = append(chosen, t)
+		default:
+			if part, ok := t.due(retention); ok {
+				chosen = append(chosen, part)
+			}
 		}
 	}
 	for _, t := range lost {

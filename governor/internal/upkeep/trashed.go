@@ -95,7 +95,7 @@ func (k *Keeper) trashed(ctx context.Context) ([]kept, error) {
 
 func (t *kept) add(slot trash.Slot) {
 	t.slots = append(t.slots, slot)
-	if !ledger.NoteOf(slot).IsPartial(t.ID) {
+	if t.TrashedAt.IsZero() || !ledger.NoteOf(slot).IsPartial(t.ID) {
 		t.TrashedAt = slot.Created
 	}
 	switch {
@@ -126,13 +126,24 @@ func holdsItems(slot trash.Slot) bool {
 	return slices.ContainsFunc(slot.Entries, func(e trash.Entry) bool { return e.Item != "" })
 }
 
-// isDue reports whether every slot has been kept for long enough. Bringing one
-// path back does not make the rest any younger.
-func (t *kept) isDue(r retention) bool {
-	return !slices.ContainsFunc(t.slots, func(slot trash.Slot) bool {
-		counts := holdsItems(slot) || !ledger.NoteOf(slot).IsPartial(t.ID)
-		return counts && !r.isOver(slot)
-	})
+// due returns the part that has been kept for long enough, if any. Bringing one
+// path back does not make the rest any younger, but what that undo displaced
+// stays for its own full time.
+func (t *kept) due(r retention) (part kept, ok bool) {
+	part = kept{Trashed: model.Trashed{UndoToken: t.UndoToken, ID: t.ID, Scope: t.Scope, Slot: t.Slot, Items: []model.TrashedItem{}}, record: t.record}
+	for _, slot := range t.slots {
+		partial := ledger.NoteOf(slot).IsPartial(t.ID)
+		switch {
+		case r.isOver(slot), errors.Is(slot.Err, trash.ErrPurged):
+			ok = true
+		case partial && holdsItems(slot):
+			continue
+		case !partial && t.condition != purgeBegun:
+			return kept{}, false
+		}
+		part.add(slot)
+	}
+	return part, ok
 }
 
 func (t *kept) tokens() (tokens []model.Token) {
