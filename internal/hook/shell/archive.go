@@ -67,7 +67,8 @@ func dashed(args []string) (out []string) {
 	for _, letter := range args[0] {
 		out = append(out, "-"+string(letter))
 		if strings.ContainsRune("fCTXIbH", letter) && len(rest) > 0 {
-			out, rest = append(out, rest[0]), rest[1:]
+			out = append(out, rest[0])
+			rest = rest[1:]
 		}
 	}
 	return append(out, rest...)
@@ -152,7 +153,8 @@ func listTar(name string) (members []string, err error) {
 			return nil, err
 		}
 	case string(magic) == "BZh":
-		data, limit = bzip2.NewReader(buffered), limit/8 // it is that much slower
+		data = bzip2.NewReader(buffered)
+		limit /= 8 // it is that much slower
 	}
 	limited := &io.LimitedReader{R: data, N: limit}
 	for archive := tar.NewReader(limited); ; {

@@ -133,7 +133,8 @@ func popd(c *call) {
 	next := c.state.in(unknown)
 	next.stack = nil
 	if last := len(c.state.stack) - 1; last >= 0 && len(c.args) == 0 {
-		next.dir, next.stack = c.state.stack[last], c.state.stack[:last]
+		next.dir = c.state.stack[last]
+		next.stack = c.state.stack[:last]
 	}
 	c.end = &outcome{ok: next}
 }
@@ -205,7 +206,8 @@ func unset(c *call) {
 		if !o.has("f") {
 			v := expand.Variable{}
 			if base, _, element := strings.Cut(name, "["); element {
-				name, v = base, scalar(unknown)
+				name = base
+				v = scalar(unknown)
 			}
 			s = c.assign(s, name, v)
 		}

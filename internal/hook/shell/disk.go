@@ -47,7 +47,8 @@ func (d *disk) resolve(name string, follow bool) *node {
 			if at.kind != symlink || len(todo) == 0 && !follow {
 				continue
 			}
-			if links++; links > maxLinks {
+			links++
+			if links > maxLinks {
 				return at.child(part)
 			}
 			todo = append(strings.Split(at.target, "/"), todo...)

@@ -79,7 +79,8 @@ type effectKey struct {
 }
 
 func (c *call) report(o operand, e Effect) {
-	e.Path, e.Named = o.path(), o.named
+	e.Path = o.path()
+	e.Named = o.named
 	if !known(e.Path) {
 		if e.Kind.Destructive() {
 			c.stop(unknownTarget(c.name))

@@ -170,7 +170,8 @@ func sized(value string) predicate {
 	unit := int64(512)
 	for suffix, bytes := range map[string]int64{"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30} {
 		if strings.HasSuffix(value, suffix) {
-			value, unit = strings.TrimSuffix(value, suffix), bytes
+			value = strings.TrimSuffix(value, suffix)
+			unit = bytes
 			break
 		}
 	}

@@ -187,11 +187,13 @@ func (a *analyzer) cases(s *state, clause *syntax.CaseClause) outcome {
 func (a *analyzer) callFunction(s *state, body *syntax.Stmt, args []string) (out outcome) {
 	f := a.frame
 	returned, locals := f.returned, f.locals
-	f.returned, f.locals = nil, []string{"@"}
+	f.returned = nil
+	f.locals = []string{"@"}
 	f.calls++
 	a.nested(func() { out = a.stmt(s.set("@", array(args)), body) })
 	f.calls--
 	out = out.or(either(f.returned)).each(func(end *state) *state { return end.restore(s, f.locals) })
-	f.returned, f.locals = returned, locals
+	f.returned = returned
+	f.locals = locals
 	return out
 }

@@ -64,7 +64,8 @@ func (g gitCall) remove() {
 		return
 	}
 	if o.has("cached") {
-		g.earlier.unstaged, g.earlier.untracked = true, true
+		g.earlier.unstaged = true
+		g.earlier.untracked = true
 		return
 	}
 	paths := pathspecs(o, o.operands)

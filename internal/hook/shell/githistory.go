@@ -26,7 +26,9 @@ func (h *gitHistory) unstage(source string) {
 	h.unstaged = true
 	if source != "" && source != "HEAD" {
 		h.unforeseen = h.unforeseen || h.newRefs || !known(source)
-		h.untracked, h.newRefs, h.sources = true, true, append(h.sources, source)
+		h.untracked = true
+		h.newRefs = true
+		h.sources = append(h.sources, source)
 	}
 }
 

@@ -158,7 +158,8 @@ func (r *repository) onlyIn(revision string, paths []string) []string {
 func (g gitCall) nearby() *repository {
 	repo := &repository{analyzer: g.analyzer, dir: "/"}
 	if _, top := g.enclosing(); top != nil && top.origin != "" {
-		repo.dir, repo.top = top.origin, top.origin
+		repo.dir = top.origin
+		repo.top = top.origin
 	}
 	return repo
 }

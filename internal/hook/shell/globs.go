@@ -72,7 +72,8 @@ func explodes(word *syntax.Word) bool {
 		if err != nil {
 			return true
 		}
-		if parts += len(w.Parts); parts > maxWork {
+		parts += len(w.Parts)
+		if parts > maxWork {
 			return true
 		}
 	}
@@ -112,10 +113,12 @@ func (a *analyzer) physicalDir(s *state) string {
 }
 
 func (x *expansion) readDir(name string) ([]fs.DirEntry, error) {
-	x.globbed, x.blind = true, x.blind || !known(name)
+	x.globbed = true
+	x.blind = x.blind || !known(name)
 	// The expander leaves its own escapes in a quoted directory such as "[id]".
 	if plain := unquoteGlob(name); plain != name && !x.disk.resolve(name, true).exists() {
-		name, x.escaped = plain, true
+		name = plain
+		x.escaped = true
 	}
 	dir := x.disk.resolve(name, true)
 	switch {

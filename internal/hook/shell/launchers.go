@@ -34,7 +34,8 @@ func nodeLauncher(c *call) {
 	}
 	o := c.getopt("+" + spec)
 	if len(o.operands) > 2 && o.operands[0] == "workspace" {
-		o.given, o.operands = append(o.given, option{name: "many"}), o.from(2)
+		o.given = append(o.given, option{name: "many"})
+		o.operands = o.from(2)
 	}
 	if len(o.operands) > 1 && o.operands[0] == "run" && c.name != "npm" {
 		o.operands = o.from(1)

@@ -11,12 +11,14 @@ import (
 func (a *analyzer) loop(rounds func() *state) outcome {
 	f := a.frame
 	broke, continued := f.broke, f.continued
-	f.broke, f.continued = nil, nil
+	f.broke = nil
+	f.continued = nil
 	f.loops++
 	end := rounds()
 	f.loops--
 	end = merge(end, f.broke)
-	f.broke, f.continued = broke, continued
+	f.broke = broke
+	f.continued = continued
 	if a.planning {
 		return outcome{ok: end}
 	}

@@ -167,9 +167,12 @@ func (a *analyzer) mayHoldMore(dir *node) bool {
 func (n *node) become(other *node, copied bool) {
 	children := other.children
 	n.content = other.content
-	n.children, n.assured = nil, false
+	n.children = nil
+	n.assured = false
 	if copied {
-		n.copied, n.linked, n.also = true, false, nil
+		n.copied = true
+		n.linked = false
+		n.also = nil
 	}
 	for name, child := range children {
 		n.adopt(name).become(child, copied)

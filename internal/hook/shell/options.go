@@ -33,7 +33,8 @@ func sortArgs(spec string, args []string, otherwise func(option string) bool) op
 	o := options{dashes: -1}
 	next := func() (value string) {
 		if len(args) > 0 {
-			value, args = args[0], args[1:]
+			value = args[0]
+			args = args[1:]
 		}
 		return value
 	}
@@ -41,7 +42,8 @@ func sortArgs(spec string, args []string, otherwise func(option string) bool) op
 		switch arg := next(); {
 		case arg == "--":
 			o.dashes = len(o.operands)
-			o.operands, args = append(o.operands, args...), nil
+			o.operands = append(o.operands, args...)
+			args = nil
 		case strings.HasPrefix(arg, "--"):
 			typed, value, attached := strings.Cut(arg[2:], "=")
 			name, takes, sure := o.match(specs, typed, true)
@@ -60,7 +62,8 @@ func sortArgs(spec string, args []string, otherwise func(option string) bool) op
 				value := ""
 				rest = rest[1:]
 				if takes != 0 {
-					value, rest = rest, ""
+					value = rest
+					rest = ""
 				}
 				if takes == '=' && value == "" {
 					value = next()
@@ -68,7 +71,8 @@ func sortArgs(spec string, args []string, otherwise func(option string) bool) op
 				o.given = append(o.given, option{name, value})
 			}
 		case ordered:
-			o.operands, args = append([]string{arg}, args...), nil
+			o.operands = append([]string{arg}, args...)
+			args = nil
 		default:
 			o.operands = append(o.operands, arg)
 		}
@@ -89,7 +93,8 @@ func (o *options) match(specs []string, typed string, long bool) (name string, t
 			return names[0], suffix, true
 		}
 		if long && slices.ContainsFunc(names, func(n string) bool { return len(n) > 1 && strings.HasPrefix(n, typed) }) {
-			name, takes = names[0], suffix
+			name = names[0]
+			takes = suffix
 			candidates++
 		}
 	}

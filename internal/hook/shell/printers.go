@@ -103,7 +103,8 @@ func ofOnePath(answer func(*call, string) string) func(*call) string {
 func echo(c *call) string {
 	args, end := c.args, "\n"
 	if len(args) > 0 && args[0] == "-n" {
-		args, end = args[1:], ""
+		args = args[1:]
+		end = ""
 	}
 	text := strings.Join(args, " ")
 	// Shells disagree on echo's other options and on its escapes.
@@ -125,7 +126,8 @@ func printf(args []string) string {
 			return unknown
 		}
 		out.WriteString(text)
-		if rest = rest[used:]; used == 0 || len(rest) == 0 {
+		rest = rest[used:]
+		if used == 0 || len(rest) == 0 {
 			return out.String()
 		}
 	}

@@ -56,7 +56,8 @@ func (c *call) followReadings(run program) {
 		todo = append(todo[1:], other.reading.next()...)
 	}
 	c.disk.doubtAfter(changes)
-	c.earlier, c.guessing = historyAfter, guessing
+	c.earlier = historyAfter
+	c.guessing = guessing
 }
 
 // next returns the readings that differ from r in one doubt met after its last flipped one.

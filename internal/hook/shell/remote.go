@@ -86,7 +86,8 @@ func (c *call) syncTo(o options, source string, to operand, intoDir bool) {
 	name, remote := remotePath(source)
 	from, ok := k.source(source, false)
 	if remote || o.has("R", "files-from") {
-		from, ok = operand{}, true
+		from = operand{}
+		ok = true
 	}
 	if !ok {
 		return

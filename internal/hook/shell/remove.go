@@ -63,7 +63,8 @@ func rmdir(c *call) {
 			}
 			c.requirePlain(name, dir)
 			c.delete(dir, false)
-			if name = path.Dir(strings.TrimRight(name, "/")); !o.has("p") || name == "." {
+			name = path.Dir(strings.TrimRight(name, "/"))
+			if !o.has("p") || name == "." {
 				break
 			}
 		}

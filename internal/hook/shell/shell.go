@@ -112,7 +112,8 @@ func Analyze(ctx context.Context, command string, env Env) (analysis Analysis, e
 	// The expander can panic on what the parser accepts.
 	defer func() {
 		if cause := recover(); cause != nil {
-			analysis, err = Analysis{}, unparsable(fmt.Errorf("%w: %v", errPanic, cause))
+			analysis = Analysis{}
+			err = unparsable(fmt.Errorf("%w: %v", errPanic, cause))
 		}
 	}()
 	tree, err := parse(command)

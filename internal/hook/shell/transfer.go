@@ -27,7 +27,8 @@ func (c *call) transfers(o options, followDir bool, each func(source string, to 
 			c.notPlan()
 			return
 		}
-		sources, last = sources[:len(sources)-1], sources[len(sources)-1]
+		last = sources[len(sources)-1]
+		sources = sources[:len(sources)-1]
 	}
 	if c.changeSearched(last, Overwrite) {
 		return
@@ -187,7 +188,8 @@ func (k copier) copy(from, to operand) {
 			to.become(from.node, true)
 		}
 	case from.node != nil && from.kind == directory:
-		if to = k.follow(to); to.kind == directory {
+		to = k.follow(to)
+		if to.kind == directory {
 			if k.mayHoldMore(from.node) && !k.keep {
 				k.writeBelow(to)
 			}
@@ -276,11 +278,15 @@ func ln(c *call) {
 		c.replace(to)
 		switch {
 		case o.has("s") && o.has("r"):
-			to.kind, to.target = symlink, c.absolute(source)
+			to.kind = symlink
+			to.target = c.absolute(source)
 		case o.has("s"):
-			to.kind, to.target = symlink, source
+			to.kind = symlink
+			to.target = source
 		case found && from.kind == regular && from.origin != "":
-			to.origin, to.copied, to.linked = from.origin, true, !from.copied || from.linked
+			to.origin = from.origin
+			to.copied = true
+			to.linked = !from.copied || from.linked
 		}
 	})
 }

@@ -42,7 +42,8 @@ func (a *analyzer) assignment(s *state, as *syntax.Assign, export bool) *state {
 			more, _ := a.fields(s, globs, elem.Value)
 			items = append(items, more...)
 		}
-		if a.spend(len(items) / 8); known(strings.Join(items, "")) {
+		a.spend(len(items) / 8)
+		if known(strings.Join(items, "")) {
 			v = array(items)
 		}
 	case as.Append:

@@ -62,7 +62,8 @@ func (x *expansion) Get(name string) expand.Variable {
 	}
 	text := v.Str + strings.Join(v.List, " ")
 	if !x.spend(len(text)/64) || x.replaces && len(text) > maxReplaced {
-		v, text = scalar(unknown), unknown
+		v = scalar(unknown)
+		text = unknown
 	}
 	x.sawUnknown = x.sawUnknown || !known(text)
 	return v
@@ -223,7 +224,8 @@ func (x *expansion) fields(word *syntax.Word, r reach) (fields []string) {
 		x.state = s.set("PWD", scalar(x.physicalDir(s)))
 	}
 	expanded := expand.FieldsSeq(config, tildeAfterEquals(word, s))
-	x.state, x.sawUnknown = s, !known(s.get("IFS").Str)
+	x.state = s
+	x.sawUnknown = !known(s.get("IFS").Str)
 	for field, err := range expanded {
 		if err != nil || !x.spend(1+len(field)/64) {
 			x.substitutions(s, word)

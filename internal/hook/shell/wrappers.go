@@ -110,7 +110,8 @@ func env(c *call) {
 		s = asAnotherUser(s)
 	} else if len(o.operands) > 0 && o.operands[0] == "-" {
 		c.notPlan()
-		s, o.operands = asAnotherUser(s), o.from(1)
+		s = asAnotherUser(s)
+		o.operands = o.from(1)
 	}
 	for _, name := range o.values("u") {
 		s = c.assign(s, name, scalar(unknown))
@@ -155,7 +156,8 @@ func (c *call) runWithVariables(s *state, argv []string) {
 		if !ok || !syntax.ValidName(name) {
 			break
 		}
-		s, argv = c.assign(s, name, exported(value)), argv[1:]
+		s = c.assign(s, name, exported(value))
+		argv = argv[1:]
 	}
 	if len(argv) == 0 {
 		c.notPlan()
@@ -174,9 +176,11 @@ func interpreter(c *call) {
 	case o.has("n", "version", "help"):
 		return
 	case o.has("c") && len(o.operands) > 0:
-		text, params = o.operands[0], o.from(1)
+		text = o.operands[0]
+		params = o.from(1)
 	case c.streams.in != nil && (o.has("s") || len(o.operands) == 0 || o.operands[0] == "-" || o.operands[0] == "/dev/stdin"):
-		text, params = c.read(c.streams.in), append([]string{c.name}, o.operands...)
+		text = c.read(c.streams.in)
+		params = append([]string{c.name}, o.operands...)
 	default:
 		c.record(append([]string{c.name}, c.args...))
 		return

@@ -148,7 +148,8 @@ func compressor(suffix string, keeps bool) program {
 		convert := func(from operand) {
 			name, compressed := strings.CutSuffix(from.named, suffix)
 			if base, ok := strings.CutSuffix(from.named, ".t"+strings.TrimPrefix(suffix, ".")); ok {
-				name, compressed = base+".tar", true
+				name = base + ".tar"
+				compressed = true
 			}
 			if from.kind == directory || !from.exists() || expands && !compressed {
 				return

@@ -108,7 +108,8 @@ func TestOpenFilesOfTheCallerGiveNoWayToWrite(t *testing.T) {
 	filetest.Check(t, err)
 	defer file.Close()
 	cmd := s.command(inside("cat; echo x >/dev/stdin; echo x >/dev/fd/5")...)
-	cmd.Stdin, cmd.ExtraFiles = file, []*os.File{nil, nil, file}
+	cmd.Stdin = file
+	cmd.ExtraFiles = []*os.File{nil, nil, file}
 	if out, _ := cmd.Output(); string(out) != "1" || filetest.Read(t, s.Root)["a"] != "1" {
 		t.Errorf("the command read %q, and the root holds %q", out, filetest.Read(t, s.Root))
 	}

@@ -63,7 +63,9 @@ func Run(spec Spec) (status int, err error) {
 	)...)
 	// Secrets go by the environment, since anyone can read arguments.
 	cmd.Env = slices.Concat(withoutReviewToken(os.Environ()), []string{"TMPDIR=" + view.temp}, spec.Env)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = readOnly(spec.Stdin), spec.Stdout, spec.Stderr
+	cmd.Stdin = readOnly(spec.Stdin)
+	cmd.Stdout = spec.Stdout
+	cmd.Stderr = spec.Stderr
 	return supervise(cmd, signalsToRelay(nohup))
 }
 
@@ -164,7 +166,8 @@ func reportSockets() (ours, theirs *os.File, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	ours, theirs = os.NewFile(uintptr(fds[0]), "report"), os.NewFile(uintptr(fds[1]), "report")
+	ours = os.NewFile(uintptr(fds[0]), "report")
+	theirs = os.NewFile(uintptr(fds[1]), "report")
 	return ours, theirs, unix.SetsockoptInt(fds[0], unix.SOL_SOCKET, unix.SO_PASSCRED, 1)
 }
 

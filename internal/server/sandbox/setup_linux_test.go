@@ -58,7 +58,9 @@ func (s *site) command(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(s.t.Context(), time.Minute)
 	s.t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, filetest.Binary(s.t), args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.Root, s.env, &syscall.SysProcAttr{Credential: s.user, Setsid: true}
+	cmd.Dir = s.Root
+	cmd.Env = s.env
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: s.user, Setsid: true}
 	return cmd
 }
 
