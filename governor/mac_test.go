@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
@@ -56,6 +58,47 @@ func TestOnAMacLookingAtAFolderMakesNothingStale(t *testing.T) {
 			if !errors.Is(err, c.want) {
 				t.Fatalf("got %v, want %v", err, c.want)
 			}
+		})
+	}
+}
+
+// BenchmarkSavingOnAMac saves 3,000 small files before a command, with each full
+// flush of the drive taking 18 ms. The store's own few are not slowed.
+func BenchmarkSavingOnAMac(b *testing.B) {
+	files := filetest.Tree{}
+	for i := range 3000 {
+		files[fmt.Sprintf("%d/%d.txt", i/100, i)] = fmt.Sprint("file ", i)
+	}
+	for _, into := range []string{"trash", "checkpoint"} {
+		b.Run(into, func(b *testing.B) {
+			var flushes atomic.Int64
+			b.Cleanup(fsys.ActAsMac())
+			b.Cleanup(fsys.Intercept(func(op, _ string) error {
+				if op == "sync" {
+					flushes.Add(1)
+					time.Sleep(18 * time.Millisecond)
+				}
+				return nil
+			}))
+			for b.Loop() {
+				b.StopTimer()
+				place := filetest.NewPlace(b, files)
+				opts := governor.Options{Home: place.Home, Roots: []string{place.Root}, Rules: []governor.Rule{{Decision: governor.Allow}}}
+				if into == "checkpoint" {
+					opts.Checkpoint = opts.Roots
+				}
+				g, err := governor.Open(opts)
+				filetest.Check(b, err)
+				call := governor.Call{Dir: place.Root, Content: "sed -i s/a/b/ */*.txt", Reach: governor.ReachAnything}
+				for name := range files {
+					call.AtRisk = append(call.AtRisk, governor.Overwrite(place.Root+"/"+name, nil))
+				}
+				b.StartTimer()
+				if j := g.Hook(governor.Scope{Run: "run"}).Judge(b.Context(), call); j.Verdict != governor.VerdictSnapshot {
+					b.Fatalf("%s: %s", j.Verdict, j.Reason)
+				}
+			}
+			b.ReportMetric(float64(flushes.Load())/float64(b.N), "flushes/op")
 		})
 	}
 }
