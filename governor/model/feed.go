@@ -17,4 +17,4 @@ type EventsOptions struct {
 
 // Private reports whether the record is about a change that no agent was seen
 // to make, such as a person's own edit. Those never leave the machine.
-func (e LogEntry) Private() bool { return e.Scope.Org == "" && e.Event != "refused" }
+func (e LogEntry) Private() bool { return e.Scope.Org == "" && e.ID != "" && e.Event != "refused" }
