@@ -54,7 +54,7 @@ func (h *History) rewindWhole(ctx context.Context, requests []model.Request, opt
 	if len(requests) == 0 && opts.Run != "" {
 		return failure.New(model.CodeNotFound, failure.HintList, "nothing that run %q did is still in effect", opts.Run)
 	} else if len(requests) == 0 {
-		return failure.New(model.CodeNotFound, failure.HintList, "there is nothing to undo here")
+		return failure.New(model.CodeNotFound, h.Ledger.HintNoHistory(), "there is nothing to undo here")
 	}
 	for _, req := range requests {
 		if undo, err := h.Undo(ctx, req.UndoToken, model.UndoOptions{Force: opts.Force}); err != nil || !done(undo) {

@@ -28,6 +28,17 @@ func CheckRootsExist(rec pending.Record) error {
 	return nil
 }
 
+// HintNoHistory is the hint for an undo that finds no request. They may all be
+// under the old path of a root that has moved.
+func (l *Ledger) HintNoHistory() string {
+	for _, root := range l.Settings.Roots {
+		if _, err := os.Lstat(root); fsys.IsAbsent(err) {
+			return "the root " + escape.Shell(root) + " is not there; " + HintMissingRoot(root)
+		}
+	}
+	return failure.HintList
+}
+
 // HintMissingRoot says what to do about a root that is not there.
 func HintMissingRoot(root string) string {
 	return "if it was moved or renamed, run `files roots move " + escape.Shell(root) + " NEW`, and if it is on another disk, plug that in"
