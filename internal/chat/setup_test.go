@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	listed, unlisted = "1001", "2002"
+	listed   = "1001"
+	unlisted = "2002"
 	// pause takes the place of a service's second, on both sides.
 	pause = 20 * time.Millisecond
 	// content is in every file, and must get nowhere.

@@ -22,7 +22,8 @@ func (s site) listening(args ...string) (address string) {
 	s.t.Helper()
 	template := s.command(args...)
 	cmd := exec.Command(template.Path, args...)
-	cmd.Dir, cmd.Env = template.Dir, template.Env
+	cmd.Dir = template.Dir
+	cmd.Env = template.Env
 	out, err := cmd.StdoutPipe()
 	filetest.Check(s.t, err)
 	filetest.Check(s.t, cmd.Start())
@@ -81,7 +82,8 @@ func TestAnEmptyStoreDoesNotPassForTheServers(t *testing.T) {
 		t.Helper()
 		template := s.command()
 		cmd := exec.Command(template.Path, strings.Fields(args)...)
-		cmd.Dir, cmd.Env = template.Dir, slices.Concat(template.Env, []string{"FILEGOV_HOME=" + home, "FILEGOV_URL=unix:" + s.UserHome + "/socket"})
+		cmd.Dir = template.Dir
+		cmd.Env = slices.Concat(template.Env, []string{"FILEGOV_HOME=" + home, "FILEGOV_URL=unix:" + s.UserHome + "/socket"})
 		var stderr strings.Builder
 		cmd.Stderr = &stderr
 		if err := cmd.Run(); cmd.ProcessState.ExitCode() != status {

@@ -19,7 +19,8 @@ func TestEveryRouteWithEveryKindOfToken(t *testing.T) {
 	_, err := f.tokens.Revoke(t.Context(), revoked)
 	filetest.Check(t, err)
 	callers := []string{"", revoked, f.agent, f.token(tokens.Agent, "acme", "peer"), f.token(tokens.Agent, "other", "bot"), f.token(tokens.Reviewer, "other", "ops"), f.reviewer}
-	waiting, ran := f.park(deleteA), f.park(`{"op": "delete", "path": "b"}`)
+	waiting := f.park(deleteA)
+	ran := f.park(`{"op": "delete", "path": "b"}`)
 	f.want(200, f.reviewer, ran.route("POST", "/approve"), ran.approval())
 
 	const allowed = 0 // and would change what the other rows see
@@ -64,8 +65,11 @@ func TestEveryRouteWithEveryKindOfToken(t *testing.T) {
 
 func TestAnotherOrgsRequestLooksLikeNone(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": "1"})
-	outsider, theirs, none := f.token(tokens.Reviewer, "other", "ops"), string(f.park(deleteA).ID), "P-"+strings.Repeat("0", 32)
-	hidden, missing := f.want(404, outsider, "GET /v1/requests/"+theirs, ""), f.want(404, outsider, "GET /v1/requests/"+none, "")
+	outsider := f.token(tokens.Reviewer, "other", "ops")
+	theirs := string(f.park(deleteA).ID)
+	none := "P-" + strings.Repeat("0", 32)
+	hidden := f.want(404, outsider, "GET /v1/requests/"+theirs, "")
+	missing := f.want(404, outsider, "GET /v1/requests/"+none, "")
 	if strings.ReplaceAll(hidden.text, theirs, none) != missing.text {
 		t.Errorf("%s differs from %s", hidden.text, missing.text)
 	}

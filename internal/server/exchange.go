@@ -134,7 +134,8 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	_ = b.control.SetReadDeadline(time.Time{})
 	b.left = min(b.timeout, b.left-time.Since(start)+time.Duration(n)*time.Second/minBodyRate)
-	switch b.read += int64(n); {
+	b.read += int64(n)
+	switch {
 	case b.read > b.limit:
 		b.refusal = tooLarge(b.limit)
 	case errors.Is(err, os.ErrDeadlineExceeded):

@@ -29,7 +29,8 @@ func (g *guesses) tooMany(address string) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if time.Since(g.since) >= guessWindow {
-		g.since, g.counts = time.Now(), map[string]int{}
+		g.since = time.Now()
+		g.counts = map[string]int{}
 	}
 	if g.counts[address] == 0 && len(g.counts) == maxAddresses {
 		return true
@@ -75,7 +76,8 @@ func (f *inFlight) enter(token string, weight int) bool {
 func (f *inFlight) leave(token string, weight int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.load[token] -= weight; f.load[token] == 0 {
+	f.load[token] -= weight
+	if f.load[token] == 0 {
 		delete(f.load, token)
 	}
 }

@@ -56,7 +56,9 @@ func TestOversizedBodiesAreRefused(t *testing.T) {
 func TestSlowClientsAreDropped(t *testing.T) {
 	t.Parallel() // it only waits
 	f := newFixture(t, nil, func(f *fixture) { f.listener.timeout = time.Second })
-	stalled, dripping, stranger := f.begin(f.agent, "POST /v1/requests", 1000, ""), f.begin(f.agent, "POST /v1/requests", 1000, ""), f.begin("wrong", "POST /v1/requests", 1000, "")
+	stalled := f.begin(f.agent, "POST /v1/requests", 1000, "")
+	dripping := f.begin(f.agent, "POST /v1/requests", 1000, "")
+	stranger := f.begin("wrong", "POST /v1/requests", 1000, "")
 	go func() {
 		for err := error(nil); err == nil; time.Sleep(50 * time.Millisecond) {
 			_, err = io.WriteString(dripping, " ")
@@ -124,15 +126,20 @@ func TestHangingUpDoesNotFailAnApproval(t *testing.T) {
 			if tree := (filetest.Tree{"a": "1", "b": "2"}); by == "reviewer" {
 				f = newFixture(t, tree)
 				req := f.want(201, f.agent, "POST /v1/requests", chain)
-				token, route, body = f.reviewer, req.route("POST", "/approve"), req.approval()
+				token = f.reviewer
+				route = req.route("POST", "/approve")
+				body = req.approval()
 			} else {
 				f = newFixture(t, tree, allow)
-				token, route, body = f.agent, "POST /v1/requests", chain
+				token = f.agent
+				route = "POST /v1/requests"
+				body = chain
 			}
 			var headers []string
 			if by == "rule over MCP" { // which passes a hang-up on only in its newest version
 				const meta = `, "_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}`
-				route, body = "POST /mcp", toolCall("request_plan", chain+meta)
+				route = "POST /mcp"
+				body = toolCall("request_plan", chain+meta)
 				headers = []string{"Mcp-Protocol-Version", "2026-07-28", "Mcp-Method", "tools/call", "Mcp-Name", "request_plan"}
 			}
 			ctx, hangUp := context.WithCancel(t.Context())

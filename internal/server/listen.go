@@ -46,7 +46,8 @@ func Listen(address, certFile, keyFile string) (*Listener, error) {
 		if err != nil {
 			return nil, failure.Invalid("give a certificate and its key, both in PEM", "cannot load the certificate: %v", err)
 		}
-		l.tls, l.leaf = &tls.Config{Certificates: []tls.Certificate{pair}}, pair.Leaf
+		l.tls = &tls.Config{Certificates: []tls.Certificate{pair}}
+		l.leaf = pair.Leaf
 	}
 	addr, err := net.ResolveTCPAddr("tcp", address)
 	switch {

@@ -88,7 +88,8 @@ func newLoad(tb testing.TB, agents, reviewers, requests int) *load {
 		}
 		return secrets
 	}
-	l.agents, l.reviewers = issue(tokens.Agent, agents), issue(tokens.Reviewer, reviewers)
+	l.agents = issue(tokens.Agent, agents)
+	l.reviewers = issue(tokens.Reviewer, reviewers)
 	l.http = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: agents + reviewers}}
 	return l
 }
@@ -102,7 +103,8 @@ func (l *load) run() {
 
 	start := time.Now()
 	all, ctx := errgroup.WithContext(bounded)
-	inbox, halfway := make(chan int, len(l.acknowledged)), make(chan struct{})
+	inbox := make(chan int, len(l.acknowledged))
+	halfway := make(chan struct{})
 	var asking sync.WaitGroup
 	for _, token := range l.agents {
 		asking.Add(1)
@@ -120,7 +122,8 @@ func (l *load) run() {
 	case <-ctx.Done():
 	}
 	filetest.Check(l.tb, all.Wait())
-	l.took, l.peakMiB = time.Since(start), max(l.peakMiB, peakMiB(l.tb, second))
+	l.took = time.Since(start)
+	l.peakMiB = max(l.peakMiB, peakMiB(l.tb, second))
 	kill(second)
 	l.check()
 }
@@ -177,7 +180,8 @@ func (l *load) review(ctx context.Context, token string, inbox <-chan int) error
 func (l *load) check() {
 	g, err := governor.Open(governor.Options{Home: l.Home})
 	filetest.Check(l.tb, err)
-	ctx, r := l.tb.Context(), g.Reviewer(governor.Principal{AllOrgs: true})
+	ctx := l.tb.Context()
+	r := g.Reviewer(governor.Principal{AllOrgs: true})
 	_, err = r.VerifyLog(ctx)
 	filetest.Check(l.tb, err)
 	log, err := r.Log(ctx, governor.LogOptions{})

@@ -15,7 +15,8 @@ import (
 // files returns the command as it ships, to run in p.
 func files(tb testing.TB, p filetest.Place, args ...string) *exec.Cmd {
 	cmd := exec.Command(filetest.Binary(tb), args...)
-	cmd.Dir, cmd.Env = p.Root, p.Env()
+	cmd.Dir = p.Root
+	cmd.Env = p.Env()
 	return cmd
 }
 

@@ -56,7 +56,8 @@ func TestOnlyReviewersGetDiffsAndThoseAreMasked(t *testing.T) {
 
 func TestSkipOnlyForceAndRedo(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": "1", "b": "2", "c": "3", "d": "4"})
-	req, other := f.park(deleteA+`, {"op": "delete", "path": "b"}, {"op": "delete", "path": "c"}`), f.park(`{"op": "delete", "path": "d"}`)
+	req := f.park(deleteA + `, {"op": "delete", "path": "b"}, {"op": "delete", "path": "c"}`)
+	other := f.park(`{"op": "delete", "path": "d"}`)
 	f.want(409, f.reviewer, req.route("POST", "/undo"), "")
 	other = f.want(200, f.reviewer, other.route("POST", "/approve"), other.approval())
 	req = f.want(200, f.reviewer, req.route("POST", "/approve"), fmt.Sprintf(`{"fingerprint": %q, "skip": [%q]}`, req.Fingerprint, f.Root+"/c"))
@@ -151,7 +152,8 @@ func TestAFormThatDoesNotFitItsPlanParksNothing(t *testing.T) {
 
 func TestAWaitEndsWithTheDecisionOrTheServer(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": "1", "b": "2"})
-	denied, left := f.park(deleteA), f.park(`{"op": "delete", "path": "b"}`)
+	denied := f.park(deleteA)
+	left := f.park(`{"op": "delete", "path": "b"}`)
 	wait := func(req answer) <-chan answer {
 		got := make(chan answer, 1)
 		go func() {
@@ -160,7 +162,8 @@ func TestAWaitEndsWithTheDecisionOrTheServer(t *testing.T) {
 		}()
 		return got
 	}
-	first, second := wait(denied), wait(left)
+	first := wait(denied)
+	second := wait(left)
 	select {
 	case got := <-first:
 		t.Fatalf("the wait ended early: %s", got.text)

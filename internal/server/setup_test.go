@@ -40,7 +40,8 @@ func newFixture(t *testing.T, tree filetest.Tree, adjust ...func(*fixture)) *fix
 	f := &fixture{Place: filetest.NewPlace(t, tree), t: t}
 	f.opts = governor.Options{Home: f.Home, Roots: []string{f.Root}}
 	f.tokens = tokens.In(f.Home)
-	f.agent, f.reviewer = f.token(tokens.Agent, "acme", "bot"), f.token(tokens.Reviewer, "acme", "ops")
+	f.agent = f.token(tokens.Agent, "acme", "bot")
+	f.reviewer = f.token(tokens.Reviewer, "acme", "ops")
 	var err error
 	f.listener, err = Listen("127.0.0.1:0", "", "")
 	filetest.Check(t, err)

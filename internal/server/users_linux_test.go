@@ -41,7 +41,8 @@ func TestAnAgentAsAnotherUserCanOnlyAsk(t *testing.T) {
 	token := operate("token", "create", "--role", "agent", "--org", "acme", "--name", "bot")
 	try := func(script string) (string, error) {
 		cmd := exec.Command("sh", "-c", script)
-		cmd.Dir, cmd.Env = p.Root, append(p.Env(), "LC_ALL=C", "FILEGOV_URL="+url, "FILEGOV_TOKEN="+token, "PATH="+filepath.Dir(filetest.Binary(t))+":/usr/bin:/bin")
+		cmd.Dir = p.Root
+		cmd.Env = append(p.Env(), "LC_ALL=C", "FILEGOV_URL="+url, "FILEGOV_TOKEN="+token, "PATH="+filepath.Dir(filetest.Binary(t))+":/usr/bin:/bin")
 		out, err := as(agent, cmd).CombinedOutput()
 		return string(out), err
 	}
@@ -58,7 +59,8 @@ func TestAnAgentAsAnotherUserCanOnlyAsk(t *testing.T) {
 		"files approve " + string(req.ID), "files token create --role reviewer --org acme --name me",
 	} {
 		out, err := try(script)
-		if out = strings.ToLower(out); err == nil || !strings.Contains(out, "permission denied") && !strings.Contains(out, "not permitted") {
+		out = strings.ToLower(out)
+		if err == nil || !strings.Contains(out, "permission denied") && !strings.Contains(out, "not permitted") {
 			t.Errorf("%s: %v\n%s", script, err, out)
 		}
 	}

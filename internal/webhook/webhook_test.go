@@ -73,7 +73,8 @@ func (f *fixture) start() (stop func()) {
 	to, err := NewEndpoint(f.url, secret)
 	filetest.Check(f.t, err)
 	var logged strings.Builder
-	store, g := feed.Dir(f.UserHome), f.g
+	store := feed.Dir(f.UserHome)
+	g := f.g
 	cfg := Config{
 		Reviewer: inbox.Local(func() (*governor.Governor, error) { return g, nil }), Reader: governor.Principal{AllOrgs: true},
 		Store: store, Name: "hook", Health: feed.NewHealth(store, "hook", slog.New(slog.NewTextHandler(&logged, nil))),

@@ -48,7 +48,8 @@ func (s *Slack) PressIn(channel, user, data string) {
 	s.t.Helper()
 	team, id, foreign := strings.Cut(user, "/")
 	if !foreign {
-		team, id = slackTeam, user
+		team = slackTeam
+		id = user
 	}
 	envelope := fmt.Appendf(nil, `{"type": "interactive", "envelope_id": "e", "payload": {"type": "block_actions", "team": {"id": %q}, "user": {"id": %q, "team_id": %q},
 		"channel": {"id": %q}, "actions": [{"type": "button", "block_id": "b", "action_id": "a", "value": %s}]}}`, slackTeam, id, team, channel, quote(data))
@@ -147,7 +148,8 @@ func (s *Slack) write(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	number, isEdit := 0, r.URL.Path == "/chat.update"
+	number := 0
+	isEdit := r.URL.Path == "/chat.update"
 	if isEdit {
 		number, _ = strconv.Atoi(r.FormValue("ts"))
 		if found, _ := s.edit(number, m); !found {

@@ -64,7 +64,8 @@ func (f *File) load() ([]record, error) {
 	case err != nil || doc.Version != formatVersion:
 		return nil, &governor.Error{Code: governor.CodeDamaged, Message: fmt.Sprintf("%q is not a list of tokens", f.path), Hint: "restore it from a backup, or move it away and create the tokens again"}
 	}
-	f.text, f.records = text, doc.Tokens
+	f.text = text
+	f.records = doc.Tokens
 	return f.records, nil
 }
 

@@ -130,7 +130,8 @@ func (f *File) RevokeIn(ctx context.Context, org, which string) (revoked Identit
 		var ids []string
 		for _, rec := range records {
 			if matches(rec) {
-				revoked, ids = rec.Identity, append(ids, rec.ID)
+				revoked = rec.Identity
+				ids = append(ids, rec.ID)
 			}
 		}
 		switch {

@@ -40,7 +40,8 @@ func TestOnlyAHashIsKeptAndPrivately(t *testing.T) {
 
 func TestRevokingReachesOtherHoldersAtOnce(t *testing.T) {
 	dir := t.TempDir()
-	operator, server := tokens.In(dir), tokens.In(dir)
+	operator := tokens.In(dir)
+	server := tokens.In(dir)
 	for _, by := range []string{"id", "name", "secret"} {
 		id, secret, err := operator.Create(t.Context(), tokens.Reviewer, "acme", "ops")
 		filetest.Check(t, err)
