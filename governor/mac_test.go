@@ -63,7 +63,7 @@ func TestOnAMacLookingAtAFolderMakesNothingStale(t *testing.T) {
 }
 
 // BenchmarkSavingOnAMac saves 3,000 small files before a command, with each full
-// flush of the drive taking 18 ms. The store's own few are not slowed.
+// flush of the drive taking 18 ms.
 func BenchmarkSavingOnAMac(b *testing.B) {
 	files := filetest.Tree{}
 	for i := range 3000 {
@@ -74,10 +74,9 @@ func BenchmarkSavingOnAMac(b *testing.B) {
 			var flushes atomic.Int64
 			b.Cleanup(fsys.ActAsMac())
 			b.Cleanup(fsys.Intercept(func(op, _ string) error {
-				if op == "sync" {
-					flushes.Add(1)
-					time.Sleep(18 * time.Millisecond)
-				}
+				n := map[string]int{"sync": 1, "commit": 2}[op] // the store flushes twice
+				flushes.Add(int64(n))
+				time.Sleep(time.Duration(n) * 18 * time.Millisecond)
 				return nil
 			}))
 			for b.Loop() {
