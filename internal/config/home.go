@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/filegov/filegov/internal/disk/own"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A Home is where filegov keeps its own files. Both paths are absolute.
@@ -41,7 +41,7 @@ func (h Home) ChannelsDir() string { return filepath.Join(h.StateDir, own.Channe
 func Locate(dir string) (Home, error) {
 	if dir = cmp.Or(dir, os.Getenv("FILEGOV_HOME")); dir != "" {
 		// No shell expands the variables in an agent host's settings.
-		dir, err := expandTilde(dir)
+		dir, err := paths.ExpandTilde(dir)
 		if err == nil {
 			dir, err = filepath.Abs(dir)
 		}
@@ -70,19 +70,5 @@ func baseDir(variable, fallback string) (string, error) {
 	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
 		return dir, nil
 	}
-	return expandTilde(fallback)
-}
-
-func expandTilde(path string) (string, error) {
-	if path != "~" && !strings.HasPrefix(path, "~/") {
-		return path, nil
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", err
-	}
-	if !filepath.IsAbs(home) {
-		return "", fmt.Errorf("the home directory %q is not an absolute path", home)
-	}
-	return filepath.Join(home, path[1:]), nil
+	return paths.ExpandTilde(fallback)
 }

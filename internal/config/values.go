@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
 
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/operation"
 	"github.com/filegov/filegov/internal/text/words"
 )
@@ -129,7 +130,7 @@ func parseKeep(s string) (time.Duration, error) {
 }
 
 func parseRoot(s string) (string, error) {
-	root, err := expandTilde(s)
+	root, err := paths.ExpandTilde(s)
 	if err != nil {
 		return "", fmt.Errorf("cannot expand %q: %w", s, err)
 	}
@@ -198,7 +199,7 @@ func parseProgram(s string) (string, error) {
 	if _, err := parseWord(s); err != nil {
 		return "", err
 	}
-	return expandTilde(s)
+	return paths.ExpandTilde(s)
 }
 
 func parseArgument(s string) (string, error) { return s, nil }

@@ -37,19 +37,20 @@ const metacharacters = `*?[]{}\`
 
 // Add compiles patterns into the set. Relative ones apply in each of roots.
 func (s *Set) Add(patterns, roots []string) error {
+	resolver := paths.Resolver{} // patterns share their first folders
 	for _, source := range patterns {
 		glob := strings.TrimRight(source, "/")
 		if glob == "" || !doublestar.ValidatePattern(glob) {
 			return fmt.Errorf("%q is not a valid pattern", source)
 		}
-		if err := s.add(source, glob, roots); err != nil {
+		if err := s.add(source, glob, roots, resolver); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Set) add(source, glob string, roots []string) error {
+func (s *Set) add(source, glob string, roots []string, resolver paths.Resolver) error {
 	belowHome, inHome := paths.CutHome(glob)
 	switch {
 	case !strings.Contains(glob, "/"):
@@ -64,9 +65,9 @@ func (s *Set) add(source, glob string, roots []string) error {
 		if err != nil {
 			return fmt.Errorf("pattern %q: %w", source, err)
 		}
-		s.addAbsolute(source, home, "/"+belowHome)
+		s.addAbsolute(source, home, "/"+belowHome, resolver)
 	case strings.HasPrefix(glob, "/"):
-		s.addAbsolute(source, "", glob)
+		s.addAbsolute(source, "", glob, resolver)
 	default:
 		for _, root := range roots {
 			s.addBelow(source, root, strings.TrimPrefix(glob, "./"))
@@ -77,17 +78,12 @@ func (s *Set) add(source, glob string, roots []string) error {
 
 // addAbsolute adds the pattern as written and with the links in its literal
 // part resolved, since it is matched against real paths.
-func (s *Set) addAbsolute(source, home, glob string) {
+func (s *Set) addAbsolute(source, home, glob string, resolver paths.Resolver) {
 	literal, rest := splitLiteral(glob)
 	written := filepath.Join(home, literal)
 	bases := []string{written}
-	for dir, below := written, ""; dir != "/" && dir != "."; dir, below = filepath.Dir(dir), filepath.Join(filepath.Base(dir), below) {
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			if resolved != dir {
-				bases = append(bases, filepath.Join(resolved, below))
-			}
-			break
-		}
+	if resolved := resolver.Of(written); resolved != written {
+		bases = append(bases, resolved)
 	}
 	for _, base := range bases {
 		s.addBelow(source, base, rest)
