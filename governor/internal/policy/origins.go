@@ -3,7 +3,6 @@ package policy
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/safegit"
 )
 
 // Origins says where the files of one run's roots came from. Its paths are real.
@@ -92,9 +92,5 @@ func listIgnored(dir string) (ignored []string) {
 func askGit(dir string, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	// A repository's own config could name a monitor program for git to start.
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir, "-c", "core.fsmonitor="}, args...)...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
-	cmd.WaitDelay = time.Second
-	return cmd.Output()
+	return safegit.Command(ctx, append([]string{"-C", dir}, args...)...).Output()
 }

@@ -8,12 +8,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/safegit"
 )
 
 // A commit lists the files of a repository's HEAD that lie in the plan's deletes.
@@ -90,12 +89,7 @@ func (q *inquiry) head(top string) *commit {
 }
 
 func (q *inquiry) git(top string, args ...string) (string, error) {
-	cmd := exec.CommandContext(q.ctx, "git", append([]string{"-C", top, "--literal-pathspecs", "-c", "core.fsmonitor="}, args...)...)
-	cmd.WaitDelay = time.Second
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
-	// A partial clone would fetch what it lacks, through programs of its choice.
-	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
-	out, err := cmd.Output()
+	out, err := safegit.Command(q.ctx, append([]string{"-C", top, "--literal-pathspecs"}, args...)...).Output()
 	return string(out), err
 }
 

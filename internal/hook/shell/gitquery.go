@@ -8,7 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/filegov/filegov/internal/disk/safegit"
 )
 
 // A repository answers read-only questions with git. It switches off every
@@ -72,13 +73,8 @@ func (r *repository) run(args ...string) (string, error) {
 	if !r.spend(maxWork / 500) {
 		return "", r.err
 	}
-	argv := []string{"-C", r.dir, "--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "core.quotePath=true"}
-	cmd := exec.CommandContext(r.ctx, "git", append(argv, args...)...)
-	cmd.WaitDelay = time.Second
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
-	cmd.Env = append(cmd.Env, "LC_ALL=C", "HOME="+cmp.Or(r.env.Home, os.Getenv("HOME")), "GIT_OPTIONAL_LOCKS=0",
-		// A partial clone would fetch what it lacks, through programs of its choice.
-		"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_TERMINAL_PROMPT=0")
+	cmd := safegit.Command(r.ctx, append([]string{"-C", r.dir, "-c", "core.quotePath=true"}, args...)...)
+	cmd.Env = append(cmd.Env, "LC_ALL=C", "HOME="+cmp.Or(r.env.Home, os.Getenv("HOME")))
 	for _, key := range r.filters {
 		// Unlike -c, this form takes a key that holds "=".
 		cmd.Args = slices.Insert(cmd.Args, 1, "--config-env="+key+"=GIT_EMPTY_SETTING")
