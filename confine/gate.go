@@ -67,7 +67,8 @@ func (p Path) Via() string { return p.via }
 // New returns a Gate for policy. A root that does not exist right now, such as
 // an unplugged disk, is no error and admits nothing.
 func New(policy Policy) (*Gate, error) {
-	g, resolver := &Gate{}, paths.Resolver{}
+	g := &Gate{}
+	resolver := paths.Resolver{}
 	for _, root := range policy.Roots {
 		if actual := resolver.Of(root); !slices.Contains(g.roots, actual) {
 			g.roots = append(g.roots, actual)

@@ -133,7 +133,8 @@ func (s *treeSearch) visitor(dir string, positions []position) fsys.Visitor {
 					hit.Path = paths.Join(at.top, paths.Join(dir, name))
 					s.report(hit)
 				}
-				next.reported, reported = true, true
+				next.reported = true
+				reported = true
 			}
 			if mode.IsDir() {
 				below = append(below, next)

@@ -134,7 +134,8 @@ func (r *resolution) follow(path string) error {
 		if final && r.via == "" {
 			r.via = r.at
 		}
-		rest, r.at = r.entry.Link+"/"+rest, paths.Parent(r.at)
+		rest = r.entry.Link + "/" + rest
+		r.at = paths.Parent(r.at)
 		if strings.HasPrefix(r.entry.Link, "/") {
 			r.at = "/"
 		}
@@ -157,7 +158,8 @@ func (r *resolution) enter(name string) error {
 	if !r.missing {
 		entry, err := r.opts.View.Lookup(r.at, name)
 		if err == nil {
-			r.at, r.entry = paths.Join(r.at, entry.Name), entry
+			r.at = paths.Join(r.at, entry.Name)
+			r.entry = entry
 			return nil
 		}
 		if fsys.IsNameTooLong(err) {
@@ -167,7 +169,9 @@ func (r *resolution) enter(name string) error {
 		}
 	}
 	// The size of what may come here is not known yet, so no rule judges by it.
-	r.at, r.entry, r.missing = paths.Join(r.at, name), Entry{Size: math.MaxInt64}, true
+	r.at = paths.Join(r.at, name)
+	r.entry = Entry{Size: math.MaxInt64}
+	r.missing = true
 	return nil
 }
 

@@ -15,7 +15,8 @@ func selecting(kind governor.OpKind, match governor.Selector, to string) governo
 }
 
 func (w *world) setDate(rel string, year int, month time.Month) {
-	w.check(os.Chtimes(w.path(rel), time.Time{}, time.Date(year, month, 9, 12, 0, 0, 0, time.Local)))
+	date := time.Date(year, month, 9, 12, 0, 0, 0, time.Local)
+	w.check(os.Chtimes(w.path(rel), date, date))
 }
 
 func TestASelectorSortsPhotosByDateTakenAndThenLeavesThemAlone(t *testing.T) {

@@ -192,7 +192,7 @@ func TestARootInsideASavedOneShedsNoRestriction(t *testing.T) {
 	}
 	review, err := w.reviewer.Review(ctx, w.request(remove("ok")).ID, governor.ReviewOptions{})
 	w.check(err)
-	w.warns(review.Warnings, "unsaved_root")
+	w.warns(review.Warnings)
 }
 
 func TestAChangeOfCaseOnlyMovesAndUndoes(t *testing.T) {

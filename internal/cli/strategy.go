@@ -31,7 +31,11 @@ func (f *strategyFlags) declare(cmd *cobra.Command) {
 	flags.StringVar(&f.approval, "approval", "", "decide by `MODE`: park, interactive, approve, deny or auto")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "approve it at once (--approval approve)")
 	flags.BoolVar(&f.noInput, "no-input", false, "deny it unless a rule allows it (--approval deny)")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("approval", cobra.FixedCompletions(paths.Retype[string](strategies), cobra.ShellCompDirectiveNoFileComp)))
+	var names []string
+	for _, strategy := range strategies {
+		names = append(names, string(strategy))
+	}
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("approval", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 // chosen returns the strategy that the flags name, or "" if they name none.

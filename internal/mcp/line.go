@@ -9,6 +9,9 @@ import (
 	"regexp"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -45,7 +48,8 @@ type refusal struct {
 
 // decode returns a message or a refusal, or neither for a blank line.
 func (l line) decode() (jsonrpc.Message, *refusal) {
-	data := bytes.TrimSpace(bytes.TrimPrefix(l.data, []byte("\uFEFF")))
+	data, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), l.data) // it replaces what it cannot decode, and never fails
+	data = bytes.TrimSpace(data)
 	refuse := func(code int64, format string, args ...any) (jsonrpc.Message, *refusal) {
 		return nil, &refusal{"2.0", findID(data), jsonrpc.Error{Code: code, Message: fmt.Sprintf(format, args...)}}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/view"
+	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -27,7 +28,7 @@ func (l *Ledger) List(ctx context.Context, who Authority, opts model.ListOptions
 	}
 	for _, status := range opts.Statuses {
 		if !slices.Contains(allStatuses, status) {
-			return nil, failure.New(model.CodeInvalid, "the statuses are "+strings.Join(paths.Retype[string](allStatuses), ", "), "%q is not a status", status)
+			return nil, failure.New(model.CodeInvalid, "the statuses are "+words.Join(allStatuses, ", "), "%q is not a status", status)
 		}
 	}
 	if opts.Root != "" {

@@ -28,9 +28,13 @@ type Settings struct {
 // RulesFrom converts the rules of a config file, naming each by its line.
 func RulesFrom(rules []config.Rule, file string) (out []model.Rule) {
 	for _, r := range rules {
+		var ops []model.OpKind
+		for _, name := range r.Ops {
+			ops = append(ops, model.OpKind(name))
+		}
 		out = append(out, model.Rule{
 			Name: fmt.Sprintf("%s:%d", file, r.Line), Decision: model.Decision(r.Decision),
-			Ops: paths.Retype[model.OpKind](r.Ops), Paths: r.Paths, Agents: r.Agents, MaxSize: r.MaxSize,
+			Ops: ops, Paths: r.Paths, Agents: r.Agents, MaxSize: r.MaxSize,
 			MadeByRun: r.MadeByRun, Ignored: r.Ignored,
 		})
 	}

@@ -32,18 +32,6 @@ func (t *Text) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Retype converts between slices of Text and of string.
-func Retype[To, From ~string](from []From) []To {
-	if from == nil {
-		return nil
-	}
-	to := make([]To, len(from))
-	for i, s := range from {
-		to[i] = To(s)
-	}
-	return to
-}
-
 // DecodeURI returns the path that a file:// URI stands for, and anything else as it is.
 func DecodeURI(path string) (string, error) {
 	rest, ok := strings.CutPrefix(path, "file://")

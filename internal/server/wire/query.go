@@ -13,8 +13,8 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
-	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // ListQuery is the query of GET /v1/requests.
@@ -189,14 +189,17 @@ func statuses(name string, variable *[]governor.Status) parameter {
 	return parameter{
 		name:   name,
 		isList: true,
-		format: func() string { return cmp.Or(strings.Join(paths.Retype[string](*variable), ","), "all") },
+		format: func() string { return cmp.Or(words.Join(*variable, ","), "all") },
 		parse: func(s string) error {
 			switch s {
 			case "":
 			case "all":
 				*variable = nil
 			default:
-				*variable = paths.Retype[governor.Status](strings.Split(s, ","))
+				*variable = nil
+				for name := range strings.SplitSeq(s, ",") {
+					*variable = append(*variable, governor.Status(name))
+				}
 			}
 			return nil
 		},
