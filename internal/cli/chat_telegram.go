@@ -153,12 +153,12 @@ func readUnechoed(ctx context.Context, fd int) ([]byte, error) {
 }
 
 func (a *app) pair(ctx context.Context, account telegram.Account) (telegram.Pairing, error) {
-	fail := func(hint string, err error) (telegram.Pairing, error) {
-		return telegram.Pairing{}, failure.New(governor.CodeFailed, "nothing was saved; "+hint, "cannot pair: %s", feed.Redact(err, account.Token))
+	failed := func(hint string, err error) error {
+		return failure.New(governor.CodeFailed, "nothing was saved; "+hint, "cannot pair: %s", feed.Redact(err, account.Token))
 	}
 	bot, err := account.Username(ctx)
 	if err != nil {
-		return fail("check the token and the connection", err)
+		return telegram.Pairing{}, failed("check the token and the connection", err)
 	}
 	code := rand.Text()[:10]
 	if a.json {
@@ -174,7 +174,7 @@ func (a *app) pair(ctx context.Context, account telegram.Account) (telegram.Pair
 	defer cancel()
 	paired, err := account.AwaitCode(ctx, code)
 	if err != nil {
-		return fail("stop any `files serve` that uses this bot, and try again", err)
+		return telegram.Pairing{}, failed("stop any `files serve` that uses this bot, and try again", err)
 	}
 	return paired, nil
 }

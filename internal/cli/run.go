@@ -108,6 +108,7 @@ func (a *app) sandboxFor(write, argv []string) (sandbox.Spec, error) {
 	}
 	// --root does not make a saved root writable.
 	spec.Roots = slices.Concat(opts.Roots, opts.SavedRoots)
+	spec.Secrets = opts.Secrets
 	if spec.Write, err = absolutePaths(write); err != nil {
 		return spec, err
 	}

@@ -148,9 +148,8 @@ func (s *Slack) write(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	number := 0
-	isEdit := r.URL.Path == "/chat.update"
-	if isEdit {
+	var number int
+	if r.URL.Path == "/chat.update" {
 		number, _ = strconv.Atoi(r.FormValue("ts"))
 		if found, _ := s.edit(number, m); !found {
 			slackError(w, "message_not_found")

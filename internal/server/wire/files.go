@@ -12,7 +12,7 @@ func ContentQuery(path *string, offset *uint64) Query {
 
 // ReadDirQuery is the query of GET /v1/files/list.
 func ReadDirQuery(path *string, o *governor.ReadDirOptions) Query {
-	return Query{text("path", path), text("after", &o.After), count("limit", &o.Limit), truth("hash", &o.Hash)}
+	return Query{text("path", path), text("after", &o.After), limit(&o.Limit), truth("hash", &o.Hash)}
 }
 
 // A Text answers GET /v1/files/text.

@@ -20,19 +20,19 @@ import (
 // ListQuery is the query of GET /v1/requests.
 func ListQuery(o *governor.ListOptions) Query {
 	return Query{
-		statuses("status", &o.Statuses), count("limit", &o.Limit), text("agent", &o.Agent), text("run", &o.Run),
+		statuses("status", &o.Statuses), limit(&o.Limit), text("agent", &o.Agent), text("run", &o.Run),
 		text("root", &o.Root), text("find", &o.Find), truth("check_stale", &o.CheckStale),
 	}
 }
 
 // LogQuery is the query of GET /v1/log.
 func LogQuery(o *governor.LogOptions) Query {
-	return Query{text("path", &o.Path), text("agent", &o.Agent), text("run", &o.Run), count("limit", &o.Limit)}
+	return Query{text("path", &o.Path), text("agent", &o.Agent), text("run", &o.Run), limit(&o.Limit)}
 }
 
 // EventsQuery is the query of GET /v1/events.
 func EventsQuery(o *governor.EventsOptions) Query {
-	return Query{position("after", &o.After), duration("wait", &o.Wait), count("limit", &o.Limit)}
+	return Query{position("after", &o.After), duration("wait", &o.Wait), limit(&o.Limit)}
 }
 
 // FindQuery is the query of GET /v1/find.
@@ -160,8 +160,8 @@ func truth(name string, variable *bool) parameter {
 	})
 }
 
-func count(name string, variable *int) parameter {
-	return scalar(name, variable, func(s string) (int, error) {
+func limit(variable *int) parameter {
+	return scalar("limit", variable, func(s string) (int, error) {
 		n, err := strconv.Atoi(s)
 		if err != nil || n < 1 {
 			return 0, fmt.Errorf("%q is not a number above 0", s)
