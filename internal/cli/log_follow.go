@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/filegov/filegov/governor"
@@ -101,7 +103,10 @@ func followLog(ctx context.Context, a *app, r inbox.Reviewer, opts governor.LogO
 		}
 		away = false
 		after = last
-		if err := a.printFeed(entries); err != nil {
+		err = a.printFeed(entries)
+		if errors.Is(err, syscall.EPIPE) { // the reader has seen enough
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}
