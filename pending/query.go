@@ -126,7 +126,8 @@ func (tx *Tx) follow(key string) (*row, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains(r.indexKeys(tx.store.keys), key) {
+	// The status index is tried first, as a search walks all of it and the other keys are costly to make.
+	if key != r.statusKey() && !slices.Contains(r.indexKeys(tx.store.keys), key) {
 		return nil, tx.damaged("an index entry does not match request %s", r.ID)
 	}
 	tx.latest = r

@@ -22,8 +22,6 @@ type Answer struct {
 type Backlog struct {
 	Pending int
 	Latest  ID
-	// Oldest is the one to decide first, since later requests may build on it.
-	Oldest ID
 }
 
 // ReviewOptions adjust Review.
@@ -98,6 +96,6 @@ type ListOptions struct {
 	// Find selects those with this text, in any case, in a path, the reason or the command.
 	Find string
 	// CheckStale gives pending requests the warning "stale" if their files have
-	// changed, for as many of them as can be checked in about a second.
+	// changed, for as many of them as can be checked in a few seconds.
 	CheckStale bool
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
+	"github.com/filegov/filegov/internal/text/view"
 )
 
 func newApprovalsCommand(a *app) *cobra.Command {
@@ -41,6 +42,11 @@ func runApprovals(ctx context.Context, a *app, all bool) error {
 		return render.JSONList(a.out, requests)
 	}
 	a.out.Requests(requests)
+	for _, req := range requests {
+		if view.IsStale(req) && !a.out.IsTerminal() { // whose table says so itself
+			a.remark("%s is stale: its files have changed", req.ID)
+		}
+	}
 	switch {
 	case slices.ContainsFunc(requests, func(req governor.Request) bool { return req.Status == governor.StatusPending }):
 		a.suggest("go through them", "files review")

@@ -225,3 +225,64 @@ func TestTheQuestionIsAskedWithTheEffectsInSight(t *testing.T) {
 	wantText(t, c.answer("q"), "+new", gist)
 	c.exits(0)
 }
+
+func TestReviewLeavesOperationsOut(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filetest.Tree{"a": "", "aa": "", "Photo.JPG": "", "edited": ""}, "")
+	s.output(nil, "request", "delete", "a", "aa", "Photo.JPG", "edited")
+	filetest.Write(t, s.Root, filetest.Tree{"edited": "mine"})
+	wantText(t, s.output(nil, "approvals", "--json"), `"code":"stale"`)
+
+	c := s.console("review")
+	wantText(t, c.answer("x"), "the request is stale", "stale, 1 left out")
+	c.expect("again): ")
+	c.press("a\r") // a whole path, so not "aa" too
+	wantText(t, c.answer("x"), "2 left out")
+	c.expect("again): ")
+	c.press("photo\r")
+	wantText(t, c.answer("y"), "3 left out")
+	wantText(t, c.expect("waiting for new requests"), "left out 3 of the 4 operations")
+	c.expect("quit")
+	c.press("q")
+	c.exits(0)
+	filetest.Equal(t, "root", filetest.Read(t, s.Root), filetest.Tree{"a": "", "Photo.JPG": "", "edited": "mine"})
+}
+
+func TestManySmallEditsShowAChangeAndAreViewedInAPager(t *testing.T) {
+	t.Parallel()
+	tree := filetest.Tree{}
+	for i := range 30 {
+		tree[fmt.Sprint("f", i)] = "1\n2\n3\nlimit = 100\n5\n6\n7\n"
+	}
+	s := newSite(t, tree, "")
+	s.output(strings.NewReader(`{"ops":[{"op":"overwrite","match":{"glob":"f*"},"edits":[{"old":"100","new":"700"}]}]}`), "request", "plan")
+
+	c := onTerminal(t, withEnv(s.command("review"), "NO_COLOR=1", "TERM=xterm", "PAGER=sed 's/^/paged: /'"))
+	first := c.answer("v")
+	if rows := strings.Count(first, "\n") + 1; rows > 24 {
+		t.Errorf("the first view takes %d rows:\n%s", rows, first)
+	}
+	wantText(t, first, "+limit = 700\r\n         ^\r\n")
+	wantText(t, c.answer("q"), "paged: --- f29")
+	c.exits(0)
+}
+
+func TestAPersonGetsOneLineAChangeFromTheLog(t *testing.T) {
+	t.Parallel()
+	const deep = "projects/clients/acme/2024/drafts/"
+	s := newSite(t, filetest.Tree{deep + "Report.pdf": "", "other": ""}, "")
+	s.output(nil, "request", "move", "--yes", deep+"Report.pdf", deep+"archive/")
+	s.output(nil, "request", "delete", "--yes", "other")
+
+	c := s.console("log")
+	shown := c.expect("to look at a request")
+	c.exits(0)
+	wantText(t, shown, "Report.pdf", "archive/", "delete other")
+	if lines := strings.Count(shown, "\n"); lines != 3 {
+		t.Errorf("there are %d lines:\n%s", lines, shown)
+	}
+	found := s.output(nil, "log", "--find", "REPORT")
+	if strings.Count(found, "\n") != 3 || strings.Contains(found, "delete other") {
+		t.Errorf("a pipe gets:\n%s", found)
+	}
+}

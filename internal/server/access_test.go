@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -124,6 +125,18 @@ func TestBadTokensAreThrottledAndGoodOnesAreNot(t *testing.T) {
 	f.want(http.StatusTooManyRequests, "", "POST /sign-in", "token=wrong", "Content-Type", "application/x-www-form-urlencoded")
 	f.want(http.StatusOK, f.reviewer, "GET /v1/requests", "")
 	f.want(http.StatusOK, f.reviewer, "GET /", "")
+}
+
+func TestTheLogNamesTheRouteAndRequestOfADecisionOnThePage(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"a": "1"})
+	req := f.want(201, f.agent, "POST /v1/requests", `{"ops": [{"op": "delete", "path": "a"}]}`)
+	f.want(200, f.reviewer, "POST /requests/"+string(req.ID)+"/deny", "")
+	f.want(400, f.reviewer, "GET /requests/private-id", "")
+	f.stop()
+	log := f.log.String()
+	if !regexp.MustCompile(`route="POST /requests/\{id\}/deny".* request=`+string(req.ID)).MatchString(log) || strings.Contains(log, "private") {
+		t.Errorf("the log is:\n%s", log)
+	}
 }
 
 func TestTheLogHoldsNoSecretPathOrContent(t *testing.T) {

@@ -17,7 +17,7 @@ type backlog struct {
 
 type orgBacklog struct {
 	model.Backlog
-	latestAt, oldestAt time.Time
+	since time.Time // of Latest
 }
 
 // Backlog counts what waits for who. It reads no request while the store is unchanged.
@@ -36,10 +36,8 @@ func (l *Ledger) Backlog(ctx context.Context, who Authority) (sum model.Backlog,
 			org.Pending++
 			if org.Latest == "" {
 				org.Latest = rec.ID
-				org.latestAt = rec.Created
+				org.since = rec.Created
 			}
-			org.Oldest = rec.ID
-			org.oldestAt = rec.Created
 			all.orgs[rec.Scope.Org] = org
 		}
 		l.backlog.Store(all)
@@ -48,19 +46,15 @@ func (l *Ledger) Backlog(ctx context.Context, who Authority) (sum model.Backlog,
 	if err != nil {
 		return model.Backlog{}, failure.Explain(err)
 	}
-	var latest, oldest time.Time
+	var latest time.Time
 	for name, org := range all.orgs {
 		if !who.MayReview(name) {
 			continue
 		}
 		sum.Pending += org.Pending
-		if org.latestAt.After(latest) {
+		if org.since.After(latest) {
 			sum.Latest = org.Latest
-			latest = org.latestAt
-		}
-		if sum.Oldest == "" || org.oldestAt.Before(oldest) {
-			sum.Oldest = org.Oldest
-			oldest = org.oldestAt
+			latest = org.since
 		}
 	}
 	return sum, nil

@@ -72,6 +72,9 @@ func latestIn(ctx context.Context, tx *pending.Tx, who Authority, status model.S
 		if opts.Agent != "" && rec.Scope.Agent != opts.Agent || opts.Run != "" && rec.Scope.Run != opts.Run && rec.LinkedRun != opts.Run {
 			return true, ctx.Err()
 		}
+		if skip, err := lacksText(tx, rec, search); skip || err != nil {
+			return true, cmp.Or(err, ctx.Err())
+		}
 		req, err := Load(tx, rec)
 		if err != nil {
 			return false, err
@@ -84,6 +87,16 @@ func latestIn(ctx context.Context, tx *pending.Tx, who Authority, status model.S
 		return opts.Limit <= 0 || len(found) < opts.Limit, ctx.Err()
 	})
 	return found, err
+}
+
+// lacksText rules most requests out without decoding them: a stored preview holds its
+// text as plain bytes. One that can still run may keep the rest of its command elsewhere.
+func lacksText(tx *pending.Tx, rec pending.Record, search view.Search) (bool, error) {
+	if search == "" || hasSeal(rec.Status) {
+		return false, nil
+	}
+	data, err := tx.Preview(rec.ID)
+	return err == nil && !search.MayBeIn(data), err
 }
 
 // Find resolves an id or a token, or its first digits, among the requests that who may see.

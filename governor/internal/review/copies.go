@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"hash"
 	"slices"
+	"time"
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/internal/effects"
@@ -15,8 +16,10 @@ import (
 	"github.com/filegov/filegov/internal/disk/paths"
 )
 
-// maxInquiries is how many deletes of a plan are looked into.
-const maxInquiries = 200
+const (
+	maxInquiries = 200         // deletes of a plan that are looked into
+	inquiryTime  = time.Second // for all of them
+)
 
 // An inquiry looks for other copies of what a plan deletes. It compares content,
 // never names or times, and says nothing of a delete that it had no time for.
@@ -35,7 +38,7 @@ func otherCopies(ctx context.Context, pol *policy.Policy, review model.Review) [
 	if len(deletes) == 0 {
 		return nil
 	}
-	ctx, stop := context.WithTimeout(ctx, glanceTime)
+	ctx, stop := context.WithTimeout(ctx, inquiryTime)
 	defer stop()
 	q := &inquiry{ctx: ctx, policy: pol, ops: deletes, changes: effects.NewPathSet(review.Ops).Covers, heads: map[string]*commit{}, sums: map[string]string{}}
 	var copies []model.OtherCopy

@@ -8,20 +8,25 @@ import (
 	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
-// glanceTime bounds a look at the disk that only informs. Approval checks in full, however long that takes.
-const glanceTime = time.Second
+const (
+	// listTime bounds the checks for one list, which only inform.
+	listTime = 3 * time.Second
+	// A plan with more operations than this gets a quick look first.
+	largePlan = 10_000
 
-const maxStaleWarnings = 5
+	maxStaleWarnings = 5
+)
 
 // WarnIfStale adds warnings to those of requests that are pending and could not
 // be approved as they stand. The caller has been allowed to see them.
 func WarnIfStale(ctx context.Context, l *ledger.Ledger, requests []model.Request) {
-	ctx, stop := context.WithTimeout(ctx, glanceTime)
+	ctx, stop := context.WithTimeout(ctx, listTime)
 	defer stop()
 	for i := range requests {
 		if requests[i].Status != model.StatusPending || ctx.Err() != nil {
@@ -38,6 +43,9 @@ func WarnIfStale(ctx context.Context, l *ledger.Ledger, requests []model.Request
 // recheck makes an approval's check, and puts what it finds first among the
 // warnings of shown. It returns the places of the operations that no longer hold.
 func recheck(ctx context.Context, l *ledger.Ledger, req *ledger.Stored, shown *model.Request) (stale []int) {
+	if len(shown.Ops) > largePlan && looksUntouched(ctx, shown.Ops, shown.CreatedAt) {
+		return nil
+	}
 	err := l.Recheck(ctx, req)
 	if err == nil || ctx.Err() != nil {
 		return nil
@@ -62,6 +70,36 @@ func recheck(ctx context.Context, l *ledger.Ledger, req *ledger.Stored, shown *m
 	}
 	shown.Warnings = append(warnings, shown.Warnings...)
 	return stale
+}
+
+// looksUntouched reports whether every path that ops name is as large as it was, and
+// has not been changed since they were asked for. It reads no file, so it is several times
+// quicker than the full check. It misses an edit made while the request itself was
+// being checked, or a swap of a parent directory; approval does not.
+func looksUntouched(ctx context.Context, ops []model.Effect, asked time.Time) bool {
+	const clockTick = 20 * time.Millisecond // by which the time on a file may lag
+	since := asked.Add(-clockTick).UnixNano()
+	var dirs fsys.Dirs
+	defer dirs.Close()
+	isAsItWas := func(path string, existed bool, size int64) bool {
+		dirs.Trim()
+		st, err := dirs.Stat(path)
+		if !existed {
+			return fsys.IsAbsent(err)
+		}
+		return err == nil && st.Mode.IsRegular() && st.Size == size && st.Ctime < since
+	}
+	return !slices.ContainsFunc(ops, func(e model.Effect) bool {
+		switch {
+		case ctx.Err() != nil || e.Via != "":
+			return true
+		case e.Op == model.OpOverwrite || e.Op == model.OpMkdir:
+			return !isAsItWas(e.Path, e.Replaces, e.ReplacedBytes)
+		case e.To != "" && !isAsItWas(e.To, e.Replaces, e.ReplacedBytes), e.SameAs != "" && !isAsItWas(e.SameAs, true, e.Bytes):
+			return true
+		}
+		return !isAsItWas(e.Path, true, e.Bytes)
+	})
 }
 
 // staleSet holds the indexes of a review's stale operations.

@@ -32,8 +32,8 @@ type requestPage struct {
 	Part         *row
 	LeftOut      sample
 	Decision     decision
-	// Backlog leads on to another request, once this one is decided.
-	Backlog governor.Backlog
+	// Waiting leads on, once this request is decided: to the oldest, since later ones may build on it.
+	Waiting []governor.Request
 }
 
 // A decision is the state of a pending request's form.
@@ -92,7 +92,7 @@ func (v *visit) showRequest(id governor.ID, n *notice) error {
 		return err
 	}
 	if review.Status != governor.StatusPending {
-		if page.Backlog, err = v.reviewer.Backlog(v.r.Context()); err != nil {
+		if page.Waiting, err = v.reviewer.List(v.r.Context(), governor.ListOptions{Statuses: []governor.Status{governor.StatusPending}}); err != nil {
 			return err
 		}
 	}

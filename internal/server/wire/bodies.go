@@ -85,7 +85,6 @@ type Found struct {
 type Backlog struct {
 	Pending int         `json:"pending"`
 	Latest  governor.ID `json:"latest,omitempty"`
-	Oldest  governor.ID `json:"oldest,omitempty"`
 }
 
 // A Refusal is the body of every answer that is not a success.

@@ -1,8 +1,10 @@
 package view
 
 import (
+	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
@@ -20,6 +22,23 @@ func NewSearch(typed string) Search { return Search(pattern.Fold(strings.TrimSpa
 // Text reports whether text holds the search.
 func (s Search) Text(text string) bool {
 	return s == "" || len(text) > 0 && strings.Contains(pattern.Fold(text), string(s))
+}
+
+// MayBeIn is a quick test of an encoded record, in which text lies between other bytes.
+// Case is folded only in ASCII there, so a record with any other letter may always match.
+func (s Search) MayBeIn(record []byte) bool {
+	folded := make([]byte, len(record))
+	for i, c := range record {
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		} else if c >= utf8.RuneSelf {
+			if _, size := utf8.DecodeRune(record[i:]); size > 1 {
+				return true
+			}
+		}
+		folded[i] = c
+	}
+	return bytes.Contains(folded, []byte(s)) || strings.ContainsRune(string(s), utf8.RuneError)
 }
 
 // Path looks only below the root, as the root's own name would match every path.
