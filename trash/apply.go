@@ -41,7 +41,7 @@ type Change struct {
 func (t *Trash) Apply(ctx context.Context, job Job, changes []Change) error {
 	m := &manifest{Origin: job.Token, InEffect: true}
 	for _, c := range changes {
-		next := &change{From: paths.Text(c.From.String()), To: paths.Text(c.To.String()), likeness: likenessOf(fsys.State(c.State))}
+		next := &change{From: paths.Text(c.From.String()), To: paths.Text(c.To.String()), fileVersion: versionOf(fsys.State(c.State))}
 		switch {
 		case next.From != "":
 		case next.To == "":
@@ -57,7 +57,7 @@ func (t *Trash) Apply(ctx context.Context, job Job, changes []Change) error {
 		}
 		m.add(next, c.From, c.To)
 	}
-	return t.run(ctx, job, m, nil)
+	return t.run(ctx, job, m)
 }
 
 // Save keeps durable copies of the entries at paths, which stay where they are,
@@ -76,7 +76,7 @@ func (t *Trash) Save(ctx context.Context, job Job, named []confine.Path) error {
 			m.add(&change{From: paths.Text(path), Saved: true, stage: stageCopy(path, nil)}, p)
 		}
 	}
-	return t.run(ctx, job, m, nil)
+	return t.run(ctx, job, m)
 }
 
 func (m *manifest) add(c *change, named ...confine.Path) {
@@ -89,30 +89,46 @@ func (m *manifest) add(c *change, named ...confine.Path) {
 }
 
 func newParent(path string) *change {
-	return &change{To: paths.Text(path), Parent: true, likeness: likeness{Type: fsys.TypeName(fs.ModeDir)}, stage: stageDir}
+	return &change{To: paths.Text(path), Parent: true, fileVersion: fileVersion{Type: fsys.TypeName(fs.ModeDir)}, stage: stageDir}
 }
 
-// run carries out the job that m describes. If it is an undo, earlier holds the
-// mtimes that directories go back to.
-func (t *Trash) run(ctx context.Context, job Job, m *manifest, earlier *manifest) error {
+// run carries out the job that m describes.
+func (t *Trash) run(ctx context.Context, job Job, m *manifest) error {
 	if !wellFormed(job.Token) {
 		return fmt.Errorf("%q is not a token", job.Token)
 	}
+	if job.Before != nil {
+		if err := job.Before(m.touchedPaths()); err != nil {
+			return err
+		}
+	}
 	s := t.begin()
 	defer s.end()
-	err := s.attempt(ctx, job, m.clone(), earlier)
+	err := s.attempt(ctx, job, m.clone())
 	if fsys.IsCrossVolume(err) && !m.Local {
 		// Project quotas and encrypted directories forbid renames that nothing
 		// in a stat warns of. A trash inside the root is on the right side of them.
 		m.Local = true
 		s.dirs.Close()
-		return s.attempt(ctx, job, m, earlier)
+		return s.attempt(ctx, job, m)
 	}
 	return err
 }
 
+// touchedPaths returns the paths in roots that the job is about to change.
+func (m *manifest) touchedPaths() (touched []string) {
+	for _, c := range m.Changes {
+		touched = append(touched, string(c.From), string(c.To))
+	}
+	for _, c := range m.Modes {
+		touched = append(touched, string(c.Path))
+	}
+	return slices.DeleteFunc(touched, func(path string) bool { return path == "" })
+}
+
 func (m *manifest) clone() *manifest {
-	twin, changes := *m, make([]change, len(m.Changes))
+	twin := *m
+	changes := make([]change, len(m.Changes))
 	twin.Changes = make([]*change, len(m.Changes))
 	for i, c := range m.Changes {
 		changes[i] = *c
@@ -121,7 +137,7 @@ func (m *manifest) clone() *manifest {
 	return &twin
 }
 
-func (s *session) attempt(ctx context.Context, job Job, m, earlier *manifest) error {
+func (s *session) attempt(ctx context.Context, job Job, m *manifest) error {
 	if err := s.prepare(ctx, job, m); err != nil {
 		// Nothing has moved. What cannot be cleared now is scrap for a later purge.
 		if !errors.Is(err, errTokenUsed) {
@@ -129,7 +145,7 @@ func (s *session) attempt(ctx context.Context, job Job, m, earlier *manifest) er
 		}
 		return err
 	}
-	err := s.forward(ctx, job, m, earlier)
+	err := s.forward(ctx, job, m)
 	if err == nil {
 		err = job.commit()
 	}
@@ -146,11 +162,15 @@ func (s *session) attempt(ctx context.Context, job Job, m, earlier *manifest) er
 	return err
 }
 
-func (s *session) forward(ctx context.Context, job Job, m *manifest, earlier *manifest) error {
+func (s *session) forward(ctx context.Context, job Job, m *manifest) error {
 	if err := s.publish(m); err != nil {
 		return err
 	}
-	mv, meter := &mover{session: s}, fsys.Meter(job.Progress)
+	if err := s.setModes(m, true); err != nil {
+		return err
+	}
+	mv := &mover{session: s}
+	meter := fsys.Meter(job.Progress)
 	take := func(c *change) error {
 		if c.To == "" {
 			meter.Add(1, 0)
@@ -175,10 +195,11 @@ func (s *session) forward(ctx context.Context, job Job, m *manifest, earlier *ma
 	if err := mv.inRounds(ctx, [][]*change{m.exchanges()}, func(c *change) error { return mv.fileReplaced(m, c) }); err != nil {
 		return err
 	}
-	if earlier != nil {
-		if err := s.setDirTimes(untouchedSince(earlier, m)); err != nil {
-			return err
-		}
+	if err := s.setDirTimes(m.resetTimes); err != nil {
+		return err
+	}
+	if err := s.setModes(m, false); err != nil {
+		return err
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -218,7 +239,7 @@ func (mv *mover) checkArrival(c *change, item string) error {
 
 // put moves an item to its new place.
 func (mv *mover) put(m *manifest, c *change) error {
-	item, to := mv.abs(c.Item), string(c.To)
+	item, to := mv.abs(c.Item), mv.abs(c.To)
 	var err error
 	if c.Replaces == nil {
 		err = mv.rename(item, to)
@@ -246,18 +267,18 @@ func (m *manifest) exchanges() []*change {
 	return slices.DeleteFunc(slices.Clone(m.Changes), func(c *change) bool { return c.Replaces == nil })
 }
 
-func (s *session) inspect(ctx context.Context, path string, skip map[string]bool) (likeness, error) {
-	return s.inspectAs(ctx, likeness{}, path, skip)
+func (s *session) inspect(ctx context.Context, path string, skip map[string]bool) (fileVersion, error) {
+	return s.inspectAs(ctx, fileVersion{}, path, skip)
 }
 
 // inspectAs looks as closely as it takes to compare the result with like.
-func (s *session) inspectAs(ctx context.Context, like likeness, path string, skip map[string]bool) (likeness, error) {
+func (s *session) inspectAs(ctx context.Context, like fileVersion, path string, skip map[string]bool) (fileVersion, error) {
 	d, name, err := s.dirs.Entry(path)
 	if err != nil {
-		return likeness{}, err
+		return fileVersion{}, err
 	}
 	state, err := d.Inspect(ctx, name, fsys.InspectOptions{Skip: skip, Deep: like.Deep})
-	now := likenessOf(state)
+	now := versionOf(state)
 	now.Deep = like.Deep
 	return now, err
 }

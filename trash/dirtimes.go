@@ -10,47 +10,82 @@ import (
 
 // A rename sets the mtime of both directories. Rollback and undo put it back.
 
+// A dirTime is the mtime that a directory had before the job changed its entries.
+type dirTime struct {
+	Path    paths.Text `json:"path"`
+	Inode   uint64     `json:"inode"`
+	ModTime int64      `json:"mtime_ns"`
+}
+
+// noteDirTimes records the mtime of each directory that the job will change.
 func (p *preparation) noteDirTimes() error {
-	noted := map[string]bool{"": true}
+	var dirs []string
 	for _, c := range p.m.Changes {
-		var dirs [2]string
 		if c.From != "" && !c.Saved {
-			dirs[0] = paths.Parent(string(c.From))
+			dirs = append(dirs, paths.Parent(string(c.From)))
 		}
 		if c.To != "" {
-			dirs[1] = p.layout.before(paths.Parent(string(c.To)))
+			dirs = append(dirs, p.layout.before(paths.Parent(string(c.To))))
 		}
-		for _, dir := range dirs {
-			if noted[dir] {
-				continue
-			}
-			noted[dir] = true
-			p.dirs.Trim()
-			st, found, err := p.exists(dir)
-			if err != nil {
-				return err
-			} else if !found {
-				return changedError(dir)
-			}
-			p.m.Dirs = append(p.m.Dirs, dirTime{paths.Text(dir), st.Inode, st.Mtime})
+	}
+	for _, d := range p.m.resetTimes {
+		dirs = append(dirs, p.layout.before(string(d.Path)))
+	}
+	noted := map[string]bool{"": true}
+	for _, dir := range dirs {
+		if noted[dir] {
+			continue
+		}
+		noted[dir] = true
+		p.dirs.Trim()
+		st, found, err := p.exists(dir)
+		if err != nil {
+			return err
+		} else if !found {
+			return changedError(dir)
+		}
+		p.m.Dirs = append(p.m.Dirs, dirTime{paths.Text(dir), st.Inode, st.Mtime})
+	}
+	return nil
+}
+
+// resetDirTimes gives directories the mtimes that they had before a job, once
+// all of that is undone, unless someone has changed them since.
+func (v *inversion) resetDirTimes() error {
+	if v.out.Partial || !v.inEffect && v.echoes == nil {
+		v.incomplete[v.job] = true
+	}
+	v.played[v.job]++
+	if v.incomplete[v.job] || v.played[v.job] < len(v.job.layers()) {
+		return nil
+	}
+	for _, d := range v.job.Dirs {
+		n, err := v.tree.Find(string(d.Path))
+		if err != nil {
+			return err
+		}
+		if n == nil || n.Origin == "" || v.disk.stats[n.Origin].Inode != d.Inode {
+			continue
+		}
+		now := v.disk.stats[n.Origin].Mtime
+		if n.Data.modTime != nil {
+			now = *n.Data.modTime
+		}
+		n.Data.modTime = nil
+		if now <= v.job.marked {
+			n.Data.modTime = &d.ModTime
+			v.timed[n] = true
 		}
 	}
 	return nil
 }
 
-// untouchedSince returns the earlier job's directories that nobody has changed
-// between that job and its undo.
-func untouchedSince(earlier, undo *manifest) (dirs []dirTime) {
-	untouched := map[uint64]bool{}
-	for _, d := range undo.Dirs {
-		untouched[d.Inode] = d.ModTime <= earlier.marked
-	}
-	for _, d := range earlier.Dirs {
-		if untouched[d.Inode] {
-			dirs = append(dirs, d)
+func (p *planner) listDirTimes() {
+	for n := range p.timed {
+		if path := p.tree.Path(n); path != "" && n.Data.modTime != nil && p.locationOf(path) == "" {
+			p.m.resetTimes = append(p.m.resetTimes, dirTime{Path: paths.Text(path), ModTime: *n.Data.modTime})
 		}
 	}
-	return dirs
 }
 
 func (s *session) setDirTimes(dirs []dirTime) error {

@@ -93,7 +93,7 @@ func (s *session) takeRounds(m *manifest, withExchanged bool) [][]*change {
 
 // putRounds orders the puts, outermost first.
 func (s *session) putRounds(m *manifest) [][]*change {
-	return rounds(m.Changes, func(c *change) string { return string(c.To) })
+	return rounds(m.Changes, func(c *change) string { return s.abs(c.To) })
 }
 
 // rounds groups the changes that have a path by how many of the others' paths

@@ -1,9 +1,6 @@
 package trash
 
 import (
-	"bytes"
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,32 +34,51 @@ type manifest struct {
 	Token   Token     `json:"token"`
 	Origin  Token     `json:"origin"`           // the first job of its family: itself, unless it is an undo
 	Undoes  Token     `json:"undoes,omitempty"` // the token that the undo was asked for
-	Partial bool      `json:"partial,omitempty"`
 	Created time.Time `json:"created_at"`
 	// InEffect says whether any of the origin's changes stands after this job.
-	InEffect bool            `json:"in_effect"`
-	Note     json.RawMessage `json:"note,omitempty"`
-	Roots    []paths.Text    `json:"roots"`
-	Slots    []paths.Text    `json:"slots,omitempty"` // on other mounts
+	InEffect bool `json:"in_effect"`
+	// Rewind marks an undo that took its origins all the way back.
+	Rewind bool            `json:"rewind,omitempty"`
+	Note   json.RawMessage `json:"note,omitempty"`
+	Roots  []paths.Text    `json:"roots"`
+	Slots  []paths.Text    `json:"slots,omitempty"` // on other mounts
 	// Local says that no item is in the home trash, even on its mount.
 	Local bool `json:"local,omitempty"`
-	// Reverses lists, by job, the changes that this one takes back.
+	// Partial and Reverses are as in a layer, for an older undo that has no Layers.
+	Partial  bool            `json:"partial,omitempty"`
 	Reverses map[Token][]int `json:"reverses,omitempty"`
 	Dirs     []dirTime       `json:"dirs,omitempty"`
-	Changes  []*change       `json:"changes"` // last, for encode
+	Parents  []parentDir     `json:"parents,omitempty"`
+	Modes    []modeChange    `json:"modes,omitempty"`
 
-	phase  phase
-	marked int64 // when it entered that phase, by the disk's clock
+	// The long lists come last, for encode.
+
+	// Observed is what another program did, in a job that did nothing itself.
+	Observed []observation `json:"observed,omitempty"`
+	// Layers says what an undo means, of which Changes is the net effect.
+	Layers []*layer `json:"layers,omitempty"`
+	// Changes is what the journal carries out.
+	Changes []*change `json:"changes"`
+
+	phase   phase
+	marked  int64                 // when it entered that phase, by the disk's clock
+	only    *layer                // see layers
+	parents map[string]*parentDir // see parentAt
+
+	// An undo that is yet to run also has these.
+	resetTimes []dirTime              // to set once all has moved
+	standIns   map[Token][]paths.Text // by the origin that has the real directory
 }
 
 // A change moves one entry through the slot: from From, Restores or nowhere (it
-// is staged), by way of Item, to To or nowhere (it stays in the trash).
+// is staged), by way of Item, to To or nowhere (it stays in the trash). A step
+// of a layer has the same form, but has an Item only if it has no To.
 type change struct {
 	From     paths.Text `json:"from,omitempty"`
-	Restores paths.Text `json:"restores,omitempty"` // an item of an earlier slot
-	Item     paths.Text `json:"item"`
+	Restores paths.Text `json:"restores,omitempty"` // an item of an earlier slot, or a path in one
+	Item     paths.Text `json:"item,omitempty"`
 	To       paths.Text `json:"to,omitempty"`
-	likeness
+	fileVersion
 	// Parent marks a directory that was made only to hold something.
 	Parent bool `json:"parent,omitempty"`
 	// Aside marks an entry that only steps aside while its directory is swapped.
@@ -71,57 +87,40 @@ type change struct {
 	Saved bool `json:"saved,omitempty"`
 	// CopyOf is the change that trashes what this one copies to another mount.
 	CopyOf *int `json:"copy_of,omitempty"`
+
+	// These are set only for a change that the journal carries out.
+
 	// Replaces is the change whose From this one is exchanged with.
 	Replaces *int `json:"replaces,omitempty"`
+	// Owner is the origin that an undo keeps the item for.
+	Owner Token `json:"owner,omitempty"`
+	// Lodged says that To lies within another item of this job.
+	Lodged   bool `json:"lodged,omitempty"`
+	lodgesIn int  // that item's change
+	lodgesAt string
 
 	stage stager // makes the item, if it is staged
+	// near is the last path of an entry that neither comes from a root nor goes to one.
+	near string
 	// copied says that the entry was copied, so all of it must arrive unchanged.
 	copied bool
-}
 
-// A likeness is enough to tell whether an entry is still the one that was moved.
-type likeness struct {
-	Type    string `json:"type"`
-	Files   int    `json:"files"`
-	Bytes   int64  `json:"bytes"`
-	ModTime int64  `json:"mtime_ns"`
-	Inode   uint64 `json:"inode"`
-	Content string `json:"digest,omitempty"`
-	// Deep says that Content covers every byte. It is so for what a job made
-	// itself, which a rollback unlinks if it is unchanged.
-	Deep bool `json:"deep,omitempty"`
-}
+	// These are set only for a step of a layer.
 
-// A dirTime is the mtime that a directory had before the job changed its entries.
-type dirTime struct {
-	Path    paths.Text `json:"path"`
-	Inode   uint64     `json:"inode"`
-	ModTime int64      `json:"mtime_ns"`
-}
+	StandIn bool `json:"stand_in,omitempty"` // see standins.go
+	Echo    bool `json:"echo,omitempty"`     // see rewind.go
+	// Part marks an entry that returns from inside a tree.
+	Part bool `json:"part,omitempty"`
+	// Chmod is set if all that the step does is change the mode at To.
+	Chmod *modeChange `json:"chmod,omitempty"`
+	// Stored describes an item whose content is in the content store.
+	Stored []storedEntry `json:"stored,omitempty"`
 
-func likenessOf(s fsys.State) likeness {
-	return likeness{fsys.TypeName(s.Mode), s.Files, s.Bytes, s.ModTime, s.Inode, s.Content, false}
-}
-
-func (l likeness) isDir() bool { return l.Type == fsys.TypeName(fs.ModeDir) }
-
-// resembles is the quick check, from one stat.
-func (l likeness) resembles(st fsys.Stat) bool {
-	switch {
-	case l.Type != fsys.TypeName(st.Mode):
-		return false
-	case l.isDir(): // some disks number inodes by path
-		return l.Inode == st.Inode || l.ModTime == st.Mtime
-	}
-	return l.Bytes == st.Size && l.ModTime == st.Mtime
-}
-
-// equals is the full check.
-func (l likeness) equals(now likeness) bool {
-	if l.Content != "" && now.Content != "" {
-		return l.Type == now.Type && l.Content == now.Content
-	}
-	return l.Type == now.Type && l.Bytes == now.Bytes && l.ModTime == now.ModTime
+	// These link steps and changes until items have names; see linkSteps.
+	keptBy       int // one more than the index of the change that keeps its item
+	restoresStep *change
+	// replacesAny says that whatever is at To gives way without Force.
+	replacesAny bool
 }
 
 // source is where the change takes its item from; empty if the item is staged.
@@ -134,61 +133,6 @@ func (c *change) source() paths.Text {
 
 // incidental reports whether the change only serves others.
 func (c *change) incidental() bool { return c.Parent || c.Aside }
-
-// The MAC is the last member of the JSON object, and covers every byte before it.
-const macOpening = ",\n \"mac\": \""
-
-func (s *session) sign(body []byte) []byte {
-	mac := hmac.New(sha256.New, s.key)
-	mac.Write(body)
-	return fmt.Appendf(nil, "%s%x\"\n}\n", macOpening, mac.Sum(nil))
-}
-
-func (s *session) encode(m *manifest) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	header := *m
-	header.Changes = nil
-	enc.SetIndent("", " ")
-	if err := enc.Encode(&header); err != nil {
-		return nil, err
-	}
-	// One change a line: it is quicker than indenting, and grep shows a whole change.
-	buf.Truncate(buf.Len() - len("null\n}\n"))
-	buf.WriteString("[\n")
-	enc.SetIndent("", "")
-	for i, c := range m.Changes {
-		if i > 0 {
-			buf.Truncate(buf.Len() - 1)
-			buf.WriteString(",\n")
-		}
-		buf.WriteString("  ")
-		if err := enc.Encode(c); err != nil {
-			return nil, err
-		}
-	}
-	buf.WriteString(" ]")
-	return append(buf.Bytes(), s.sign(buf.Bytes())...), nil
-}
-
-func (s *session) decode(data []byte, token Token) (*manifest, error) {
-	end := bytes.LastIndex(data, []byte(macOpening))
-	authentic := end >= 0 && hmac.Equal(data[end:], s.sign(data[:end]))
-	var m manifest
-	err := json.Unmarshal(data, &m)
-	switch {
-	case m.Format > formatVersion:
-		return nil, fmt.Errorf("has format %d, and this filegov reads up to %d", m.Format, formatVersion)
-	case err != nil:
-		return nil, errors.New("is empty or garbled")
-	case !authentic:
-		return nil, errors.New("was edited, or written with another key")
-	case m.Token != token:
-		return nil, fmt.Errorf("belongs to %s", m.Token)
-	}
-	return &m, nil
-}
 
 // load reads the manifest in slot, whatever its phase.
 func (s *session) load(slot string, token Token) (*manifest, error) {

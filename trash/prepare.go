@@ -1,6 +1,7 @@
 package trash
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,9 +18,18 @@ var errTokenUsed = errors.New("the token has been used before")
 // prepare does all that can fail without moving anything: it makes the slots,
 // stages new content and writes the manifest, in a slot still marked as scrap.
 func (s *session) prepare(ctx context.Context, job Job, m *manifest) error {
-	m.Format, m.Token, m.Note, m.Created = formatVersion, job.Token, job.Note, time.Now().UTC()
+	m.Format = formatVersion
+	m.Token = job.Token
+	m.Note = job.Note
+	m.Created = time.Now().UTC()
 	p := &preparation{session: s, m: m, ctx: ctx, meter: job.Progress, notKept: job.NotKept, layout: s.layoutOf(m.Changes)}
-	for _, step := range []func() error{p.openScrap, p.noteDirTimes, p.assignItems, p.makeSlots, p.stageAll, p.pairExchanges, p.writeManifest} {
+	defer p.batch.Close()
+	defer p.storeDirs.Close()
+	steps := []func() error{
+		p.openScrap, p.noteDirTimes, p.noteParents, p.assignItems, p.linkSteps,
+		p.makeSlots, p.stageAll, p.pairExchanges, p.noteStandIns, p.writeManifest,
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return err
 		}
@@ -35,6 +45,10 @@ type preparation struct {
 	layout layout
 
 	notKept func(path string, cause error)
+
+	batch      fsys.Batch // what has been staged
+	storeDirs  fsys.Dirs  // of the content store
+	takenBelow map[string]map[string]bool
 
 	scrapSlot string
 	slots     map[fsys.Volume]paths.Text
@@ -55,7 +69,8 @@ func (p *preparation) openScrap() error {
 	if err != nil {
 		return err
 	}
-	p.slots, p.volumes = map[fsys.Volume]paths.Text{}, map[string]fsys.Volume{}
+	p.slots = map[fsys.Volume]paths.Text{}
+	p.volumes = map[string]fsys.Volume{}
 	if !p.m.Local {
 		p.slots[st.Volume] = paths.Text(p.m.Token)
 	}
@@ -63,37 +78,58 @@ func (p *preparation) openScrap() error {
 	return home.Mkdir(string(p.m.Token)+scrapSuffix, 0o700)
 }
 
-// assignItems gives each change its name in the slot on its own mount. A move
-// between mounts becomes a copy there and a delete here.
+// assignItems gives each change its name in the slot on its own mount.
 func (p *preparation) assignItems() error {
-	var below map[string]map[string]bool
-	for i := 0; i < len(p.m.Changes); i++ { //nolint:intrange // split adds changes on the way
-		c := p.m.Changes[i]
-		p.dirs.Trim()
-		if source := p.abs(c.source()); source != "" && c.To != "" {
-			crosses, err := p.crosses(source, string(c.To))
-			if err != nil {
+	planned := len(p.m.Changes)
+	// What is lodged in an item has no destination until that item has a name.
+	for _, lodged := range []bool{false, true} {
+		for i, c := range p.m.Changes[:planned] {
+			if c.Lodged != lodged {
+				continue
+			}
+			if lodged {
+				c.To = p.m.Changes[c.lodgesIn].Item + "/" + paths.Text(c.lodgesAt)
+			}
+			if err := p.assignItem(i); err != nil {
 				return err
 			}
-			if crosses {
-				if below == nil {
-					below = p.layout.takenBelow()
-				}
-				if err := p.split(i, below[source]); err != nil {
-					return err
-				}
-			}
 		}
-		path := string(c.To)
-		if path == "" {
-			path = string(c.From)
+	}
+	for i := planned; i < len(p.m.Changes); i++ {
+		if err := p.assignItem(i); err != nil {
+			return err
 		}
-		slot, err := p.slotFor(path)
+	}
+	return nil
+}
+
+// assignItem names one item. A move between mounts becomes a copy there and a delete here.
+func (p *preparation) assignItem(i int) error {
+	c := p.m.Changes[i]
+	p.dirs.Trim()
+	if source := p.abs(c.source()); source != "" && c.To != "" {
+		crosses, err := p.crosses(source, p.abs(c.To))
 		if err != nil {
 			return err
 		}
-		c.Item = slot + "/" + paths.Text(itemName(i, path))
+		if crosses {
+			if p.takenBelow == nil {
+				p.takenBelow = p.layout.takenBelow()
+			}
+			if err := p.split(i, p.takenBelow[source]); err != nil {
+				return err
+			}
+		}
 	}
+	path := p.abs(cmp.Or(c.To, c.From, c.Restores, paths.Text(c.near)))
+	slot := paths.Text(p.m.Token)
+	if !paths.Within(p.home, path) {
+		var err error
+		if slot, err = p.slotFor(path); err != nil {
+			return err
+		}
+	}
+	c.Item = slot + "/" + paths.Text(itemName(i, cmp.Or(c.near, path)))
 	return nil
 }
 
@@ -110,14 +146,17 @@ func (p *preparation) split(i int, skip map[string]bool) (err error) {
 	c := p.m.Changes[i]
 	source := p.abs(c.source())
 	if c.Restores != "" { // the item is out of a rename's reach, and can stay where it is
-		c.Restores, c.stage = "", stageCopy(source, skip)
+		c.Restores = ""
+		c.stage = stageCopy(source, skip)
 		return nil
 	}
-	if c.likeness, err = p.inspect(p.ctx, source, skip); err != nil {
+	if c.fileVersion, err = p.inspect(p.ctx, source, skip); err != nil {
 		return err
 	}
-	p.m.Changes = append(p.m.Changes, &change{To: c.To, CopyOf: &i, stage: stageCopy(source, skip)})
-	c.To, c.copied = "", true
+	p.m.Changes = append(p.m.Changes, &change{To: c.To, CopyOf: &i, Lodged: c.Lodged, stage: stageCopy(source, skip)})
+	c.To = ""
+	c.Lodged = false
+	c.copied = true
 	return nil
 }
 

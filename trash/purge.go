@@ -12,7 +12,8 @@ import (
 )
 
 // Purge unlinks slots for good. Give it all the jobs of one origin together.
-// It touches none of them if one is unfinished or unreadable.
+// It touches none of them if one is unfinished or unreadable. Of a job that undid
+// several origins, it unlinks only what is kept for that one.
 //
 // It marks each slot durably before it unlinks anything, and calls job.Commit
 // once the space is free, so it works on a full disk. If it is interrupted,
@@ -30,9 +31,10 @@ func (t *Trash) Purge(ctx context.Context, job Job, tokens []Token) error {
 func (t *Trash) PurgeBesideJobs(ctx context.Context, job Job, tokens []Token, lock func() (unlock func(), err error)) error {
 	s := t.begin()
 	defer s.end()
-	var family []*manifest
+	var family, shared []*manifest
 	err := locked(lock, func() (err error) {
 		family, err = s.loadAll(tokens)
+		family, shared = splitShared(family)
 		for i := 0; i < len(family) && err == nil; i++ {
 			err = s.mark(family[i], purging)
 		}
@@ -44,6 +46,11 @@ func (t *Trash) PurgeBesideJobs(ctx context.Context, job Job, tokens []Token, lo
 	if err != nil {
 		return err
 	}
+	spent, err := s.emptyShares(ctx, shared, family, job.Progress)
+	if err != nil {
+		return err
+	}
+	family = append(spent, family...)
 	for _, m := range family {
 		if err := s.empty(ctx, m, job.Progress); err != nil {
 			return err

@@ -69,6 +69,9 @@ func (s *session) rollBack(m *manifest, force bool) error {
 		if err := s.mark(m, placing); err != nil {
 			return err
 		}
+		if err := s.unsetModes(m, false); err != nil {
+			return err
+		}
 		if err := r.inRounds(ctx, [][]*change{m.exchanges()}, r.finishExchange); err != nil {
 			return err
 		}
@@ -83,6 +86,9 @@ func (s *session) rollBack(m *manifest, force bool) error {
 		return err
 	}
 	if err := s.setDirTimes(m.Dirs); err != nil {
+		return err
+	}
+	if err := s.unsetModes(m, true); err != nil {
 		return err
 	}
 	return s.scrap(m)
@@ -124,8 +130,8 @@ func (r *rollback) finishExchange(c *change) error {
 }
 
 // A power cut between the syncs of a rename's two directories can leave a file
-// with both names, as it does on btrfs. The spare one is scrapped with the slot.
-const spareSuffix = ".spare"
+// with both names, as it does on btrfs. The extra one is scrapped with the slot.
+const extraNameSuffix = ".spare"
 
 func sameFile(a, b fsys.Stat) bool {
 	return !a.Mode.IsDir() && a.Links > 1 && a.Inode == b.Inode && a.Volume == b.Volume
@@ -136,24 +142,25 @@ func (r *rollback) unput(c *change) error {
 	if err != nil {
 		return err
 	}
-	to, staged := string(c.To), c.source() == ""
+	to := r.abs(c.To)
+	staged := c.source() == ""
 	st, found, err := r.exists(to)
 	switch {
 	case err != nil:
 		return err
 	case unplaced && found && sameFile(st, itemStat):
-		return r.rename(to, item+spareSuffix)
+		return r.rename(to, item+extraNameSuffix)
 	case unplaced:
 		return nil
 	case !found && (staged || r.force):
 		return nil
 	case !found:
 		return fmt.Errorf("%q has gone since", to)
-	case c.From != "":
+	case c.From != "" || c.Lodged:
 		return r.rename(to, item) // any later work moves back with it
 	}
 	// The rest is scrapped or returns to the trash, so it must hold no later work.
-	now, err := r.inspectAs(context.Background(), c.likeness, to, nil)
+	now, err := r.inspectAs(context.Background(), c.fileVersion, to, nil)
 	switch {
 	case err != nil:
 		return err

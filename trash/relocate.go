@@ -2,6 +2,7 @@ package trash
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/filegov/filegov/internal/disk/durable"
 	"github.com/filegov/filegov/internal/disk/fsys"
@@ -49,7 +50,21 @@ func (m *manifest) eachPath(visit func(*paths.Text)) {
 	for i := range m.Dirs {
 		visit(&m.Dirs[i].Path)
 	}
-	for _, c := range m.Changes {
+	for i := range m.Parents {
+		visit(&m.Parents[i].Name)
+	}
+	for i := range m.Modes {
+		visit(&m.Modes[i].Path)
+	}
+	for i := range m.Observed {
+		visit(&m.Observed[i].Path)
+		visit(&m.Observed[i].From)
+	}
+	lists := [][]*change{m.Changes}
+	for _, l := range m.Layers {
+		lists = append(lists, l.Steps)
+	}
+	for _, c := range slices.Concat(lists...) {
 		for _, path := range []*paths.Text{&c.From, &c.Restores, &c.Item, &c.To} {
 			visit(path)
 		}

@@ -1,174 +1,306 @@
 package trash
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
-	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
 
-// reverseAll plans the opposite of each change.
-func (u *undoPlan) reverseAll(refs []ref) error {
-	placed := layout{taken: map[string]bool{}}
-	trees := map[string]bool{}
-	var parents []ref
-	for _, r := range refs {
-		u.reverses(r.job, r.index)
-		if r.index == wholeJob || r.change().To == "" {
-			continue
+// An inversion is the undoing of one layer. Like a job, it first takes out all
+// that leaves its place, and then puts all that has a new one.
+type inversion struct {
+	*planner
+	selection
+	share *Share
+	out   *layer
+	done  []int // the steps that it has reversed
+	// firstOverride is where its own conflicts start among those of the plan.
+	firstOverride int
+
+	takes []*take
+	puts  []*put
+	modes []*take
+	// replaced finds the step that sent the entry at a path to the trash.
+	replaced map[paths.Text]int
+	// skipped are steps whose items are not to be restored.
+	skipped map[int]bool
+	// redirected gives the path at which an item is restored, if its file has moved on.
+	redirected map[int]string
+	standIns   map[string]bool // see standsIn
+	leavers    *laterWork      // the layer's own steps; see modelFor
+}
+
+// A take is an entry that leaves its place.
+type take struct {
+	node  *node
+	path  string // where it is before the inversion
+	step  *change
+	index int    // of the step, or -1 for part of one
+	back  string // where it goes, or "" for the trash
+	echo  bool
+}
+
+// reverse plays the inverse of the selected steps.
+func (p *planner) reverse(sel selection) error {
+	if err := cmp.Or(p.ctx.Err(), p.checkRoots(sel)); err != nil {
+		return err
+	}
+	choice, err := p.narrow(sel)
+	if err != nil || choice.isEmpty() {
+		return err
+	}
+	sel.steps = choice.steps
+	v := &inversion{
+		planner: p, selection: sel, share: p.shareOf(sel.Origin), firstOverride: len(p.overridden),
+		out:      &layer{Origin: sel.Origin, Partial: choice.partial, Echo: sel.Echo || !sel.inEffect, Steps: []*change{}},
+		replaced: map[paths.Text]int{}, skipped: map[int]bool{}, redirected: map[int]string{},
+	}
+	stages := []func() error{v.findAll, v.findModes, func() error { return v.addParts(choice.parts) }, v.takeAll, v.fetchItems, v.putAll, v.resetModes, v.resetDirTimes}
+	for _, stage := range stages {
+		if err := stage(); err != nil {
+			return err
 		}
-		c := r.change()
-		placed.taken[string(c.To)] = true
-		if c.isDir() && !c.incidental() {
+	}
+	v.record()
+	return nil
+}
+
+// record adds the new layer to the job, unless it did nothing.
+func (v *inversion) record() {
+	progress := slices.ContainsFunc(v.done, func(i int) bool { return !v.Steps[i].incidental() })
+	if len(v.out.Steps) == 0 && !progress && (v.out.Partial || !v.inEffect) {
+		return
+	}
+	if !v.out.Partial {
+		v.done = append(v.done, wholeLayer)
+	}
+	v.out.Reverses = []reversal{{v.id(), v.done}}
+	v.m.Layers = append(v.m.Layers, v.out)
+}
+
+func (v *inversion) isEcho(i int) bool { return v.echoes[i] || v.Steps[i].Echo }
+
+// findAll finds the entry that each step put in place, before any of them moves.
+func (v *inversion) findAll() error {
+	trees := map[string]bool{}
+	for _, i := range v.steps {
+		c := v.Steps[i]
+		if c.To == "" {
+			v.replaced[c.From] = i
+		} else if c.isDir() && !c.incidental() && c.Chmod == nil {
 			trees[string(c.To)] = true
 		}
 	}
-	below := placed.takenBelow()
+	v.skipLost()
+	for _, i := range v.steps {
+		c := v.Steps[i]
+		if c.To == "" || c.Chmod != nil || v.skipped[i] {
+			continue
+		}
+		n, err := v.tree.Find(string(c.To))
+		if err != nil {
+			return err
+		}
+		t := &take{node: n, path: string(c.To), step: c, index: i, back: string(c.From), echo: v.isEcho(i)}
+		switch {
+		case c.incidental() && (n == nil || n.Mode.IsDir() != c.isDir()), c.Aside && depthAmong(trees, t.path) == 0:
+			v.done = append(v.done, i) // it is gone, or only stepped aside and no tree is about to carry it off
+		case c.incidental():
+			v.takes = append(v.takes, t)
+		case c.From != "":
+			err = v.findMoved(t)
+		default:
+			err = v.findAdded(t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return v.addSideFiles()
+}
 
-	movedBack := map[*change]bool{} // originals that an edited copy stands in for
-	for _, r := range refs {
-		u.dirs.Trim()
+// findMoved returns whatever is where a move left its entry, edited or not,
+// unless a later job is known to have taken that entry away.
+func (v *inversion) findMoved(t *take) error {
+	if t.node != nil {
+		if same, err := v.isSame(t.node, t.step.fileVersion); same || err != nil {
+			v.takes = append(v.takes, t)
+			return err
+		}
+	}
+	trail, err := v.follow(t.path, v.layer)
+	if err != nil {
+		return err
+	}
+	if trail.taken() && !t.echo {
+		v.leave(t, trail.reason(), trail.by)
+		return nil
+	}
+	if trail.carried() {
+		t.path = trail.path
+		if t.node, err = v.tree.Find(t.path); err != nil {
+			return err
+		}
+	}
+	switch {
+	case t.node == nil:
+		v.leave(t, "is no longer there, so it cannot move back", "")
+	case t.node.Mode.IsDir() != t.step.isDir():
+		v.leave(t, "is no longer the "+t.step.Type+" that was moved there", "")
+	default:
+		v.takes = append(v.takes, t)
+		same, err := v.isSame(t.node, t.step.fileVersion)
+		if !same && !t.echo {
+			v.share.Suspects = append(v.share.Suspects, t.path)
+		}
+		return err
+	}
+	return nil
+}
+
+// findAdded finds what a step created or restored. If later jobs have moved it,
+// an overwrite is undone where the file is now.
+func (v *inversion) findAdded(t *take) error {
+	if t.node != nil {
+		if same, err := v.isSame(t.node, t.step.fileVersion); same || err != nil {
+			v.takes = append(v.takes, t)
+			return err
+		}
+	}
+	trail, err := v.follow(t.path, v.layer)
+	if err != nil {
+		return err
+	}
+	old, overwrote := v.replaced[t.step.To]
+	if trail.moved && !trail.trashed && !t.echo && (!overwrote || t.step.CopyOf != nil) {
+		if t.step.CopyOf != nil {
+			v.skipped[*t.step.CopyOf] = true
+		}
+		v.leave(t, trail.reason(), trail.by)
+		return nil
+	}
+	if !trail.trashed && trail.path != t.path {
+		t.path = trail.path
+		if t.node, err = v.tree.Find(t.path); err != nil {
+			return err
+		}
+		if overwrote {
+			v.redirected[old] = t.path
+		}
+	}
+	if t.node == nil { // there is nothing left to remove
+		v.done = append(v.done, t.index)
+	} else {
+		v.takes = append(v.takes, t)
+	}
+	return nil
+}
+
+// leave notes that a step cannot be reversed, and so stays in effect.
+func (v *inversion) leave(t *take, reason string, by Token) {
+	if t.echo {
+		return
+	}
+	v.out.Partial = true
+	v.overridden = append(v.overridden, override{Conflict{Path: t.path, Reason: reason, By: by, Stays: true}, v.share, nil})
+}
+
+// takeAll detaches the entries, innermost first, so that each directory is
+// judged without what leaves it.
+func (v *inversion) takeAll() error {
+	slices.SortStableFunc(v.takes, func(a, b *take) int { return len(b.path) - len(a.path) })
+	for _, t := range v.takes {
+		if t.node.Parent() == nil { // two steps led to one entry
+			continue
+		}
+		taken := true
 		var err error
 		switch {
-		case r.index == wholeJob || r.change().To == "":
-		case r.change().Parent:
-			parents = append(parents, r)
-		case r.change().Aside && depthAmong(trees, string(r.change().To)) == 0:
-			// It only stepped aside, and no tree is about to carry it off.
-		case r.change().From != "":
-			err = u.moveBack(r.change(), r.change().From)
+		case t.back != "":
+			v.moveBack(t)
+		case t.step.Parent:
+			taken, err = v.removeIfEmpty(t)
 		default:
-			err = u.withdraw(r, below[string(r.change().To)], movedBack)
+			err = v.withdraw(t)
 		}
 		if err != nil {
 			return err
 		}
-	}
-	if err := u.removeParents(parents); err != nil {
-		return err
-	}
-	for _, r := range refs {
-		if r.index != wholeJob && r.change().To == "" && !movedBack[r.change()] {
-			if err := u.restore(r.change()); err != nil {
-				return err
-			}
+		if taken && t.index >= 0 {
+			v.done = append(v.done, t.index)
 		}
 	}
 	return nil
 }
 
-// moveBack returns whatever is now at c.To, edited or not, to where it came from.
-func (u *undoPlan) moveBack(c *change, origin paths.Text) error {
-	path := string(c.To)
-	st, found, err := u.exists(path)
-	switch {
-	case err != nil || u.layout.taken[path]:
-	case !found && c.Aside:
-	case !found:
-		u.conflict(path, "is no longer there, so it cannot move back")
-		u.gone = append(u.gone, path)
-	case st.Mode.IsDir() != c.isDir():
-		u.conflict(path, "is no longer the "+c.Type+" that was moved there")
-		u.gone = append(u.gone, path)
-	default:
-		if st.Inode != c.Inode && !c.Aside {
-			u.suspects = append(u.suspects, path)
-		}
-		now := likenessOf(fsys.StateOf(st))
-		if c.isDir() {
-			now.Files, now.Bytes = c.Files, c.Bytes // for show; a walk would cost what a rename saves
-		}
-		u.add(&change{From: c.To, To: origin, Aside: c.Aside, likeness: now})
+func (v *inversion) moveBack(t *take) {
+	now := v.glance(t.node)
+	if now.isDir() { // for show; a walk would cost what a rename saves
+		now.Files = t.step.Files
+		now.Bytes = t.step.Bytes
+	} else if now.Bytes == t.step.Bytes && now.ModTime == t.step.ModTime {
+		now.Content = t.step.Content
+		now.Deep = t.step.Deep
 	}
+	step := &change{From: paths.Text(t.path), To: paths.Text(t.back), Aside: t.step.Aside, Part: t.index < 0 && t.step.Part, Echo: t.echo, fileVersion: now}
+	v.detach(t.node, step)
+	v.puts = append(v.puts, &put{t.node, step})
+}
+
+// removeIfEmpty removes a directory that was made only to hold something. If it
+// holds something else by now, its step stands, for a later rewind to clear.
+func (v *inversion) removeIfEmpty(t *take) (removed bool, err error) {
+	entries, err := v.children(t.node)
+	if err != nil || len(entries) > 0 {
+		return false, err
+	}
+	step := &change{From: paths.Text(t.path), Parent: true, StandIn: v.layer.isStandIn(t.step), Echo: t.echo, fileVersion: v.glance(t.node)}
+	v.discard(t.node, step, t.step.Restores)
+	return true, nil
+}
+
+// withdraw sends what a step created or restored to the trash.
+func (v *inversion) withdraw(t *take) error {
+	now, err := v.measure(t.node, t.step.Deep)
+	if err != nil {
+		return err
+	}
+	if !v.matches(now, t.step.fileVersion, v.job) {
+		if original := t.step.CopyOf; original != nil { // the edited copy moves back, in place of the original
+			v.skipped[*original] = true
+			v.done = append(v.done, *original)
+			t.back = string(v.Steps[*original].From)
+			v.moveBack(t)
+			return nil
+		}
+		if err := v.override(t.node, t.path, "has been changed since", now.seal, t.echo); err != nil {
+			return err
+		}
+	}
+	v.discard(t.node, &change{From: paths.Text(t.path), Echo: t.echo, fileVersion: now.fileVersion}, t.step.Restores)
+	return nil
+}
+
+// override notes that later work at path goes to the trash, which takes Force.
+func (v *inversion) override(n *node, path, reason, seal string, echo bool) error {
+	if echo && v.comesFromTrash(n) { // it only returns there
+		return nil
+	}
+	by, err := v.lastToPut(path, v.layer)
+	v.out.Forced = true
+	v.overridden = append(v.overridden, override{Conflict{Path: path, Reason: reason, By: by, Seal: seal}, v.share, n})
 	return err
 }
 
-// withdraw sends what a job created or restored to the trash.
-func (u *undoPlan) withdraw(r ref, skip map[string]bool, movedBack map[*change]bool) error {
-	c := r.change()
-	path := string(c.To)
-	if _, found, err := u.exists(path); !found || u.layout.taken[path] {
-		return err
+// detach takes n out of the tree by a new step.
+func (v *inversion) detach(n *node, step *change) {
+	if n.Parent() != nil {
+		v.tree.Detach(n)
 	}
-	now, err := u.inspectAs(u.ctx, c.likeness, path, skip)
-	switch {
-	case err != nil:
-		return err
-	case c.equals(now):
-	case c.CopyOf != nil:
-		original := r.job.Changes[*c.CopyOf]
-		movedBack[original] = true
-		return u.moveBack(c, original.From)
-	default:
-		u.conflict(path, "has been changed since")
+	if n.Data.step != step {
+		v.out.Steps = append(v.out.Steps, step)
 	}
-	u.add(&change{From: c.To, likeness: now})
-	return nil
-}
-
-// removeParents removes the directories that a job made and the undo leaves empty.
-func (u *undoPlan) removeParents(parents []ref) error {
-	parents = append(parents, u.spare...)
-	slices.SortFunc(parents, func(a, b ref) int { return len(b.change().To) - len(a.change().To) })
-	for _, r := range parents {
-		u.dirs.Trim()
-		path := string(r.change().To)
-		d, err := u.dirs.Open(path)
-		if fsys.IsAbsent(err) || u.layout.taken[path] {
-			continue
-		} else if err != nil {
-			return err
-		}
-		names, err := d.Names()
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(names, func(name string) bool { return !u.layout.taken[paths.Join(path, name)] }) {
-			continue
-		}
-		if err := u.removeParent(path, names); err != nil {
-			return err
-		}
-		if slices.Contains(u.spare, r) {
-			u.reverses(r.job, r.index)
-		}
-	}
-	return nil
-}
-
-// removeParent plans the removal of a directory all of whose entries are taken.
-func (u *undoPlan) removeParent(path string, entries []string) error {
-	skip := make(map[string]bool, len(entries))
-	for _, name := range entries {
-		skip[name] = true
-	}
-	empty, err := u.inspect(u.ctx, path, skip)
-	u.add(&change{From: paths.Text(path), Parent: true, likeness: empty})
-	return err
-}
-
-// restore brings back what a job left in the trash.
-func (u *undoPlan) restore(c *change) error {
-	u.dirs.Trim()
-	item := u.abs(c.Item)
-	st, found, err := u.exists(item)
-	if err != nil || !found && c.Parent {
-		return err
-	} else if !found {
-		return fmt.Errorf("%w: the copy of %q is missing from %s", ErrUnreadable, c.From, paths.Parent(item))
-	}
-	// What was recorded saves a walk, unless the item may have changed in the trash.
-	now := c.likeness
-	if !now.resembles(st) || now.isDir() && u.family.hasParts() {
-		if now, err = u.inspect(u.ctx, item, nil); err != nil {
-			return err
-		}
-	}
-	now.Inode = st.Inode
-	u.replaces[string(c.From)] = c.Saved
-	if _, taken := u.layout.put[string(c.From)]; !taken || !c.Parent {
-		u.add(&change{Restores: c.Item, To: c.From, Parent: c.Parent, likeness: now})
-	}
-	return nil
+	n.Data.step = step
+	n.Data.layer = v.out
 }

@@ -1,18 +1,20 @@
 package trash
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/filegov/filegov/internal/disk/paths"
 )
 
-// A Slot describes one job in the trash.
+// A Slot describes one job in the trash, or one origin's share of it.
 type Slot struct {
 	Token Token
 	// Origin is the job that this one undoes or redoes, however indirectly, or
@@ -23,6 +25,7 @@ type Slot struct {
 	Created  time.Time
 	Note     json.RawMessage
 	Dir      string // holds the manifest
+	Roots    []string
 	Entries  []Entry
 	// Err matches ErrUnfinished, ErrPurged (a purge has begun), ErrUnreachable or
 	// ErrUnreadable. With the last, only Token, Created and Dir are set.
@@ -31,22 +34,51 @@ type Slot struct {
 
 // An Entry is one file, link or tree that a job dealt with: moved if it has
 // both From and To, sent to the trash with From alone, and created or restored
-// with To alone.
+// with To alone. If From and To are the same, its mode was changed.
 type Entry struct {
 	From, To string
 	Type     string // "file", "dir", "link" or "special"
 	Files    int
 	Bytes    int64
 	// Item is where the trash keeps From, or "". Missing says that it should
-	// keep it, but does not. Only List sets these.
+	// keep it, but does not. Only List and Check set these.
 	Item    string
 	Missing bool
+	// Altered says that the item is no longer as the job left it. Only Check sets it.
+	Altered bool
 }
 
+// describe describes a whole job.
 func (s *session) describe(m *manifest) *Slot {
-	slot := &Slot{
-		Token: m.Token, Origin: m.Origin, InEffect: m.InEffect,
-		Created: m.Created, Note: m.Note, Dir: s.slotOf(m.Token),
+	slot := s.header(m)
+	for _, l := range m.layers() {
+		for _, c := range l.reported(m.onlyEchoes()) {
+			slot.Entries = append(slot.Entries, l.entry(c))
+		}
+	}
+	return slot
+}
+
+// describeShare describes what a job did for one origin.
+func (s *session) describeShare(m *manifest, origin Token) *Slot {
+	slot := s.header(m)
+	slot.Origin = origin
+	for _, l := range m.layers() {
+		if l.Origin != origin {
+			continue
+		}
+		slot.InEffect = l.InEffect
+		for _, c := range l.reported(m.onlyEchoes()) {
+			slot.Entries = append(slot.Entries, l.entry(c))
+		}
+	}
+	return slot
+}
+
+func (s *session) header(m *manifest) *Slot {
+	slot := &Slot{Token: m.Token, Origin: m.Origin, InEffect: m.InEffect, Created: m.Created, Note: m.Note, Dir: s.slotOf(m.Token)}
+	for _, root := range m.Roots {
+		slot.Roots = append(slot.Roots, string(root))
 	}
 	switch m.phase {
 	case taking, placing:
@@ -55,55 +87,80 @@ func (s *session) describe(m *manifest) *Slot {
 		slot.Err = ErrPurged
 	case done:
 	}
-	for _, c := range m.reported() {
-		slot.Entries = append(slot.Entries, Entry{From: string(c.From), To: string(c.To), Type: c.Type, Files: c.Files, Bytes: c.Bytes})
-	}
-	for i, c := range m.reported() {
-		if c.CopyOf != nil {
-			slot.Entries[i].From = string(m.Changes[*c.CopyOf].From)
-		}
-	}
 	return slot
 }
 
-func (m *manifest) reported() []*change {
-	return slices.DeleteFunc(slices.Clone(m.Changes), (*change).incidental)
+// onlyEchoes reports whether echoes are all that the job has to show for itself.
+func (m *manifest) onlyEchoes() bool {
+	return !slices.ContainsFunc(m.layers(), func(l *layer) bool { return !l.Echo })
 }
 
-// List describes every slot, oldest first, with what it still holds.
-func (t *Trash) List(ctx context.Context) ([]Slot, error) {
+// reported returns the steps that a person would want to hear of.
+func (l *layer) reported(echoes bool) []*change {
+	return slices.DeleteFunc(slices.Clone(l.Steps), func(c *change) bool { return c.incidental() || c.Echo && !echoes })
+}
+
+func (l *layer) entry(c *change) Entry {
+	e := Entry{From: string(c.From), To: string(c.To), Type: c.Type, Files: c.Files, Bytes: c.Bytes}
+	if c.CopyOf != nil {
+		e.From = string(l.Steps[*c.CopyOf].From)
+	}
+	return e
+}
+
+// List describes every slot, oldest first, with what it still holds. A job that
+// undid several origins is listed once for each, with that origin's items.
+func (t *Trash) List(ctx context.Context) ([]Slot, error) { return t.list(ctx, false) }
+
+// Check is List, and also compares each item with its manifest, which takes a walk of it.
+func (t *Trash) Check(ctx context.Context) ([]Slot, error) { return t.list(ctx, true) }
+
+func (t *Trash) list(ctx context.Context, check bool) ([]Slot, error) {
 	s := t.begin()
 	defer s.end()
-	names, err := s.names()
+	jobs, slots, err := s.loadEvery(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var slots []Slot
-	var jobs []*manifest
-	reversed := map[Token][]int{}
+	h := s.newHistory()
+	for _, m := range jobs {
+		h.jobs[m.Token] = m
+		for _, l := range m.layers() {
+			h.add(l)
+		}
+	}
+	var checker *planner
+	if check {
+		checker = newPlanner(ctx, h, nil, nil)
+	}
+	for _, m := range jobs {
+		slots = append(slots, h.sharesOf(m, checker)...)
+	}
+	slices.SortStableFunc(slots, func(a, b Slot) int { return a.Created.Compare(b.Created) })
+	return slots, ctx.Err()
+}
+
+// loadEvery reads every manifest, and describes the slots whose manifest it cannot read.
+func (s *session) loadEvery(ctx context.Context) (jobs []*manifest, unreadable []Slot, err error) {
+	names, err := s.names()
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, name := range names {
 		token := Token(name)
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return nil, nil, err
 		} else if !wellFormed(token) {
 			continue
 		}
 		s.dirs.Trim()
-		m, err := s.load(s.slotOf(token), token)
-		if err != nil {
-			slots = append(slots, s.unreadable(token, err))
-			continue
-		}
-		jobs = append(jobs, m)
-		for earlier, indexes := range m.Reverses {
-			reversed[earlier] = append(reversed[earlier], indexes...)
+		if m, err := s.load(s.slotOf(token), token); err != nil {
+			unreadable = append(unreadable, s.unreadable(token, err))
+		} else {
+			jobs = append(jobs, m)
 		}
 	}
-	for _, m := range jobs {
-		slots = append(slots, s.contents(m, reversed[m.Token]))
-	}
-	slices.SortFunc(slots, func(a, b Slot) int { return a.Created.Compare(b.Created) })
-	return slots, nil
+	return jobs, unreadable, nil
 }
 
 func (s *session) names() ([]string, error) {
@@ -124,29 +181,72 @@ func (s *session) unreadable(token Token, err error) Slot {
 	return Slot{Token: token, Created: time.Unix(0, st.Mtime).UTC(), Dir: s.slotOf(token), Err: err}
 }
 
-// contents describes a job with what its slots hold, given which of its changes have been undone.
-func (s *session) contents(m *manifest, reversed []int) Slot {
-	restored := map[*change]bool{}
-	for _, index := range reversed {
-		if index >= 0 && index < len(m.Changes) {
-			restored[m.Changes[index]] = true
+// sharesOf describes a job for each of its origins, with what its slots hold.
+func (h *history) sharesOf(m *manifest, checker *planner) (shares []Slot) {
+	byOrigin := map[Token]*Slot{}
+	for _, l := range m.layers() {
+		slot := byOrigin[l.Origin]
+		if slot == nil {
+			slot = h.header(m)
+			slot.Origin = l.Origin
+			slot.InEffect = l.InEffect
+			byOrigin[l.Origin] = slot
 		}
-	}
-	slot := s.describe(m)
-	for i, c := range m.reported() {
-		if c.To != "" {
-			continue
-		}
-		s.dirs.Trim()
-		item := s.abs(c.Item)
-		if _, kept, _ := s.exists(item); kept {
-			slot.Entries[i].Item = item
-		} else if !restored[c] && m.phase == done {
-			slot.Entries[i].Missing = true
-			if _, err := s.dirs.Open(paths.Parent(item)); err != nil {
-				slot.Err = fmt.Errorf("%s is %w", paths.Parent(item), ErrUnreachable)
+		for i, c := range l.Steps {
+			if !c.incidental() && (!c.Echo || c.To == "" && !c.isPassing()) {
+				h.addEntry(slot, l, i, checker)
 			}
 		}
 	}
-	return *slot
+	for _, c := range m.Changes {
+		// An undo that moved something to another mount keeps the original.
+		if m.Layers != nil && c.CopyOf != nil {
+			original := m.Changes[*c.CopyOf]
+			slot := byOrigin[cmp.Or(original.Owner, m.Origin)]
+			if _, kept, _ := h.exists(h.abs(original.Item)); kept && slot != nil {
+				slot.Entries = append(slot.Entries, Entry{From: string(original.From), Type: original.Type, Files: original.Files, Bytes: original.Bytes, Item: h.abs(original.Item)})
+			}
+		}
+	}
+	for _, origin := range m.origins() {
+		slot := byOrigin[origin]
+		purged := len(byOrigin) > 1 && h.jobs[origin] == nil && !slices.ContainsFunc(slot.Entries, func(e Entry) bool { return e.Item != "" })
+		if !purged {
+			shares = append(shares, *slot)
+		}
+	}
+	return shares
+}
+
+func (c *change) isPassing() bool { return strings.Contains(string(c.Item), "/"+passingItem) }
+
+func (h *history) addEntry(slot *Slot, l *layer, i int, checker *planner) {
+	c := l.Steps[i]
+	e := l.entry(c)
+	defer func() { slot.Entries = append(slot.Entries, e) }()
+	if c.To != "" || c.isPassing() {
+		return
+	}
+	h.dirs.Trim()
+	item := h.abs(c.Item)
+	expected := !h.reversed[l.id()][i] && l.job.phase == done
+	if _, kept, _ := h.exists(item); kept {
+		e.Item = item
+		e.Altered = expected && checker != nil && checker.isAltered(l, c)
+	} else if expected {
+		e.Missing = true
+		if _, err := h.dirs.Open(paths.Parent(item)); err != nil {
+			slot.Err = fmt.Errorf("%s is %w", paths.Parent(item), ErrUnreachable)
+		}
+	}
+}
+
+// isAltered reports whether an item is known to differ from what its step left.
+func (p *planner) isAltered(l *layer, c *change) bool {
+	n, _ := p.item(l, c)
+	if n == nil {
+		return false
+	}
+	_, intact, err := p.checkItem(l, c, n)
+	return err == nil && !intact
 }

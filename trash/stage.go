@@ -1,7 +1,6 @@
 package trash
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,11 +36,11 @@ func (p *preparation) stageAll() error {
 		if err := c.stage(p, c, slot, name); err != nil {
 			return err
 		}
-		if c.likeness, err = p.inspectAs(p.ctx, likeness{Deep: c.To != "" && !c.Parent}, item, nil); err != nil {
+		if c.fileVersion, err = p.inspectAs(p.ctx, fileVersion{Deep: c.To != "" && !c.Parent}, item, nil); err != nil {
 			return err
 		}
 	}
-	return nil
+	return p.batch.Flush()
 }
 
 // inherit makes slot hand down what the directory that c ends up in would.
@@ -71,27 +70,6 @@ func stageDir(p *preparation, c *change, slot *fsys.Dir, name string) error {
 	return slot.Mkdir(name, 0o777)
 }
 
-// stageDirLike makes an empty directory that is as private as the one at like, and has its owner.
-func stageDirLike(like string) stager {
-	return func(p *preparation, _ *change, slot *fsys.Dir, name string) error {
-		model, err := p.dirs.Open(like)
-		if err != nil {
-			return err
-		}
-		st, err := model.Stat("")
-		if err := cmp.Or(err, slot.SetHeritage(fsys.Heritage{}), slot.Mkdir(name, 0o700)); err != nil {
-			return err
-		}
-		dir, err := slot.OpenDir(name)
-		if err != nil {
-			return err
-		}
-		defer dir.Close()
-		st.Mode |= 0o700 // something is about to be put in it
-		return cmp.Or(dir.TakeMeta(model, st), dir.Sync())
-	}
-}
-
 func stageCopy(source string, skip map[string]bool) stager {
 	return func(p *preparation, _ *change, slot *fsys.Dir, name string) error {
 		from, fromName, err := p.dirs.Entry(source)
@@ -101,7 +79,7 @@ func stageCopy(source string, skip map[string]bool) stager {
 		if err := slot.SetHeritage(fsys.Heritage{}); err != nil {
 			return err
 		}
-		if err := fsys.Copy(p.ctx, from, fromName, slot, name, fsys.CopyOptions{Skip: skip, Meter: p.meter}); err != nil {
+		if err := fsys.Copy(p.ctx, from, fromName, slot, name, fsys.CopyOptions{Skip: skip, Meter: p.meter, Batch: &p.batch}); err != nil {
 			return fmt.Errorf("cannot copy %q: %w", source, err)
 		}
 		return nil

@@ -1,113 +1,246 @@
 package trash
 
 import (
-	"errors"
+	"cmp"
+	"encoding/json"
 	"io/fs"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
 
-// A stand-in is a directory that an undo makes because the real one has been
-// deleted or moved, by the same job or a later one. It takes the real one's
-// mode and owner, and gives way when that returns.
+// A stand-in is a directory that an undo makes because the real one is gone. It
+// takes the real one's mode and owner, and gives way when that returns.
+//
+// The undo's manifest records it, but may be purged first. So a note of it is
+// also left in the slot of each job that took the real directory away.
+const standInNote = "stand-ins."
 
-// newStandIn plans a stand-in at dir.
-func (u *undoPlan) newStandIn(dir string) (*change, error) {
-	jobs, err := u.jobsSince()
+// A parentDir is a directory above something that a job took out of it.
+type parentDir struct {
+	In   int         `json:"in"` // its own parent's place in the list, or -1 if Name is a full path
+	Name paths.Text  `json:"name"`
+	Mode fs.FileMode `json:"mode"`
+	UID  int         `json:"uid"`
+	GID  int         `json:"gid"`
+}
+
+// noteParents records every directory between a root and an entry that leaves.
+func (p *preparation) noteParents() error {
+	places := map[string]int{"/": -1}
+	for _, root := range p.m.Roots {
+		places[string(root)] = -1
+	}
+	var note func(dir string) (int, error)
+	note = func(dir string) (int, error) {
+		if place, ok := places[dir]; ok {
+			return place, nil
+		}
+		parent, name := paths.Split(dir)
+		in, err := note(parent)
+		if err != nil {
+			return 0, err
+		}
+		p.dirs.Trim()
+		st, found, err := p.exists(dir)
+		if !found {
+			return -1, err
+		}
+		if in < 0 {
+			name = dir
+		}
+		places[dir] = len(p.m.Parents)
+		p.m.Parents = append(p.m.Parents, parentDir{in, paths.Text(name), st.Mode, st.UID, st.GID})
+		return places[dir], nil
+	}
+	for _, c := range slices.Concat(p.m.Changes, p.m.observedSteps()) {
+		if c.From == "" {
+			continue
+		}
+		if _, err := note(paths.Parent(string(c.From))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// parentAt returns what the job recorded of the directory at path, or nil.
+func (m *manifest) parentAt(path string) *parentDir {
+	if m.parents == nil {
+		m.parents = map[string]*parentDir{}
+		full := make([]string, len(m.Parents))
+		for i, dir := range m.Parents {
+			full[i] = string(dir.Name)
+			if dir.In >= 0 {
+				full[i] = paths.Join(full[dir.In], full[i])
+			}
+			m.parents[full[i]] = &m.Parents[i]
+		}
+	}
+	return m.parents[path]
+}
+
+// A dirModel says what a stand-in is to be like.
+type dirModel struct {
+	// like is where the real directory is, if the trash or a later move still has it.
+	like string
+	// recorded is what it was like when the entry left it. If neither is known, the stand-in is private.
+	recorded *parentDir
+	// takers are the origins that took the real one away.
+	takers []Token
+}
+
+func (v *inversion) modelFor(path string) (*dirModel, error) {
+	model := &dirModel{recorded: v.job.parentAt(path)}
+	if first := v.jobs[v.Origin]; model.recorded == nil && first != nil {
+		model.recorded = first.parentAt(path)
+	}
+	// This layer may have taken it away itself, if only part of it is undone.
+	where := path
+	if v.out.Partial {
+		if v.leavers == nil {
+			v.leavers = newLaterWork()
+			v.leavers.add(v.layer, 1)
+		}
+		where = v.leavers.follow(path, 0).path
+	}
+	trail, err := v.follow(where, v.layer)
 	if err != nil {
 		return nil, err
 	}
-	original := dir
-	for _, m := range jobs {
-		original = u.follow(m, original)
+	model.takers = trail.origins
+	v.dirs.Trim()
+	if _, err := v.dirs.Open(v.abs(paths.Text(trail.path))); err == nil {
+		model.like = v.abs(paths.Text(trail.path))
 	}
-	standIn := newParent(dir)
-	switch _, err := u.dirs.Open(original); {
-	case err == nil:
-		standIn.stage = stageDirLike(original)
-	case !fsys.IsAbsent(err) && !errors.Is(err, fs.ErrPermission):
-		return nil, err
-	}
-	return standIn, nil
+	return model, nil
 }
 
-// follow returns where a job left the directory that was at dir.
-func (u *undoPlan) follow(m *manifest, dir string) string {
-	after, innermost := dir, 0
-	for _, c := range m.Changes {
-		if !c.isDir() {
-			continue
+// stageStandIn makes an empty directory that is as private as the real one, and has its owner.
+func stageStandIn(model *dirModel) stager {
+	return func(p *preparation, _ *change, slot *fsys.Dir, name string) error {
+		if err := cmp.Or(slot.SetHeritage(fsys.Heritage{}), slot.Mkdir(name, 0o700)); err != nil {
+			return err
 		}
-		from := u.abs(c.source())
-		rel, inside := paths.Rel(from, dir)
-		if !inside || len(from) <= innermost {
-			continue
+		var meta fsys.Meta
+		switch {
+		case model.like != "": // which also has the ACL
+			like, err := p.dirs.Open(model.like)
+			if err != nil {
+				return err
+			}
+			if meta, err = like.Meta(); err != nil {
+				return err
+			}
+		case model.recorded != nil:
+			meta.Stat = fsys.Stat{Mode: model.recorded.Mode, UID: model.recorded.UID, GID: model.recorded.GID}
+		default:
+			return nil
 		}
-		to := string(c.To)
-		if to == "" {
-			to = u.abs(c.Item)
+		dir, err := slot.OpenDir(name)
+		if err != nil {
+			return err
 		}
-		after, innermost = paths.Join(to, rel), len(from)
+		defer dir.Close()
+		meta.Mode |= 0o700 // something is about to be put in it
+		return cmp.Or(dir.SetMeta(meta), p.batch.AddDir(dir))
 	}
-	return after
 }
 
-// isStandIn reports whether the directory at path was given an entry by undoing
-// a part of this job, or an earlier job.
-func (u *undoPlan) isStandIn(path string) (bool, error) {
-	if u.standIns != nil {
-		return u.standIns[path], nil
+// noteStandIns tells the origins that hold the real directories of this job's stand-ins.
+func (p *preparation) noteStandIns() error {
+	for origin, dirs := range p.m.standIns {
+		p.dirs.Trim()
+		slot, err := p.dirs.Open(p.slotOf(origin))
+		if fsys.IsAbsent(err) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		name := standInNote + string(p.m.Token) + ".json"
+		if written, err := slot.Has(name); err != nil {
+			return err
+		} else if written { // by a first attempt of this job
+			continue
+		}
+		list, err := json.Marshal(dirs)
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(slot.WriteFile(name, list), slot.Sync()); err != nil {
+			return err
+		}
 	}
-	jobs, err := u.jobsSince()
+	return nil
+}
+
+// standsIn reports whether the directory dir, at path, only holds the place of one that this layer took.
+func (v *inversion) standsIn(dir *node, path string) (bool, error) {
+	if dir.Data.standIn {
+		return true, nil
+	}
+	if v.standIns == nil {
+		v.standIns = map[string]bool{}
+		v.addOwnStandIns()
+		if err := v.addNotedStandIns(); err != nil {
+			return false, err
+		}
+	}
+	if v.standIns[path] {
+		return true, nil
+	}
+	later, since, err := v.workAfter(v.layer)
 	if err != nil {
 		return false, err
 	}
-	u.standIns = u.family.scaffolding()
-	recent := map[Token]bool{u.m.Origin: true}
-	for _, m := range jobs {
-		if recent[m.Token] = true; recent[m.Origin] {
-			continue
-		}
-		for _, c := range m.Changes {
+	return later.standIns[path] > since, nil
+}
+
+// addOwnStandIns adds the directories that partial undos of the same origin have put entries in.
+func (v *inversion) addOwnStandIns() {
+	for _, l := range v.families[v.Origin] {
+		for _, c := range l.Steps {
+			if l.isStandIn(c) {
+				v.standIns[string(c.To)] = true
+			}
+			if !l.Partial {
+				continue
+			}
 			for dir := range paths.Ancestors(string(c.To)) {
-				u.standIns[dir] = true
+				v.standIns[dir] = true
 			}
 		}
 	}
-	return u.standIns[path], nil
 }
 
-// jobsSince returns the job being undone and all that have finished after it,
-// of any family, oldest first. It looks at every slot, so it waits to be needed.
-func (u *undoPlan) jobsSince() ([]*manifest, error) {
-	if u.since != nil {
-		return u.since, nil
+// addNotedStandIns reads the notes in the origin's slot. They are not signed,
+// which is safe: giving way moves entries, and loses none.
+func (v *inversion) addNotedStandIns() error {
+	slot, err := v.dirs.Open(v.slotOf(v.Origin))
+	if fsys.IsAbsent(err) {
+		return nil
+	} else if err != nil {
+		return err
 	}
-	names, err := u.names()
+	names, err := slot.Names()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	first := u.family[slices.IndexFunc(u.family, func(m *manifest) bool { return m.Token == u.m.Undoes })]
-	const coarsestMtime = 2 * time.Second
-	var later []*manifest
 	for _, name := range names {
-		if err := u.ctx.Err(); err != nil {
-			return nil, err
-		}
-		token := Token(name)
-		if st, _, _ := u.exists(u.slotOf(token)); !wellFormed(token) || st.Mtime < first.Created.Add(-coarsestMtime).UnixNano() {
+		if !strings.HasPrefix(name, standInNote) {
 			continue
 		}
-		u.dirs.Trim()
-		// Another job's damaged slot must not hold this undo up.
-		if m, err := u.load(u.slotOf(token), token); err == nil && m.phase == done && m.Created.After(first.Created) {
-			later = append(later, m)
+		list, err := slot.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		var dirs []paths.Text
+		_ = json.Unmarshal(list, &dirs) // if it is torn, its job never ran
+		for _, dir := range dirs {
+			v.standIns[string(dir)] = true
 		}
 	}
-	slices.SortFunc(later, func(a, b *manifest) int { return a.Created.Compare(b.Created) })
-	u.since = append([]*manifest{first}, later...)
-	return u.since, nil
+	return nil
 }

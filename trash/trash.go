@@ -54,8 +54,9 @@ func wellFormed(t Token) bool {
 
 // A Trash is the directory that holds every job's manifest.
 type Trash struct {
-	dir string
-	key []byte
+	dir      string
+	key      []byte
+	contents func(Digest) string
 }
 
 // New returns the trash in dir, whose parent must exist. Manifests are
@@ -68,6 +69,9 @@ type Job struct {
 	// Note is kept in the manifest, unencrypted, for whoever must rebuild
 	// records from the trash.
 	Note json.RawMessage
+	// Before, if set, is given the paths that the job will change, before it
+	// changes any. If it fails, so does the job.
+	Before func(paths []string) error
 	// Commit, if set, records the outcome elsewhere once it is durable here. If
 	// it fails the job is rolled back, unless its error matches ErrUnfinished.
 	Commit func() error
@@ -89,9 +93,14 @@ type session struct {
 	home string // the trash's real path
 	key  []byte
 	dirs fsys.Dirs
+
+	contents func(Digest) string
+	resolver paths.Resolver // for the content store
 }
 
-func (t *Trash) begin() *session { return &session{home: paths.Real(t.dir), key: t.key} }
+func (t *Trash) begin() *session {
+	return &session{home: paths.Real(t.dir), key: t.key, contents: t.contents, resolver: paths.Resolver{}}
+}
 
 func (s *session) end() { s.dirs.Close() }
 

@@ -42,3 +42,15 @@ func (n *Node[T]) Differences() (gone map[string]bool, arrivals []Arrival[T]) {
 	slices.SortFunc(arrivals, func(a, b Arrival[T]) int { return strings.Compare(a.Rel, b.Rel) })
 	return gone, arrivals
 }
+
+// Known returns the entries of n that have been looked up or attached, sorted by name.
+func (n *Node[T]) Known() []*Node[T] {
+	var known []*Node[T]
+	for _, child := range n.children {
+		if child != nil {
+			known = append(known, child)
+		}
+	}
+	slices.SortFunc(known, func(a, b *Node[T]) int { return strings.Compare(a.Name, b.Name) })
+	return known
+}

@@ -1,0 +1,124 @@
+package trash
+
+import (
+	"io/fs"
+
+	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/paths"
+)
+
+const modeBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+
+// A modeChange is the one thing that a job does other than by renaming.
+type modeChange struct {
+	Path paths.Text  `json:"path,omitempty"`
+	Old  fs.FileMode `json:"old"`
+	New  fs.FileMode `json:"new"`
+	// Early marks a directory that must become writable before anything moves.
+	// Its Path is from before the job, and any other's from after it.
+	Early bool `json:"early,omitempty"`
+}
+
+// findModes finds the entries whose modes the steps changed, before any of them moves.
+func (v *inversion) findModes() error {
+	for _, i := range v.steps {
+		c := v.Steps[i]
+		if c.Chmod == nil {
+			continue
+		}
+		t := &take{path: string(c.To), step: c, index: i, echo: v.isEcho(i)}
+		var err error
+		if t.node, err = v.tree.Find(t.path); err != nil {
+			return err
+		}
+		if t.node == nil || fsys.TypeName(t.node.Mode) != c.Type {
+			v.leave(t, "is no longer there, so its mode cannot go back", "")
+			continue
+		}
+		if now := modeOf(t.node); now != c.Chmod.New && now != c.Chmod.Old && !t.echo {
+			v.overridden = append(v.overridden, override{Conflict{Path: t.path, Reason: "has been given another mode since", Seal: now.String()}, v.share, nil})
+		}
+		v.modes = append(v.modes, t)
+	}
+	return nil
+}
+
+func modeOf(n *node) fs.FileMode {
+	if n.Data.mode != nil {
+		return *n.Data.mode
+	}
+	return n.Mode & modeBits
+}
+
+// resetModes gives those entries their old modes, wherever they are now.
+func (v *inversion) resetModes() error {
+	for _, t := range v.modes {
+		v.done = append(v.done, t.index)
+		path := paths.Text(v.tree.Path(t.node))
+		old := t.step.Chmod.Old
+		if path == "" || modeOf(t.node) == old {
+			continue
+		}
+		v.out.Steps = append(v.out.Steps, &change{From: path, To: path, Chmod: &modeChange{Old: modeOf(t.node), New: old}, Echo: t.echo, fileVersion: v.glance(t.node)})
+		if t.node.Data.mode == nil {
+			v.chmodded = append(v.chmodded, t.node)
+		}
+		t.node.Data.mode = &old
+	}
+	return nil
+}
+
+func (p *planner) listModes() {
+	for _, n := range p.chmodded {
+		c := modeChange{Path: paths.Text(p.tree.Path(n)), Old: n.Mode & modeBits, New: modeOf(n)}
+		if n.Mode.IsDir() && c.Old&0o700 != 0o700 && c.New&0o700 == 0o700 {
+			c.Path = paths.Text(n.Origin)
+			c.Early = true
+		}
+		if n.Origin != "" && c.Path != "" && c.Old != c.New {
+			p.m.Modes = append(p.m.Modes, c)
+		}
+	}
+}
+
+// setModes makes the job's early changes of mode, or its others.
+func (s *session) setModes(m *manifest, early bool) error {
+	for _, c := range m.Modes {
+		if c.Early != early {
+			continue
+		}
+		if changed, err := s.chmod(string(c.Path), c.Old, c.New); err != nil {
+			return err
+		} else if !changed {
+			return changedError(c.Path)
+		}
+	}
+	return nil
+}
+
+// unsetModes reverses as much of setModes as has happened.
+func (s *session) unsetModes(m *manifest, early bool) error {
+	for _, c := range m.Modes {
+		if c.Early != early {
+			continue
+		}
+		if _, err := s.chmod(string(c.Path), c.New, c.Old); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// chmod durably changes the mode at path, if it is from.
+func (s *session) chmod(path string, from, to fs.FileMode) (changed bool, err error) {
+	s.dirs.Trim()
+	st, found, err := s.exists(path)
+	if !found || fsys.IsLink(st.Mode) || st.Mode&modeBits != from {
+		return false, err
+	}
+	d, name, err := s.dirs.Entry(path)
+	if err != nil {
+		return false, err
+	}
+	return true, d.Chmod(name, to)
+}
