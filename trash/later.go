@@ -69,6 +69,15 @@ func (w *laterWork) add(l *layer, place int) {
 	}
 }
 
+// addCarriers adds only the directories that l moved.
+func (w *laterWork) addCarriers(l *layer, place int) {
+	for _, c := range l.Steps {
+		if c.isMove() && c.isDir() && !c.Part && !c.Aside {
+			w.departed[string(c.From)] = append(w.departed[string(c.From)], departure{place: place, origin: l.Origin, to: string(c.To)})
+		}
+	}
+}
+
 // A trail is what became of an entry.
 type trail struct {
 	start, path string
@@ -166,8 +175,11 @@ func (p *planner) workAfter(l *layer) (later *laterWork, since int, err error) {
 		}
 		for _, l := range m.layers() {
 			place++
-			if !p.origins[l.Origin] {
+			switch {
+			case !p.origins[l.Origin]:
 				p.later.add(l, place)
+			case !p.chosen[l.id()]: // an earlier undo of part of the same request
+				p.later.addCarriers(l, place)
 			}
 		}
 		p.later.places[token] = place

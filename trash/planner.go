@@ -20,6 +20,7 @@ type planner struct {
 	tree *tree.Tree[nodeData]
 	// origins are those being undone. Later work is what any other has done.
 	origins map[Token]bool
+	chosen  map[layerID]bool
 	// lost are saved versions that an earlier try found to have no content.
 	lost map[*savedVersion]bool
 
@@ -70,12 +71,13 @@ type nodeData struct {
 func newPlanner(ctx context.Context, h *history, chosen []selection, lost map[*savedVersion]bool) *planner {
 	p := &planner{
 		history: h, ctx: ctx, lost: lost, m: &manifest{}, disk: &disk{dirs: &h.dirs, stats: map[string]fsys.Stat{}},
-		origins: map[Token]bool{}, shares: map[Token]*Share{}, found: map[string]bool{}, roots: map[paths.Text]bool{}, items: newItemIndex(),
+		origins: map[Token]bool{}, chosen: map[layerID]bool{}, shares: map[Token]*Share{}, found: map[string]bool{}, roots: map[paths.Text]bool{}, items: newItemIndex(),
 		timed: map[*node]bool{}, played: map[*manifest]int{}, incomplete: map[*manifest]bool{},
 	}
 	p.tree = tree.New[nodeData](p.disk)
 	for _, sel := range chosen {
 		p.origins[sel.Origin] = true
+		p.chosen[sel.id()] = true
 	}
 	return p
 }

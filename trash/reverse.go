@@ -146,6 +146,8 @@ func (v *inversion) findMoved(t *take) error {
 	switch {
 	case t.node == nil:
 		v.leave(t, "is no longer there, so it cannot move back", "")
+	case t.path == t.back: // its directory has taken it back already
+		v.done = append(v.done, t.index)
 	case t.node.Mode.IsDir() != t.step.isDir():
 		v.leave(t, "is no longer the "+t.step.Type+" that was moved there", "")
 	default:

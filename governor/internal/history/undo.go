@@ -171,6 +171,9 @@ func explainUndo(token model.Token, only []string, err error) error {
 	}
 	problems := make([]model.Problem, len(conflict.Conflicts))
 	for i, c := range conflict.Conflicts {
+		if c.By != "" {
+			c.Reason += " (a later request did that; undo that one first)"
+		}
 		problems[i] = failure.WithRawPath(model.Problem{Path: c.Path, Code: model.CodeConflict, Message: escape.Line(fmt.Sprintf("%q %s", c.Path, c.Reason))})
 	}
 	blocked := laterWork(problems)
