@@ -21,7 +21,7 @@ func (w *world) setDate(rel string, year int, month time.Month) {
 
 func TestASelectorSortsPhotosByDateTakenAndThenLeavesThemAlone(t *testing.T) {
 	photo := func(day int) string {
-		return string(mediatest.Photo{Taken: time.Date(2019, 7, day, 8, 0, 0, 0, time.Local)}.JPEG())
+		return mediatest.Photo{Taken: time.Date(2019, 7, day, 8, 0, 0, 0, time.Local)}.JPEG()
 	}
 	w := newWorld(t, tree{"Camera/IMG.JPG": photo(1), "Camera/old/IMG.JPG": photo(2), "Camera/notes.txt": "n", "Camera/scan.gif": "g"})
 	w.setDate("Camera/scan.gif", 2021, time.March)

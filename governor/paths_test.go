@@ -193,6 +193,11 @@ func TestARootInsideASavedOneShedsNoRestriction(t *testing.T) {
 	review, err := w.reviewer.Review(ctx, w.request(remove("ok")).ID, governor.ReviewOptions{})
 	w.check(err)
 	w.warns(review.Warnings)
+
+	w.reopen(func(o *governor.Options) { o.SavedRoots, o.Rules = nil, nil })
+	review, err = w.reviewer.Review(ctx, review.ID, governor.ReviewOptions{})
+	w.check(err)
+	w.warns(review.Warnings, "unsaved_root")
 }
 
 func TestAChangeOfCaseOnlyMovesAndUndoes(t *testing.T) {

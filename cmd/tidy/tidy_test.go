@@ -103,7 +103,7 @@ func (w world) configure(toml string) {
 }
 
 func photo(day int) string {
-	return string(mediatest.Photo{Taken: time.Date(2019, 7, day, 12, 0, 0, 0, time.Local)}.JPEG())
+	return mediatest.Photo{Taken: time.Date(2019, 7, day, 12, 0, 0, 0, time.Local)}.JPEG()
 }
 
 func TestParkApproveUndo(t *testing.T) {

@@ -29,7 +29,7 @@ func newMessyHome() *messyHome {
 	for i := range 1400 { // cameras start their numbers again, so names repeat
 		name := fmt.Sprintf("Camera/%dCANON/IMG_%04d.JPG", 100+i/200, i%200)
 		h.taken[name] = time.Date(2020, 1, 1, 0, 0, i, 0, time.Local).AddDate(0, 0, random.IntN(1000))
-		h.files[name] = string(mediatest.Photo{Taken: h.taken[name]}.JPEG())
+		h.files[name] = mediatest.Photo{Taken: h.taken[name]}.JPEG()
 	}
 	for i := range 600 {
 		name := fmt.Sprintf("Downloads/download %d.zip", i)
@@ -51,7 +51,7 @@ func newMessyHome() *messyHome {
 		if i%9 == 0 {
 			h.invoices, customer = append(h.invoices, name), "Acme"
 		}
-		h.files[name] = string(mediatest.PDF(fmt.Sprintf("Invoice %d for %s", i, customer)))
+		h.files[name] = mediatest.PDF(fmt.Sprintf("Invoice %d for %s", i, customer))
 	}
 	for i := 0; len(h.files) < 3000; i++ {
 		h.files[fmt.Sprintf("Thesis/chapter %d/figure-%d.dat", i%12, i)] = fmt.Sprint("data ", i)

@@ -98,7 +98,7 @@ func newReader(t *testing.T) (home string) {
 	home = filetest.TempDir(t, "")
 	tree := filetest.Tree{
 		"Downloads/a.pdf": "a", "Downloads/a (1).pdf": "a", "src/shop": "-> ../shop",
-		"shop/Camera/IMG_1.JPG": string(mediatest.Photo{}.JPEG()), "shop/README.md": "shop", "shop/notes.txt": "notes", "shop/go.mod": "module shop\n",
+		"shop/Camera/IMG_1.JPG": mediatest.Photo{}.JPEG(), "shop/README.md": "shop", "shop/notes.txt": "notes", "shop/go.mod": "module shop\n",
 	}
 	for i := range 30 {
 		tree[fmt.Sprintf("shop/build/%d.o", i)] = strings.Repeat("o", 40_000)
