@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/flock"
 	"github.com/filegov/filegov/internal/disk/fsys"
 )
@@ -38,13 +39,13 @@ func (s *Store) Objects() (map[Hash]int64, error) {
 // Indexed returns the content that the indexes name, those that are not in
 // force yet included.
 func (s *Store) Indexed() (map[Hash]bool, error) {
-	roots, err := s.Roots()
+	dirs, err := s.rootDirs()
 	if err != nil {
 		return nil, err
 	}
 	named := map[Hash]bool{}
-	for _, root := range roots {
-		files, err := os.ReadDir(s.DirOf(root))
+	for _, dir := range dirs {
+		files, err := os.ReadDir(dir)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +54,7 @@ func (s *Store) Indexed() (map[Hash]bool, error) {
 			if name != indexFile && name != progressFile && !strings.HasPrefix(name, stagedPrefix) {
 				continue
 			}
-			x, err := readIndex(root, filepath.Join(s.DirOf(root), name))
+			x, err := readIndex("", filepath.Join(dir, name))
 			if err != nil {
 				return nil, err
 			}
@@ -95,7 +96,7 @@ func (s *Store) Sweep(ctx context.Context, recorded func() (map[Hash]bool, error
 		return err
 	}
 	for h := range garbage {
-		if err := errors.Join(ctx.Err(), s.Remove(h)); err != nil {
+		if err := errors.Join(ctx.Err(), s.remove(h)); err != nil {
 			return err
 		}
 	}
@@ -113,8 +114,7 @@ func (s *Store) spareNamed(garbage map[Hash]int64, recorded func() (map[Hash]boo
 	return nil
 }
 
-// Remove deletes one content, whatever names it. It is for one that is damaged.
-func (s *Store) Remove(h Hash) error {
+func (s *Store) remove(h Hash) error {
 	path := s.PathOf(h)
 	err := fsys.Call("remove", path, "", func() error { return os.Remove(path) })
 	if errors.Is(err, fs.ErrNotExist) {
@@ -137,14 +137,25 @@ func (s *Store) Verify(ctx context.Context, h Hash) (bool, error) {
 	return Hash(sum.Sum(nil)) == h, err
 }
 
-// Distrust has the next scan save again the files whose content is among bad.
-func (r *Root) Distrust(bad map[Hash]bool) error {
+// Distrust drops the copies of a root's files whose content is among bad. The
+// next scan saves them again, or lists them as gone without a copy.
+func (s *Store) Distrust(ctx context.Context, root string, bad map[Hash]bool) error {
+	r, err := s.Lock(ctx, root)
+	if err != nil {
+		return err
+	}
+	defer r.Unlock()
 	x, err := r.Index()
 	if x == nil {
-		return err
+		return errors.Join(err, r.remove(progressFile))
 	}
 	for e := range x.Top.All() {
 		if bad[e.Hash] {
+			if err := s.remove(e.Hash); err != nil {
+				return err
+			}
+			e.Hash = Hash{}
+			e.Gap = model.GapUnreadable
 			e.set(racy, true)
 		}
 	}

@@ -23,7 +23,6 @@ import (
 var ErrRootGone = errors.New("the root is gone")
 
 const (
-	localTrash        = own.LocalTrash
 	cacheTag          = "CACHEDIR.TAG"
 	cacheTagSignature = "Signature: 8a477f597d28d172789f06886806bc55"
 )
@@ -216,7 +215,7 @@ func (w *walker) entry(d *fsys.Dir, volume fsys.Volume, name string, old *Entry)
 }
 
 func (w *walker) isOwn(dir, name string) bool {
-	return name == localTrash || len(w.opts.Own) > 0 && slices.Contains(w.opts.Own, paths.Join(dir, name))
+	return name == own.LocalTrash || len(w.opts.Own) > 0 && slices.Contains(w.opts.Own, paths.Join(dir, name))
 }
 
 func (w *walker) isScratch(dir, name string) bool {
