@@ -21,6 +21,7 @@ import (
 
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/internal/listen"
+	"github.com/filegov/filegov/governor/internal/observe"
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/disk/fsys"
@@ -31,8 +32,9 @@ import (
 // A Governor holds one policy over one home. It keeps nothing open between
 // calls, so it needs no Close.
 type Governor struct {
-	opts   Options
-	ledger *ledger.Ledger
+	opts     Options
+	ledger   *ledger.Ledger
+	observer *observe.Observer
 }
 
 // Open checks opts and returns a Governor. It reads no config file; see
@@ -72,7 +74,14 @@ func Open(opts Options) (*Governor, error) {
 		Keep:   cmp.Or(opts.Keep, config.DefaultKeep),
 		Lock:   opts.LockTimeout,
 	}
-	return &Governor{opts: opts, ledger: ledger.New(set, listeners, timeouts)}, nil
+	l := ledger.New(set, listeners, timeouts)
+	observer := observe.New(l, observe.Settings{
+		Roots:          opts.Checkpoint,
+		CheckpointSize: cmp.Or(opts.CheckpointSize, 4<<30),
+		KeepSize:       cmp.Or(opts.KeepSize, 10<<30),
+	})
+	l.Watcher = observer
+	return &Governor{opts: opts, ledger: l, observer: observer}, nil
 }
 
 // checkRoots makes roots absolute. A saved root may be missing, as on an unplugged disk.

@@ -37,18 +37,18 @@ func TestMainOfAChildProcess(t *testing.T) {
 	}
 	w := &world{t: t, root: args[1], opts: governor.Options{Home: args[0], Roots: args[1:2]}}
 	w.reopen()
-	map[string]func(*world, []string){"die": dieAt, "race": race, "swap": swap}[args[2]](w, args[3:])
+	map[string]func(*world, []string){"die": dieAt, "race": race, "swap": swap, "hook": hookUntilKilled}[args[2]](w, args[3:])
 }
 
 func changesTheDisk(op, _ string) bool {
 	return !strings.HasPrefix(op, "read") && op != "stat" && op != "open" && op != "begin"
 }
 
-// dieAt approves or undoes, and is killed just before its nth change to the disk.
-func dieAt(w *world, args []string) {
-	n, err := strconv.ParseInt(args[0], 10, 64)
+// killAt has this process killed just before its nth change to the disk, and returns their count.
+func killAt(w *world, nth string) *atomic.Int64 {
+	n, err := strconv.ParseInt(nth, 10, 64)
 	w.check(err)
-	var calls atomic.Int64
+	calls := &atomic.Int64{}
 	fsys.Intercept(func(op, path string) error {
 		if changesTheDisk(op, path) && calls.Add(1) == n {
 			self, _ := os.FindProcess(os.Getpid())
@@ -57,6 +57,12 @@ func dieAt(w *world, args []string) {
 		}
 		return nil
 	})
+	return calls
+}
+
+// dieAt approves or undoes, and is killed just before its nth change to the disk.
+func dieAt(w *world, args []string) {
+	calls := killAt(w, args[0])
 	if strings.HasPrefix(args[1], "P-") {
 		w.approve(governor.Request{ID: governor.ID(args[1])})
 	} else {

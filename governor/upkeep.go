@@ -26,7 +26,7 @@ func (r *Reviewer) Purge(ctx context.Context, opts PurgeOptions) ([]Trashed, err
 // Doctor checks the roots, key, store, audit chain, trash and file permissions.
 // It acts for the operator, across all orgs.
 func (g *Governor) Doctor(ctx context.Context, opts DoctorOptions) []Finding {
-	return upkeep.Doctor(ctx, g.ledger, opts)
+	return upkeep.Doctor(ctx, g.ledger, g.observer, opts)
 }
 
 // MoveRoot carries the history and the waiting requests of a root that has been
@@ -36,7 +36,7 @@ func (g *Governor) Doctor(ctx context.Context, opts DoctorOptions) []Finding {
 //
 // Audit records keep the paths that they were written with, and Options are the caller's to change.
 func (g *Governor) MoveRoot(ctx context.Context, from, to string) (requests int, err error) {
-	return upkeep.MoveRoot(ctx, g.ledger, from, to)
+	return upkeep.MoveRoot(ctx, g.ledger, g.observer, from, to)
 }
 
-func (r *Reviewer) keeper() *upkeep.Keeper { return upkeep.NewKeeper(r.g.ledger, r.who) }
+func (r *Reviewer) keeper() *upkeep.Keeper { return upkeep.NewKeeper(r.g.ledger, r.g.observer, r.who) }

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
 
@@ -40,10 +42,15 @@ type Entry struct {
 	Type     string // "file", "dir", "link" or "special"
 	Files    int
 	Bytes    int64
+	// Digest is the SHA-256, in hex, of a file of up to 4 MiB.
+	Digest string
 	// Item is where the trash keeps From, or "". Missing says that it should
 	// keep it, but does not. Only List and Check set these.
 	Item    string
 	Missing bool
+	// InStore says that From is kept in the content store. Item is then a file's
+	// content or, for anything else, the slot whose manifest describes it.
+	InStore bool
 	// Altered says that the item is no longer as the job left it. Only Check sets it.
 	Altered bool
 }
@@ -102,6 +109,9 @@ func (l *layer) reported(echoes bool) []*change {
 
 func (l *layer) entry(c *change) Entry {
 	e := Entry{From: string(c.From), To: string(c.To), Type: c.Type, Files: c.Files, Bytes: c.Bytes}
+	if c.Type == fsys.TypeName(0) && c.Bytes <= fsys.HashLimit {
+		e.Digest = c.Content
+	}
 	if c.CopyOf != nil {
 		e.From = string(l.Steps[*c.CopyOf].From)
 	}
@@ -224,6 +234,10 @@ func (h *history) addEntry(slot *Slot, l *layer, i int, checker *planner) {
 	c := l.Steps[i]
 	e := l.entry(c)
 	defer func() { slot.Entries = append(slot.Entries, e) }()
+	if len(c.Stored) > 0 && c.To == "" && l.job.Observed != nil {
+		e.InStore = true
+		e.Item = h.storedAt(l, c.Stored[0].Version)
+	}
 	if c.To != "" || c.isPassing() {
 		return
 	}
@@ -239,6 +253,18 @@ func (h *history) addEntry(slot *Slot, l *layer, i int, checker *planner) {
 			slot.Err = fmt.Errorf("%s is %w", paths.Parent(item), ErrUnreachable)
 		}
 	}
+}
+
+// storedAt returns where an observed version is kept, or "" if it is not.
+func (h *history) storedAt(l *layer, v *savedVersion) string {
+	if !v.Mode.IsRegular() {
+		return h.slotOf(l.job.Token)
+	}
+	path := h.contentPath(v)
+	if _, err := os.Lstat(path); err != nil {
+		return ""
+	}
+	return path
 }
 
 // isAltered reports whether an item is known to differ from what its step left.

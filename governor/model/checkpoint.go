@@ -49,3 +49,12 @@ func (r GapReason) Describe() string {
 	}
 	return "is left out"
 }
+
+// CheckpointUsage is the space that checkpoints take, with clones counted in full.
+type CheckpointUsage struct {
+	Dir string `json:"dir"`
+	// Present is the bytes of the files as they are now, and Earlier those of
+	// versions that were overwritten or deleted.
+	Present int64 `json:"present_bytes"`
+	Earlier int64 `json:"earlier_bytes"`
+}

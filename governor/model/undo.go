@@ -1,5 +1,7 @@
 package model
 
+import "time"
+
 // RewindOptions say what Rewind takes back. The zero value means the latest
 // request that is still in effect.
 type RewindOptions struct {
@@ -39,6 +41,9 @@ type Undo struct {
 	ID       ID        `json:"id"`
 	Status   Status    `json:"status"`
 	Warnings []Warning `json:"warnings,omitempty"`
+	// AsOf is set for an observed call. The versions that came back are of that
+	// time: an edit that was made after it, and destroyed by the call, was never saved.
+	AsOf time.Time `json:"as_of,omitzero"`
 	// Repeated says that this call changed nothing, because it had been made before.
 	Repeated bool `json:"repeated,omitempty"`
 }

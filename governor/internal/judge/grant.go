@@ -4,82 +4,101 @@ import (
 	"context"
 	"errors"
 
-	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
-	"github.com/filegov/filegov/trash"
 )
 
 var errSpent = errors.New("another call has spent the grant")
 
-// snapshot saves the files of a call that the rules allow.
-func (h *Judge) snapshot(ctx context.Context, pol *policy.Policy, d *ledger.Draft) (model.Request, error) {
-	req, parts, err := d.ToStored(h.Ledger.Timeouts.Expire)
-	if err != nil {
-		return model.Request{}, err
-	}
-	return h.save(ctx, pol, d, func(tx *pending.Tx) (*ledger.Stored, error) {
-		if err := ledger.Add(tx, req, parts); err != nil {
-			return nil, err
-		}
-		return req, ledger.Start(tx, &req.Record, d.Ruling.Actor())
-	})
-}
-
 // spendOrPark spends the grant for this very call on these very files, or else asks for one.
-func (h *Judge) spendOrPark(ctx context.Context, pol *policy.Policy, d *ledger.Draft) (model.Request, error) {
-	d.Ruling = policy.Ruling{Decision: model.Ask}
-	granted, outdated, err := h.findGrants(ctx, d)
+func (h *hearing) spendOrPark(ctx context.Context) (req model.Request, spent bool, err error) {
+	h.draft.Ruling = policy.Ruling{Decision: model.Ask}
+	grant, outdated, err := h.findGrants(ctx)
 	if err != nil {
-		return model.Request{}, err
+		return req, false, err
 	}
 	for _, old := range outdated {
-		_ = h.Ledger.FailCheck(ctx, old, failure.New(model.CodeStale, "", "the files at risk changed after the command was granted"))
+		_ = h.ledger.FailCheck(ctx, old, failure.New(model.CodeStale, "", "the files at risk changed after the command was granted"))
 	}
-	if granted == "" {
-		return h.Ledger.Park(ctx, d)
-	}
-	req, err := h.save(ctx, pol, d, func(tx *pending.Tx) (*ledger.Stored, error) {
-		req, err := ledger.Get(tx, func(pending.Record) error { return nil }, granted)
-		if err != nil {
-			return nil, err
-		} else if req.Status != model.StatusGranted || ledger.IsDue(req.Record) {
-			return nil, errSpent
+	if grant.ID != "" {
+		if req, err = h.spend(ctx, grant); !errors.Is(err, errSpent) {
+			return req, err == nil, err
 		}
-		req.Working = pending.NewToken()
-		return req, tx.Put(model.StatusGranted, req.Record, pending.Event{})
+	}
+	req, err = h.ledger.Park(ctx, h.draft)
+	return req, false, err
+}
+
+// spend lets a granted call through. Its request then becomes the record of
+// what it did or, if no checkpoint could bring that back, a snapshot.
+func (h *hearing) spend(ctx context.Context, grant pending.Record) (model.Request, error) {
+	consent := h.consent(grant.Decider)
+	if !h.isCovered() {
+		return h.snapshot(ctx, consent, func(tx *pending.Tx) (*ledger.Stored, error) {
+			req, err := unspent(tx, grant.ID)
+			if err != nil {
+				return nil, err
+			}
+			req.Working = pending.NewToken()
+			return req, tx.Put(model.StatusGranted, req.Record, pending.Event{})
+		})
+	}
+	// The call is opened first, so that something is sure to end the request.
+	consent.Grant = grant.ID
+	if err := h.checkpoint.Open(ctx, consent); err != nil {
+		return model.Request{}, err
+	}
+	var req *ledger.Stored
+	err := h.ledger.Update(ctx, func(tx *pending.Tx) (err error) {
+		if err := h.checkUndamaged(tx); err != nil {
+			return err
+		}
+		if req, err = unspent(tx, grant.ID); err != nil {
+			return err
+		}
+		return ledger.SetStatus(tx, &req.Record, model.StatusRunning, pending.Event{Actor: h.actor()})
 	})
-	if errors.Is(err, errSpent) {
-		return h.Ledger.Park(ctx, d)
+	if err != nil {
+		return model.Request{}, err
+	}
+	return req.Request(), nil
+}
+
+func unspent(tx *pending.Tx, id model.ID) (*ledger.Stored, error) {
+	req, err := ledger.Get(tx, func(pending.Record) error { return nil }, id)
+	if err == nil && (req.Status != model.StatusGranted || ledger.IsDue(req.Record)) {
+		return nil, errSpent
 	}
 	return req, err
 }
 
-// findGrants returns the grant that fits the draft, and those for the same call on other file states.
-func (h *Judge) findGrants(ctx context.Context, d *ledger.Draft) (granted model.ID, outdated []*ledger.Stored, err error) {
-	fingerprint := d.Fingerprint()
-	err = h.Ledger.View(ctx, func(tx *pending.Tx) error {
+// findGrants returns the grant that fits the draft, if there is one, and those
+// for the same call on other file states.
+func (h *hearing) findGrants(ctx context.Context) (grant pending.Record, outdated []*ledger.Stored, err error) {
+	fingerprint := h.draft.Fingerprint()
+	err = h.ledger.View(ctx, func(tx *pending.Tx) error {
 		for rec, err := range tx.Records(model.StatusGranted) {
 			if err != nil {
 				return err
 			}
 			if rec.Fingerprint == fingerprint {
-				granted = rec.ID
-			} else if rec.Scope == h.Scope && rec.Working == "" {
+				grant = rec
+			} else if rec.Scope == h.scope && rec.Working == "" {
 				other, err := loadCall(tx, rec)
 				if err != nil {
 					return err
-				} else if other.Seal.Call == d.Seal.Call {
+				}
+				if other.Seal.Call == h.draft.Seal.Call {
 					outdated = append(outdated, other)
 				}
 			}
 		}
 		return nil
 	})
-	return granted, outdated, err
+	return grant, outdated, err
 }
 
 func loadCall(tx *pending.Tx, rec pending.Record) (*ledger.Stored, error) {
@@ -88,39 +107,4 @@ func loadCall(tx *pending.Tx, rec pending.Record) (*ledger.Stored, error) {
 		return nil, err
 	}
 	return req, req.LoadSeal(tx) // a call has no content to close
-}
-
-// save claims a request for the drafted call, and copies its files at risk to the trash.
-func (h *Judge) save(ctx context.Context, pol *policy.Policy, d *ledger.Draft, claim func(*pending.Tx) (*ledger.Stored, error)) (model.Request, error) {
-	var paths []confine.Path
-	for _, atRisk := range pathsAtRisk(d.Preview.Ops) {
-		path, err := pol.Gate.Resolve(atRisk, confine.ResolveOptions{})
-		if err != nil {
-			return model.Request{}, err
-		}
-		paths = append(paths, path)
-	}
-	unlock, err := h.Ledger.LockRoots(ctx, ledger.RootsOf(pending.Record{Roots: d.Preview.Roots}))
-	if err != nil {
-		return model.Request{}, err
-	}
-	defer unlock()
-	var req *ledger.Stored
-	err = h.Ledger.Update(ctx, func(tx *pending.Tx) error {
-		damaged, err := ledger.LoadDamaged(tx)
-		if err == nil {
-			err = ledger.CheckUndamaged(damaged, d.Preview.Ops)
-		}
-		if err == nil {
-			req, err = claim(tx)
-		}
-		return err
-	})
-	if err != nil {
-		return model.Request{}, err
-	}
-	share := ledger.Share{Record: &req.Record, InEffect: true, Event: pending.Event{Actor: "agent " + h.Scope.Agent}}
-	return req.Result(h.Ledger.RunJob(ctx, model.TaskSaving, []ledger.Share{share}, func(job trash.Job) error {
-		return h.Ledger.Trash().Save(ctx, job, paths)
-	}))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/governor/internal/observe"
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
@@ -19,8 +20,26 @@ import (
 
 // A Judge rules on the calls of one scope.
 type Judge struct {
-	Ledger *ledger.Ledger
-	Scope  model.Scope
+	ledger   *ledger.Ledger
+	observer *observe.Observer
+	scope    model.Scope
+}
+
+// New returns a Judge for scope, which must have its defaults filled in.
+func New(l *ledger.Ledger, observer *observe.Observer, scope model.Scope) *Judge {
+	return &Judge{ledger: l, observer: observer, scope: scope}
+}
+
+// A hearing is one call before a Judge, and what has been found out about it.
+type hearing struct {
+	*Judge
+	call       model.Call
+	policy     *policy.Policy
+	checkpoint *observe.Prepared
+
+	// assess sets these. A call that puts nothing at risk has no draft.
+	risk  policy.Risk
+	draft *ledger.Draft
 }
 
 // places returns where the call runs, and every path that it changes.
@@ -38,83 +57,103 @@ func refusing(err error) model.Judgement {
 }
 
 // Explain returns the verdict on a call that has no grant, without opening the store.
-func (h *Judge) Explain(ctx context.Context, call model.Call) model.Judgement {
-	pol, err := h.Ledger.Settings.Current()
+func (j *Judge) Explain(ctx context.Context, call model.Call) model.Judgement {
+	pol, err := j.ledger.Settings.Current()
 	if err != nil {
 		return refusing(err)
 	}
 	defer pol.Close()
-	j, _, err := h.assess(ctx, pol, call)
+	h := &hearing{Judge: j, call: call, policy: pol, checkpoint: j.observer.Preview(j.scope, call)}
+	judgement, err := h.assess(ctx)
 	if err != nil {
 		return refusing(err)
 	}
-	return j
+	return judgement
 }
 
 // Judge returns the verdict on a call, and parks or saves as it says.
-func (h *Judge) Judge(ctx context.Context, call model.Call) model.Judgement {
-	pol, err := h.Ledger.Settings.Current()
+func (j *Judge) Judge(ctx context.Context, call model.Call) model.Judgement {
+	pol, err := j.ledger.Settings.Current()
 	if err != nil {
 		return refusing(err)
 	}
 	defer pol.Close()
-	j, d, err := h.assess(ctx, pol, call)
-	switch {
-	case err != nil:
-	case j.Verdict == model.VerdictPark:
-		j.Request, err = h.parkPlan(ctx, pol, call)
-	case j.Verdict == model.VerdictSnapshot:
-		j.Request, err = h.snapshot(ctx, pol, d)
-	case j.Verdict == model.VerdictGrant:
-		if j.Request, err = h.spendOrPark(ctx, pol, d); j.Request.Status == model.StatusExecuted {
-			j.Verdict, j.Reason = model.VerdictSnapshot, "granted by "+j.Request.DecidedBy
-		}
+	h := &hearing{Judge: j, call: call, policy: pol}
+	// The checkpoint comes first, because rules may ask who made a file.
+	if h.checkpoint, err = j.observer.Prepare(ctx, j.scope, call); err != nil {
+		return refusing(err)
+	}
+	judgement, err := h.assess(ctx)
+	if err == nil {
+		judgement, err = h.carryOut(ctx, judgement)
 	}
 	if err != nil {
-		return refusing(h.Ledger.Refuse(ctx, h.Scope, err))
+		return refusing(j.ledger.RefuseCall(ctx, j.scope, call.Content, err))
 	}
-	return j
+	return judgement
 }
 
 // assess finds the verdict, and drafts the request of a call that the host would run.
-func (h *Judge) assess(ctx context.Context, pol *policy.Policy, call model.Call) (model.Judgement, *ledger.Draft, error) {
+func (h *hearing) assess(ctx context.Context) (j model.Judgement, err error) {
+	call, pol := h.call, h.policy
 	if call.Refusal != nil {
-		return model.Judgement{}, nil, call.Refusal
+		return j, call.Refusal
 	}
 	if len(pol.Broken) > 0 { // resolving costs what every call would pay
 		if err := pol.CheckKnown(paths.RealAll(places(call))...); err != nil {
-			return model.Judgement{}, nil, err
+			return j, err
 		}
 	}
-	risk, err := pol.Assess(call, h.Scope.Agent)
-	if err != nil {
-		return model.Judgement{}, nil, adviseHost(failure.From(err), call, nil)
+	pol.Origins = h.checkpoint
+	if h.risk, err = pol.Assess(call, h.scope.Agent); err != nil {
+		return j, adviseHost(failure.From(err), call, nil)
 	}
-	if risk.IsZero() {
-		return model.Judgement{Verdict: model.VerdictPass, AtRisk: []string{}, Reason: "nothing that filegov governs is at risk"}, nil, nil
+	if h.risk.IsZero() {
+		return model.Judgement{Verdict: model.VerdictPass, AtRisk: []string{}, Reason: "nothing that filegov governs is at risk"}, nil
 	}
 
-	d, err := h.Ledger.NewHostDraft(ctx, pol, h.Scope, risk.Ops, risk.Commands)
+	d, err := h.ledger.NewHostDraft(ctx, pol, h.scope, h.risk.Ops, h.risk.Commands)
 	if err != nil {
-		return model.Judgement{}, nil, adviseHost(failure.From(err), call, risk.Ops)
+		return j, adviseHost(failure.From(err), call, h.risk.Ops)
 	}
 	d.Preview.Exact = call.Content
 	d.Seal.Call = simulate.Digest(fmt.Sprintf("%q %q %q", call.Tool, paths.Real(call.Dir), cmp.Or(call.Canonical, call.Content)))
-	d.Preview.Warnings = append(d.Preview.Warnings, risk.Asks...)
-	d.Ruling = d.Ruling.And(risk.Searches)
+	d.Preview.Warnings = append(d.Preview.Warnings, h.risk.Asks...)
+	d.Ruling = d.Ruling.And(h.risk.Searches)
+	h.draft = d
 
-	j := model.Judgement{AtRisk: pathsAtRisk(d.Preview.Ops)}
+	j.AtRisk = pathsAtRisk(d.Preview.Ops)
 	switch {
-	case len(risk.Asks) > 0:
-		j.Verdict, j.Reason = model.VerdictGrant, "a person must consent: "+risk.Asks[0].Message
+	case len(h.risk.Asks) > 0:
+		j.Verdict, j.Reason = model.VerdictGrant, "a person must consent: "+h.risk.Asks[0].Message
 	case d.Ruling.Decision == model.Allow:
 		j.Verdict, j.Reason = model.VerdictSnapshot, d.Ruling.Actor()+" allows it, once the files at risk are saved"
-	case risk.Whole && h.canPlan(ctx, pol, call.Plan):
+	case h.risk.Whole && h.canPlan(ctx):
 		j.Verdict, j.Reason = model.VerdictPark, "it equals a plan, which filegov carries out once a person approves"
 	default:
 		j.Verdict, j.Reason = model.VerdictGrant, "it does more than a plan can, so a person grants it and the host runs it once"
 	}
-	return j, d, nil
+	return j, nil
+}
+
+// carryOut does what a verdict says. A call that has been granted is let through.
+func (h *hearing) carryOut(ctx context.Context, j model.Judgement) (_ model.Judgement, err error) {
+	switch j.Verdict {
+	case model.VerdictPass:
+		err = h.checkpoint.Open(ctx, observe.Consent{CommandRule: h.risk.Commands.Rule})
+	case model.VerdictSnapshot:
+		j.Request, err = h.allow(ctx)
+	case model.VerdictPark:
+		j.Request, err = h.parkPlan(ctx)
+	case model.VerdictGrant:
+		var spent bool
+		j.Request, spent, err = h.spendOrPark(ctx)
+		if spent {
+			j.Verdict, j.Reason = model.VerdictSnapshot, "granted by "+j.Request.DecidedBy
+		}
+	case model.VerdictRefuse: // assess returns that as an error
+	}
+	return j, err
 }
 
 // adviseHost gives a refusal of the gate's a next step that suits a shell command or a tool call.
@@ -139,15 +178,16 @@ func adviseHost(e *model.Error, call model.Call, ops []model.Op) *model.Error {
 	return e
 }
 
-// canPlan reports whether ops would be accepted as a plan. It reads no content.
-func (h *Judge) canPlan(ctx context.Context, pol *policy.Policy, ops []model.Op) bool {
-	return simulate.New(ctx, pol, h.Scope, h.Ledger.Listeners).Try(ops) == nil
+// canPlan reports whether the call's plan would be accepted. It reads no content.
+func (h *hearing) canPlan(ctx context.Context) bool {
+	return simulate.New(ctx, h.policy, h.scope, h.ledger.Listeners).Try(h.call.Plan) == nil
 }
 
 func pathsAtRisk(effects []model.Effect) []string {
 	paths := []string{}
 	for _, e := range effects {
-		if paths = append(paths, e.Path); e.Op == model.OpMove && e.Replaces {
+		paths = append(paths, e.Path)
+		if e.Op == model.OpMove && e.Replaces {
 			paths = append(paths, e.To)
 		}
 	}
@@ -155,12 +195,13 @@ func pathsAtRisk(effects []model.Effect) []string {
 	return slices.Compact(paths)
 }
 
-func (h *Judge) parkPlan(ctx context.Context, pol *policy.Policy, call model.Call) (model.Request, error) {
-	d, err := h.Ledger.NewDraft(ctx, pol, h.Scope, model.Plan{Ops: call.Plan})
+func (h *hearing) parkPlan(ctx context.Context) (model.Request, error) {
+	d, err := h.ledger.NewDraft(ctx, h.policy, h.scope, model.Plan{Ops: h.call.Plan})
 	if err != nil {
 		return model.Request{}, err
 	}
 	defer d.Close()
-	d.Preview.Exact, d.Ruling = call.Content, policy.Ruling{Decision: model.Ask}
-	return h.Ledger.Park(ctx, d)
+	d.Preview.Exact = h.call.Content
+	d.Ruling = policy.Ruling{Decision: model.Ask}
+	return h.ledger.Park(ctx, d)
 }

@@ -41,10 +41,20 @@ func (l *Ledger) Claim(ctx context.Context, recs ...*pending.Record) (model.Toke
 // RunJob runs the job that shares have claimed, and records how it ended for all of them at once.
 func (l *Ledger) RunJob(ctx context.Context, task model.Task, shares []Share, run func(trash.Job) error) error {
 	progress := l.Listeners.NewMeter(task)
+	token := shares[0].Record.Working
+	afterJob := func() {}
+	defer func() { afterJob() }()
 	note, err := json.Marshal(noteFor(shares))
 	if err == nil {
 		err = run(trash.Job{
-			Token:    shares[0].Record.Working,
+			Token: token,
+			Before: func(touched []string) error {
+				after, err := l.Watcher.BeforeJob(ctx, token, touched)
+				if err == nil {
+					afterJob = after
+				}
+				return err
+			},
 			Note:     note,
 			Progress: progress.Add,
 			Commit:   func() error { return l.commit(ctx, shares) },

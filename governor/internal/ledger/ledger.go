@@ -29,6 +29,8 @@ type Ledger struct {
 	Settings  *policy.Settings
 	Listeners *listen.Listeners
 	Timeouts  Timeouts
+	// Watcher must be set before the Ledger is used.
+	Watcher Watcher
 
 	// quietAt is a generation of the store in which no job was running or damaged.
 	quietAt atomic.Uint64
@@ -99,6 +101,6 @@ func (l *Ledger) openOrCreate() error {
 		return failure.Explain(err)
 	}
 	l.store = store
-	l.trash = trash.New(home.TrashDir(), store.Secret("manifest"))
+	l.trash = trash.New(home.TrashDir(), store.Secret("manifest")).WithContents(l.Watcher.PathOf)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/codec"
 	"github.com/filegov/filegov/pending"
+	"github.com/filegov/filegov/trash"
 )
 
 // A Watcher keeps checkpoints, in which the changes of filegov's own jobs must not show.
@@ -17,6 +18,8 @@ type Watcher interface {
 	// BeforeJob is called with the real paths that a job is about to touch, and
 	// after once the job has ended.
 	BeforeJob(ctx context.Context, token model.Token, touched []string) (after func(), err error)
+	// PathOf returns the file in which a checkpoint keeps some content.
+	PathOf(trash.Digest) string
 }
 
 // A Head is where git's HEAD stood: on a branch, at a commit, or both.

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -167,11 +168,19 @@ func deniedBefore(earlier pending.Record) model.Warning {
 
 // Refuse records a refusal in the audit log, and returns it.
 func (l *Ledger) Refuse(ctx context.Context, scope model.Scope, err error) error {
+	return l.RefuseCall(ctx, scope, "", err)
+}
+
+// RefuseCall is Refuse for a hooked command or tool call, whose start the log keeps.
+func (l *Ledger) RefuseCall(ctx context.Context, scope model.Scope, call string, err error) error {
 	e := failure.From(err)
 	if e.Code == model.CodeFailed || e.Code == model.CodeBusy || e.Cause != nil && e.Code == model.CodeDamaged {
 		return e // a fault, not a refusal
 	}
 	event := pending.Event{Type: "refused", Actor: "gate", Scope: scope, Detail: string(e.Code) + ": " + mask(e.Message)}
+	if call != "" {
+		event.Detail += fmt.Sprintf("; the call was %.200q", mask(call))
+	}
 	for _, p := range e.Problems {
 		event.Paths = append(event.Paths, p.Path)
 	}

@@ -63,9 +63,8 @@ func (r *readings) add(now time.Time, apart time.Duration) {
 
 // retention reads the clock, and notes the date for later purges. The caller
 // holds the purge lock. If the note is lost, purges only wait a day longer.
-func (k *Keeper) retention() retention {
+func (k *Keeper) retention(keep time.Duration) retention {
 	now := time.Now().UTC()
-	keep := k.ledger.Timeouts.Keep
 	if keep == config.Forever {
 		return retention{keep: keep}
 	}

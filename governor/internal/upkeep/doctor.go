@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/governor/internal/observe"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/escape"
@@ -17,8 +18,8 @@ import (
 )
 
 // Doctor runs every check, and with Repair mends what it can.
-func Doctor(ctx context.Context, l *ledger.Ledger, opts model.DoctorOptions) []model.Finding {
-	e := &examination{ledger: l, ctx: ctx, repair: opts.Repair}
+func Doctor(ctx context.Context, l *ledger.Ledger, observer *observe.Observer, opts model.DoctorOptions) []model.Finding {
+	e := &examination{ledger: l, observer: observer, ctx: ctx, repair: opts.Repair}
 	e.roots()
 	e.cloudFolders()
 	if e.key() {
@@ -35,6 +36,7 @@ func Doctor(ctx context.Context, l *ledger.Ledger, opts model.DoctorOptions) []m
 				e.compact()
 			}
 			unlock()
+			e.checkpoints() // it reads every copy, so calls must not wait for it
 		}
 	}
 	e.permissions()
@@ -43,6 +45,7 @@ func Doctor(ctx context.Context, l *ledger.Ledger, opts model.DoctorOptions) []m
 
 type examination struct {
 	ledger   *ledger.Ledger
+	observer *observe.Observer
 	ctx      context.Context
 	repair   bool
 	findings []model.Finding
@@ -230,7 +233,7 @@ func (e *examination) requests() {
 func (e *examination) permissions() {
 	home := e.ledger.Settings.Home
 	before := len(e.findings)
-	for _, path := range slices.Compact([]string{home.ConfigDir, home.StateDir, home.KeyFile(), e.ledger.Settings.Home.StoreFile(), home.TrashDir(), home.ConfigFile()}) {
+	for _, path := range slices.Compact([]string{home.ConfigDir, home.StateDir, home.KeyFile(), e.ledger.Settings.Home.StoreFile(), home.TrashDir(), e.observer.Store().Dir(), home.ConfigFile()}) {
 		info, err := os.Stat(path)
 		if err != nil {
 			continue
@@ -255,5 +258,5 @@ func (e *examination) permissions() {
 }
 
 func (e *examination) operator() *Keeper {
-	return NewKeeper(e.ledger, ledger.Authority{Name: model.ActorRecovery, AllOrgs: true})
+	return NewKeeper(e.ledger, e.observer, ledger.Authority{Name: model.ActorRecovery, AllOrgs: true})
 }

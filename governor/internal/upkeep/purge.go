@@ -29,7 +29,7 @@ func (k *Keeper) Purge(ctx context.Context, opts model.PurgeOptions) ([]model.Tr
 	}
 	purged, err := k.purge(ctx, opts)
 	if err == nil && !opts.DryRun {
-		err = k.sweep(ctx)
+		err = cmp.Or(k.sweep(ctx), k.freeVersions(ctx, opts))
 	}
 	return summaries(purged), failure.Explain(err)
 }
@@ -90,7 +90,7 @@ func (k *Keeper) choose(ctx context.Context, opts model.PurgeOptions) ([]kept, e
 		return nil, err
 	}
 	sweeping := opts.All || len(named) == 0
-	retention := k.retention()
+	retention := k.retention(k.ledger.Timeouts.Keep)
 	var chosen []kept
 	for _, t := range all {
 		switch {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/governor/internal/observe"
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
@@ -14,7 +15,7 @@ import (
 )
 
 // MoveRoot checks that a directory has moved, and carries its requests along.
-func MoveRoot(ctx context.Context, l *ledger.Ledger, from, to string) (requests int, err error) {
+func MoveRoot(ctx context.Context, l *ledger.Ledger, observer *observe.Observer, from, to string) (requests int, err error) {
 	if !filepath.IsAbs(from) || !filepath.IsAbs(to) {
 		return 0, failure.Invalid("give both as absolute paths", "cannot move a root from %q to %q", from, to)
 	}
@@ -31,6 +32,9 @@ func MoveRoot(ctx context.Context, l *ledger.Ledger, from, to string) (requests 
 	}
 	pol.Close()
 	requests, err = l.Relocate(ctx, from, to, "operator")
+	if err == nil {
+		err = observer.Store().Move(ctx, from, to)
+	}
 	return requests, failure.Explain(err)
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/governor/internal/observe"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
@@ -17,12 +18,15 @@ import (
 
 // A Keeper lists and purges the trash for one reviewer.
 type Keeper struct {
-	ledger *ledger.Ledger
-	who    ledger.Authority
+	ledger   *ledger.Ledger
+	observer *observe.Observer
+	who      ledger.Authority
 }
 
 // NewKeeper returns a Keeper that sees the orgs that who reviews.
-func NewKeeper(l *ledger.Ledger, who ledger.Authority) *Keeper { return &Keeper{l, who} }
+func NewKeeper(l *ledger.Ledger, observer *observe.Observer, who ledger.Authority) *Keeper {
+	return &Keeper{l, observer, who}
+}
 
 // kept is a Trashed with the slots that it sums up.
 type kept struct {

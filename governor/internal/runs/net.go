@@ -1,0 +1,125 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/trash"
+)
+
+// A transition takes one file from a version at one path to a version at another.
+// It has no before if the file was created, and no after if it was deleted.
+type transition struct {
+	from, to      string
+	before, after *version
+}
+
+func (t *transition) path() string {
+	if t.after == nil {
+		return t.from
+	}
+	return t.to
+}
+
+// A net adds up transitions, request by request, so that each file has one from
+// its first version to its last. If one request edits a and the next moves it
+// to b, the net has a single move with an edit. A file that is created and then
+// deleted leaves nothing.
+type net struct {
+	ledger  *ledger.Ledger
+	present map[string]*transition // by where the file is now
+	gone    map[string]*transition // by where it was at first
+	slots   []trash.Slot           // read when first needed
+}
+
+func newNet(l *ledger.Ledger) *net {
+	return &net{ledger: l, present: map[string]*transition{}, gone: map[string]*transition{}}
+}
+
+func (n *net) add(ctx context.Context, req *ledger.Stored) (err error) {
+	var steps []*transition
+	if req.Observed {
+		steps, err = n.observed(req)
+	} else {
+		steps, err = n.carriedOut(ctx, req)
+	}
+	if err != nil {
+		return err
+	}
+	// All that one request did happened at once, as in a swap: so every file
+	// leaves its place before any arrives.
+	for _, step := range steps {
+		if earlier := n.present[step.from]; earlier != nil && step.before != nil {
+			delete(n.present, step.from)
+			if step.before == step.after { // a move, which says nothing of the content
+				step.after = earlier.after
+			}
+			step.from = earlier.from
+			step.before = earlier.before
+		}
+	}
+	for _, step := range steps {
+		if step.after != nil {
+			n.present[step.to] = step
+		} else if step.before != nil {
+			n.gone[step.from] = step
+		}
+	}
+	return nil
+}
+
+// transitions returns the sum, sorted by path. A file that was deleted and then
+// created again counts as changed.
+func (n *net) transitions() (all []*transition) {
+	gone := maps.Clone(n.gone)
+	for path, t := range n.present {
+		if old := gone[path]; old != nil && t.before == nil {
+			t = &transition{from: path, to: path, before: old.before, after: t.after}
+			delete(gone, path)
+		}
+		all = append(all, t)
+	}
+	all = slices.AppendSeq(all, maps.Values(gone))
+	slices.SortFunc(all, func(a, b *transition) int {
+		return cmp.Or(strings.Compare(a.path(), b.path()), strings.Compare(a.to, b.to))
+	})
+	return all
+}
+
+// observed returns the transitions that a checkpoint saw. What is inside a .git
+// directory is left to git, but for its settings.
+func (n *net) observed(req *ledger.Stored) (steps []*transition, err error) {
+	seen, err := n.ledger.Trash().Observations(req.Tokens[0])
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range seen {
+		_, inGit, isInGit := strings.Cut(o.Path, "/.git/")
+		if isInGit && inGit != "config" && !paths.Within("hooks", inGit) {
+			continue
+		}
+		step := &transition{from: cmp.Or(o.From, o.Path), to: o.Path, before: n.saved(o.Before), after: n.saved(o.After)}
+		if step.after == nil {
+			step.to = ""
+		}
+		steps = append(steps, step)
+	}
+	return steps, nil
+}
+
+// saved returns nil for a directory, which a diff leaves out.
+func (n *net) saved(v *trash.Version) *version {
+	if v == nil || v.Mode.IsDir() {
+		return nil
+	}
+	saved := &version{mode: v.Mode, size: v.Size, link: v.Link, digest: v.SHA256}
+	if v.SHA256 != (trash.Digest{}) {
+		saved.places = []string{n.ledger.Watcher.PathOf(v.SHA256)}
+	}
+	return saved
+}
