@@ -19,7 +19,6 @@ func newShowCommand(a *app) *cobra.Command {
 filegov works these out itself; only the reason is the agent's word. Diffs are
 there while the request is pending.`,
 		Example:           "  files show P-3f9a\n  files show P-3f9a --all | less",
-		SuggestFor:        []string{"diff"},
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeIDs(),
 		RunE:              func(cmd *cobra.Command, args []string) error { return runShow(cmd.Context(), a, args[0], opts) },

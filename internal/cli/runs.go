@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/cli/render"
+	"github.com/filegov/filegov/internal/text/escape"
+)
+
+func newRunsCommand(a *app) *cobra.Command {
+	var all bool
+	var limit uint16
+	cmd := &cobra.Command{
+		Use:   "runs [--all]",
+		Short: "List what each run of an agent has changed",
+		Long: `List the runs that have changed something in this directory's root, oldest first.
+
+A run is one session of an agent's host, or the requests that share a --run.
+It takes a checkpoint first, so a call that is still open is included.`,
+		Example:    "  files runs\n  files runs --all --agent claude",
+		SuggestFor: []string{"sessions"},
+		Args:       arguments(0, 0),
+		PreRunE:    rejectEmptyFlags,
+		RunE:       func(cmd *cobra.Command, _ []string) error { return runRuns(cmd.Context(), a, all, int(limit)) },
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "list the runs of every root")
+	cmd.Flags().Uint16VarP(&limit, "limit", "n", 0, "show only the latest `COUNT` runs")
+	return cmd
+}
+
+func runRuns(ctx context.Context, a *app, all bool, limit int) (err error) {
+	opts := governor.RunsOptions{Agent: a.scope.Agent}
+	if a.scope.Run == "" {
+		opts.Limit = limit
+	}
+	if !all {
+		if opts.InRootOf, err = workingDir(); err != nil {
+			return err
+		}
+	}
+	r, err := a.localReviewer()
+	if err != nil {
+		return err
+	}
+	runs, err := r.Runs(ctx, opts)
+	runs = slices.DeleteFunc(runs, func(run governor.Run) bool { return !strings.HasPrefix(run.Run, a.scope.Run) })
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return render.JSONList(a.out, runs)
+	case len(runs) == 0 && all:
+		a.remark("no run has changed anything")
+		return nil
+	case len(runs) == 0:
+		a.remark("no run has changed anything here")
+		a.suggest("see every root", "files runs --all")
+		return nil
+	}
+	a.out.Runs(runs)
+	latest := escape.Shell(runs[len(runs)-1].Run)
+	a.suggest("see the latest", "files diff --run "+latest)
+	a.suggest("take it back", "files undo --run "+latest)
+	return nil
+}
