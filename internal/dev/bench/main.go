@@ -44,6 +44,10 @@ func allRows() []row {
 		{"hook", []peer{node, safetyNet}, 31, judgeCommands},
 		{"mcp", []peer{node, filesystemServer}, 11, serveTools},
 		{"moves", nil, 3, largePlan},
+		{"first-checkpoint", []peer{git}, 3, firstCheckpoint},
+		{"checkpoint", []peer{git}, 21, laterCheckpoints},
+		{"large-checkpoint", nil, 1, largerCheckpoints},
+		{"edits", nil, 1, manyEdits},
 		{"find", []peer{findutils, grep, jdupes}, 7, searchFiles},
 	}
 }
