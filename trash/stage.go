@@ -116,7 +116,7 @@ func stageFile(content *io.SectionReader, like string) stager {
 				p.notKept(string(c.To), losses[i])
 			}
 		}
-		return f.Sync()
+		return p.batch.Add(f)
 	}
 }
 
