@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/filegov/filegov/governor/internal/checkpoint"
 	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/disk/safegit"
 )
 
 // A .git directory is saved like any other. But git changes it on almost every
@@ -94,11 +94,7 @@ func isGitObject(dir, path string) bool {
 func hasEveryObject(ctx context.Context, dir string) bool {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	// The repository's config could name programs to start: a monitor, or a helper to fetch with.
-	cmd := exec.CommandContext(ctx, "git", "--git-dir", dir, "-c", "core.fsmonitor=", "rev-list", "--objects", "--all", "--indexed-objects", "--quiet")
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
-	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
-	return cmd.Run() == nil
+	return safegit.Command(ctx, "--git-dir", dir, "rev-list", "--objects", "--all", "--indexed-objects", "--quiet").Run() == nil
 }
 
 // A gitReader returns the first bytes of a file of a repository, or "" if it cannot.
