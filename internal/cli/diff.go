@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -50,6 +51,11 @@ func runDiff(ctx context.Context, a *app, args []string, stat, reveal bool) erro
 		return err
 	}
 	changes, err := r.Diff(ctx, opts)
+	if errors.Is(err, governor.ErrNotFound) && opts.Run != "" {
+		if opts.Run, err = completeRun(ctx, r, opts.Run, err); err == nil {
+			changes, err = r.Diff(ctx, opts)
+		}
+	}
 	if err != nil {
 		return err
 	}

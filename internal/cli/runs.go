@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
+	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/escape"
 )
 
@@ -67,4 +69,29 @@ func runRuns(ctx context.Context, a *app, all bool, limit int) (err error) {
 	a.suggest("see the latest", "files diff --run "+latest)
 	a.suggest("take it back", "files undo --run "+latest)
 	return nil
+}
+
+// completeRun returns the one run whose name starts with prefix. If there is none, it returns notFound.
+func completeRun(ctx context.Context, r *governor.Reviewer, prefix string, notFound error) (string, error) {
+	const shortest = 4
+	if utf8.RuneCountInString(prefix) < shortest {
+		return "", notFound
+	}
+	runs, err := r.Runs(ctx, governor.RunsOptions{})
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	for _, run := range runs {
+		if strings.HasPrefix(run.Run, prefix) && !slices.Contains(names, run.Run) {
+			names = append(names, run.Run)
+		}
+	}
+	switch len(names) {
+	case 0:
+		return "", notFound
+	case 1:
+		return names[0], nil
+	}
+	return "", failure.Invalid("give more of its name", "%q is ambiguous: it starts %s", prefix, strings.Join(names, ", "))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 func newTrashCommand(a *app) *cobra.Command {
@@ -28,11 +29,11 @@ func (a *app) selectedTrash(kept []governor.Trashed) []governor.Trashed {
 }
 
 func runTrash(ctx context.Context, a *app) error {
-	r, err := a.localReviewer()
+	g, err := a.open()
 	if err != nil {
 		return err
 	}
-	kept, err := r.Trash(ctx)
+	kept, err := g.Reviewer(a.principal()).Trash(ctx)
 	kept = a.selectedTrash(kept)
 	switch {
 	case err != nil:
@@ -41,11 +42,13 @@ func runTrash(ctx context.Context, a *app) error {
 		return render.JSONList(a.out, kept)
 	case len(kept) == 0:
 		a.remark("the trash is empty")
+		a.remarkOnCheckpoints(g)
 		a.suggest("see what was done", "files log")
 		return nil
 	}
 	a.out.Trash(kept)
 	a.remark("in all: %s", render.TrashTotal(kept))
+	a.remarkOnCheckpoints(g)
 	switch sound := slices.DeleteFunc(slices.Clone(kept), func(t governor.Trashed) bool { return t.Problem != "" }); len(sound) {
 	case len(kept):
 		a.suggest("bring something back", "files undo TOKEN")
@@ -60,4 +63,13 @@ func runTrash(ctx context.Context, a *app) error {
 		a.suggest("free the space", "files trash purge --all")
 	}
 	return nil
+}
+
+func (a *app) remarkOnCheckpoints(g *governor.Governor) {
+	switch usage, err := g.CheckpointUsage(); {
+	case err != nil:
+		a.remark("the checkpoints cannot be measured: %v", err)
+	case usage.Present+usage.Earlier > 0:
+		a.remark("checkpoints: %s of present files and %s of earlier versions", words.Size(usage.Present), words.Size(usage.Earlier))
+	}
 }

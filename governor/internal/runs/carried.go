@@ -54,7 +54,26 @@ func (n *net) carriedOut(ctx context.Context, req *ledger.Stored) (steps []*tran
 			}
 		}
 	}
-	return steps, nil
+	return joinOverwrites(steps), nil
+}
+
+// joinOverwrites makes one transition of the removal and the creation of a file at one path.
+func joinOverwrites(steps []*transition) []*transition {
+	removed := map[string]*transition{}
+	for _, step := range steps {
+		if step.after == nil {
+			removed[step.from] = step
+		}
+	}
+	return slices.DeleteFunc(steps, func(step *transition) bool {
+		old := removed[step.to]
+		if old == nil || step.before != nil {
+			return false
+		}
+		old.to = step.to
+		old.after = step.after
+		return true
+	})
 }
 
 func created(path string, files map[string]*version) (steps []*transition) {

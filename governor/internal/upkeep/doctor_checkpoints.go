@@ -114,7 +114,7 @@ func (e *examination) contents(roots []string) error {
 	}
 	lostEarlier := 0
 	for h, use := range uses {
-		if _, kept := sizes[h]; !present[h] && (bad[h] || !kept && !use.isDispensable()) {
+		if _, kept := sizes[h]; !present[h] && use.restores && (bad[h] || !kept && !use.isDispensable()) {
 			lostEarlier++
 		}
 	}

@@ -14,8 +14,9 @@ import (
 	"github.com/filegov/filegov/trash"
 )
 
-// versionGrace is how long an overwritten version is kept, whatever its size.
-const versionGrace = 24 * time.Hour
+// versionGrace is how long an overwritten version is kept, whatever its size. It
+// is a variable so that a test need not wait.
+var versionGrace = 24 * time.Hour
 
 type hashSet = map[checkpoint.Hash]bool
 
@@ -48,7 +49,7 @@ func (k *Keeper) freeVersions(ctx context.Context, opts model.PurgeOptions) erro
 	if err != nil {
 		return err
 	}
-	surplus, err := k.surplus(ctx)
+	surplus, err := k.surplus(ctx, opts.All)
 	if err != nil {
 		return err
 	}
@@ -98,9 +99,10 @@ func (k *Keeper) addNamedSince(ctx context.Context, seq uint64, named hashSet) e
 
 // A versionUse says which records want one content.
 type versionUse struct {
-	last    int  // the place, in order of age, of the newest of them
-	deleted bool // one of them can bring it back from a delete
-	young   bool // one of them is within versionGrace
+	restores bool // the undo of one of them needs it; else only diffs do
+	last     int  // the place, in order of age, of the newest of them
+	deleted  bool // one of them can bring it back from a delete
+	young    bool // one of them is within versionGrace
 }
 
 // isDispensable reports whether keep_size may drop the content.
@@ -122,27 +124,32 @@ func versionUses(ctx context.Context, l *ledger.Ledger, isOld func(trash.Slot) b
 			return nil, err
 		}
 		young := !isOld(slot)
-		note := func(v *trash.Version, deleted bool) {
-			if v != nil && v.SHA256 != (trash.Digest{}) {
-				u := uses[v.SHA256]
-				uses[v.SHA256] = versionUse{i, u.deleted || deleted, u.young || young}
+		note := func(v *trash.Version, restores, deleted bool) {
+			if v == nil || v.SHA256 == (trash.Digest{}) {
+				return
 			}
+			u := uses[v.SHA256]
+			u.last = i
+			u.restores = u.restores || restores
+			u.deleted = u.deleted || deleted
+			u.young = u.young || young
+			uses[v.SHA256] = u
 		}
 		for _, o := range seen {
-			stays := o.After != nil && o.After.Mode.IsRegular()
-			note(o.Before, !stays)
-			note(o.After, false)
+			isOverwrite := o.After != nil && o.After.Mode.IsRegular()
+			note(o.Before, o.From == "", o.From == "" && !isOverwrite)
+			note(o.After, false, false)
 		}
 	}
 	return uses, nil
 }
 
 // surplus returns the oldest overwritten versions, as many as must go for the
-// rest to fit in keep_size.
-func (k *Keeper) surplus(ctx context.Context) (hashSet, error) {
+// rest to fit in keep_size. With all, it adds those that only a diff could want.
+func (k *Keeper) surplus(ctx context.Context, all bool) (hashSet, error) {
 	store := k.observer.Store()
 	sizes, err := store.Objects()
-	if err != nil || sum(sizes) <= k.observer.KeepSize() {
+	if err != nil || !all && sum(sizes) <= k.observer.KeepSize() {
 		return nil, err
 	}
 	present, err := store.Indexed()
@@ -161,7 +168,7 @@ func (k *Keeper) surplus(ctx context.Context) (hashSet, error) {
 	excess := sum(sizes) - k.observer.KeepSize()
 	surplus := hashSet{}
 	for _, h := range slices.SortedFunc(maps.Keys(sizes), func(a, b checkpoint.Hash) int { return uses[a].last - uses[b].last }) {
-		if excess > 0 && uses[h].isDispensable() {
+		if excess > 0 && uses[h].isDispensable() || all && !uses[h].restores {
 			surplus[h] = true
 			excess -= sizes[h]
 		}
