@@ -43,6 +43,7 @@ const (
 	ReachNone         = model.ReachNone
 	ReachPaths        = model.ReachPaths
 	TaskCheckpointing = model.TaskCheckpointing
+	VerdictAsk        = model.VerdictAsk
 	WarnUnasked       = model.WarnUnasked
 	WarnUnsure        = model.WarnUnsure
 )

@@ -27,6 +27,10 @@ type Call struct {
 	// BeyondUndo are those among them that ask unless a rule allows them.
 	BeyondUndo [][]string
 
+	// HostAsks is set if the host can put the call to a person itself, and is that
+	// person's name for the audit log. The call's Outcome is then taken for their yes.
+	HostAsks string
+
 	// Refusal is set if the caller cannot tell what the call would do, or knows
 	// that it must never run. The call is then refused, and that is audited.
 	Refusal *Error
@@ -68,6 +72,11 @@ const (
 	VerdictGrant    Verdict = "grant"    // approval lets the same call pass once
 	VerdictRefuse   Verdict = "refuse"   // there is nothing to approve
 )
+
+// VerdictAsk is for a Call with HostAsks whose files a checkpoint holds, in place
+// of parking or a grant. The host may run it if the person agrees. The Judgement's
+// Request has only the operations and warnings to show them, and is not stored.
+const VerdictAsk Verdict = "ask"
 
 // A Judgement is a Verdict and its grounds.
 type Judgement struct {

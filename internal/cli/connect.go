@@ -20,7 +20,7 @@ import (
 	"github.com/filegov/filegov/skills"
 )
 
-type connectFlags struct{ strict, relaxed, remove, print bool }
+type connectFlags struct{ strict, relaxed, noCheckpoints, askInHost, remove, print bool }
 
 func (f connectFlags) leeway() connect.Leeway {
 	switch {
@@ -35,7 +35,7 @@ func (f connectFlags) leeway() connect.Leeway {
 // words returns the flags as they are typed.
 func (f connectFlags) words() []string {
 	words := []string{}
-	for word, given := range map[string]bool{"--strict": f.strict, "--relaxed": f.relaxed} {
+	for word, given := range map[string]bool{"--strict": f.strict, "--relaxed": f.relaxed, noCheckpointsFlag: f.noCheckpoints, connect.AskFlag: f.askInHost} {
 		if given {
 			words = append(words, word)
 		}
@@ -59,7 +59,9 @@ brings the connection in line with the flags that you give.
 Your config gets a rule that lets this host's overwrites here go ahead once the
 file is saved, and node_modules and __pycache__ become scratch. With --relaxed,
 so do moves, and deletes of what the run made or of ignored build folders.
-Deleting anything else asks.`,
+Deleting anything else asks.
+
+The project is checkpointed, so that what a script does to it can be undone too.`,
 		Example:   "  files connect claude --relaxed\n  files connect codex --strict\n  files connect claude --remove\n  files connect --print",
 		Args:      arguments(0, 1),
 		ValidArgs: host.Names(),
@@ -69,9 +71,12 @@ Deleting anything else asks.`,
 	}
 	cmd.Flags().BoolVar(&flags.relaxed, "relaxed", false, "ask only before deleting files of yours (recommended)")
 	cmd.Flags().BoolVar(&flags.strict, "strict", false, "ask before overwrites too")
+	cmd.Flags().BoolVar(&flags.noCheckpoints, "no-checkpoints", false, "keep no copy of the project; what a script does cannot be undone")
+	cmd.Flags().BoolVar(&flags.askInHost, "ask-in-host", false, "have Claude Code's own prompt ask you; this trusts it to")
 	cmd.Flags().BoolVar(&flags.remove, "remove", false, "take filegov out of the host's settings again")
 	cmd.Flags().BoolVar(&flags.print, "print", false, "only print the MCP server's entry, for any other host")
 	cmd.MarkFlagsMutuallyExclusive("strict", "relaxed", "remove", "print")
+	cmd.MarkFlagsMutuallyExclusive("ask-in-host", "no-checkpoints", "remove", "print")
 	return cmd
 }
 
@@ -95,6 +100,10 @@ func runConnect(ctx context.Context, a *app, name string, flags connectFlags) er
 	if err != nil {
 		return failure.Invalid(otherHosts, "%v", err)
 	}
+	if flags.askInHost && !h.CanAsk {
+		return failure.Invalid("leave the flag out, and decide with `files review`", "%s cannot show filegov's question; only Claude Code can", h.Title)
+	}
+	opts.AskInHost = flags.askInHost
 	home, err := config.Locate("")
 	if err != nil {
 		return err
@@ -103,7 +112,7 @@ func runConnect(ctx context.Context, a *app, name string, flags connectFlags) er
 	if flags.remove {
 		err = c.remove()
 	} else {
-		err = c.install(ctx, opts)
+		err = c.install(ctx, a, opts)
 	}
 	if a.json {
 		if err != nil {
@@ -128,7 +137,7 @@ func connectOptions(a *app) (opts connect.Options, err error) {
 	if opts.Project, err = filepath.EvalSymlinks(opts.Project); err != nil {
 		return opts, failure.New(governor.CodeMissing, "name a directory that exists", "%v", err)
 	}
-	opts.Project = spelledOnDisk(opts.Project)
+	opts.Project = fsys.Respell(opts.Project) // $PWD keeps the case that was typed, while a host reports the true one
 	// A host does not always inherit this shell's variables.
 	if os.Getenv("FILEGOV_HOME") != "" {
 		home, err := config.Locate("")
@@ -140,19 +149,6 @@ func connectOptions(a *app) (opts connect.Options, err error) {
 	opts.Skill = skills.Guide()
 	opts.Binary, err = lastingExecutable()
 	return opts, err
-}
-
-// spelledOnDisk returns a real path as the disk spells it. Where case is
-// ignored, $PWD keeps what was typed, while a host reports the true names.
-func spelledOnDisk(path string) string {
-	var dirs fsys.Dirs
-	defer dirs.Close()
-	spelt := "/"
-	for name := range strings.SplitSeq(strings.TrimPrefix(path, "/"), "/") {
-		name, _ = dirs.Spelling(spelt, name) // in a directory that cannot be listed, it stays as typed
-		spelt = filepath.Join(spelt, name)
-	}
-	return spelt
 }
 
 // lastingExecutable prefers the name on PATH, which a package manager keeps across upgrades.

@@ -25,13 +25,14 @@ type connection struct {
 	Added     connect.ConfigChange `json:"added,omitzero"`
 	Removed   connect.ConfigChange `json:"removed,omitzero"`
 	Reminders []string             `json:"reminders,omitempty"`
+	Coverage  *governor.Coverage   `json:"checkpoint,omitempty"`
 
 	host  host.Host
 	home  config.Home
 	flags connectFlags
 }
 
-func (c *connection) install(ctx context.Context, opts connect.Options) error {
+func (c *connection) install(ctx context.Context, a *app, opts connect.Options) error {
 	// Whatever can be checked is checked before anything is written.
 	if err := c.checkProject(); err != nil {
 		return err
@@ -59,6 +60,13 @@ func (c *connection) install(ctx context.Context, opts connect.Options) error {
 		return err
 	}
 	c.Reminders = reminders(c.host, c.Project)
+	checkpointed, err := c.setCheckpoints(connections)
+	if err == nil && checkpointed {
+		err = c.takeCheckpoint(ctx, a)
+	}
+	if err != nil {
+		return err
+	}
 	if _, tooOld := connect.Version(ctx, c.host); tooOld != nil {
 		return failure.New(governor.CodeFailed, tooOld.Hint+"; its settings are written, so nothing else is needed", "%s", tooOld.Message)
 	}
@@ -118,7 +126,13 @@ func (c *connection) remove() error {
 	if err != nil {
 		return err
 	}
+	if _, ok := connections[c.Host]; !ok { // then any checkpoints are not this host's doing
+		return nil
+	}
 	delete(connections, c.Host)
+	if _, err := c.setCheckpoints(connections); err != nil {
+		return err
+	}
 	return c.home.SaveConnections(c.Project, connections)
 }
 
@@ -141,6 +155,9 @@ func (c *connection) printChanges(a *app) {
 	for _, line := range lines {
 		a.out.Linef("  %s", escape.Line(line))
 	}
+	if c.Coverage != nil {
+		printCoverage(a, *c.Coverage)
+	}
 	for _, reminder := range c.Reminders {
 		a.out.Linef("note: %s", escape.Line(reminder))
 	}
@@ -152,6 +169,9 @@ func (c *connection) describe(verb string, change connect.ConfigChange) (lines [
 	}
 	for _, allows := range change.Relaxed {
 		lines = append(lines, verb+" the rule that allows "+allows)
+	}
+	if change.Checkpoint {
+		lines = append(lines, verb+" checkpoints, with which what a script does here can be undone")
 	}
 	for _, pattern := range change.Scratch {
 		lines = append(lines, verb+" the scratch pattern "+pattern+" (not governed, so not undoable)")

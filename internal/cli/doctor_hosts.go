@@ -10,6 +10,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/disk/worktree"
 	"github.com/filegov/filegov/internal/hook/connect"
@@ -22,6 +23,14 @@ func hostFindings(ctx context.Context, roots []string) []governor.Finding {
 	home, err := config.Locate("")
 	if err != nil {
 		return []governor.Finding{failedCheck("hosts", err)}
+	}
+	// A worktree that is a root only through its project is checked with that project.
+	file, _ := config.Load(home.ConfigFile()) // the check of the config reports a mistake in it
+	saved := paths.RealAll(file.Roots)
+	for _, project := range saved {
+		for _, tree := range home.Worktrees(project) {
+			roots = slices.DeleteFunc(roots, func(root string) bool { return root == tree && !slices.Contains(saved, tree) })
+		}
 	}
 	check := &hostCheck{home: home}
 	for _, h := range host.All() {
@@ -102,7 +111,7 @@ func (c *hostCheck) unguardedStarts(h host.Host, root string, status connect.Sta
 	// A worktree inside the project is made by a host for its own use.
 	places := slices.DeleteFunc(slices.Clone(trees), func(tree string) bool { return paths.Within(root, tree) && !status.Former })
 	if here, err := os.Getwd(); err == nil {
-		here = spelledOnDisk(paths.Real(here))
+		here = fsys.Respell(paths.Real(here))
 		if slices.ContainsFunc(append(trees, root), func(dir string) bool { return paths.Within(dir, here) }) && here != root && !slices.Contains(places, here) {
 			places = append(places, here)
 		}

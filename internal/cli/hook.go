@@ -17,21 +17,25 @@ import (
 )
 
 func newHookCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var askInHost bool
+	cmd := &cobra.Command{
 		Use:   "hook HOST",
-		Short: "Judge the tool call that an agent's host is about to make",
-		Long: `Judge the tool call that an agent's host is about to make.
+		Short: "Judge and record the tool calls of an agent's host",
+		Long: `Judge and record the tool calls of an agent's host.
 
 The host runs this itself, once ` + "`files connect`" + ` has registered it, with its event
 on stdin. Before a call, no output lets it go ahead; a line of JSON blocks it.
-The exit status is always 0, and any error blocks.`,
+After a call, and at the start and end of a turn, it records what has changed.
+The exit status is always 0, and any error before a call blocks it.`,
 		Example:   `  echo '{"cwd": "'$PWD'", "tool_name": "Bash", "tool_input": {"command": "rm a.txt"}}' | files hook claude`,
 		ValidArgs: host.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			answerHost(cmd.Context(), a, args, nil)
+			answerHost(cmd.Context(), a, args, askInHost, nil)
 			return nil
 		},
 	}
+	cmd.Flags().BoolVar(&askInHost, "ask-in-host", false, "have Claude Code's own prompt ask, in place of a block")
+	return cmd
 }
 
 // runHookFirst runs before flags are parsed, as the hook exits 0 whatever they are. args omits the program's name.
@@ -45,8 +49,10 @@ func runHookFirst(args []string, stdin io.Reader, stdout, stderr io.Writer) (han
 	flags.Bool("json", false, "")
 	flags.StringArrayVar(&a.roots, "root", nil, "")
 	flags.StringVar(&a.scope.Org, "org", "", "")
+	askInHost := flags.Bool("ask-in-host", false, "")
 	flags.Usage = func() {}
-	answerHost(context.Background(), a, words[1:], flags.Parse(args))
+	flagErr := flags.Parse(args)
+	answerHost(context.Background(), a, words[1:], *askInHost, flagErr)
 	return true
 }
 
@@ -62,9 +68,12 @@ func operands(args []string) (words []string) {
 	return words
 }
 
-func answerHost(ctx context.Context, a *app, args []string, flagErr error) {
+func answerHost(ctx context.Context, a *app, args []string, askInHost bool, flagErr error) {
 	const hint = "ask the user to register the hook again with `files connect`"
 	h := a.hook()
+	if askInHost {
+		h.Person = userName()
+	}
 	switch {
 	case flagErr != nil:
 		h.Fault = failure.Invalid(hint, "the hook's command line is wrong: %v", flagErr)

@@ -13,6 +13,8 @@ import (
 type Governor interface {
 	Judge(context.Context, governor.Call) governor.Judgement
 	Explain(context.Context, governor.Call) governor.Judgement
+	After(context.Context, governor.Outcome) ([]governor.Request, error)
+	Turn(ctx context.Context, dir string) ([]governor.Request, error)
 }
 
 // A Visit says whose event the hook is answering, and where that agent works.
@@ -52,5 +54,10 @@ func (s screen) Judge(ctx context.Context, call governor.Call) governor.Judgemen
 func (screen) Explain(_ context.Context, call governor.Call) governor.Judgement {
 	return governor.Screen(call, hostScratch())
 }
+
+// After records nothing: there is no checkpoint to compare with.
+func (screen) After(context.Context, governor.Outcome) ([]governor.Request, error) { return nil, nil }
+
+func (screen) Turn(context.Context, string) ([]governor.Request, error) { return nil, nil }
 
 func hostScratch() []string { return host.Scratch(userHome(), os.Getenv) }

@@ -1,6 +1,7 @@
 // Package hook answers the events of an agent host. Before a tool runs, it turns
 // the call into what it would do to files, has the governor judge that, and words
-// the verdict for the model.
+// the verdict for the model. After a call or a turn, it has the governor record
+// what really changed, and tells the person and the model of what nobody was asked about.
 //
 // Hosts run the tool when a hook fails or is late, so every fault before a call,
 // whoever's it is, ends in a prompt block.
@@ -32,6 +33,8 @@ type Hook struct {
 	Open func(Visit) (Governor, error)
 	// Fault, if set, is why every call is refused.
 	Fault error
+	// Person, if set, is the user whom the host's own prompt may ask, in place of a block.
+	Person string
 
 	deadline time.Duration // in place of the constant
 }
@@ -43,13 +46,16 @@ func (h Hook) Answer(ctx context.Context, hostName string, input io.Reader) []by
 	owner, unknown := host.Lookup(hostName)
 	// The event is read in any case: a host may take a broken pipe for a failed hook.
 	event, err := within(ctx, waitTimeout, errNoEvent(), func(context.Context) (host.Event, error) { return owner.Decode(input) })
-	if event.Moment != host.Before || senderHasOwnHook(owner, event) {
+	if senderHasOwnHook(owner, event) {
 		return nil
+	}
+	if event.Moment != host.Before {
+		return h.report(ctx, owner.Name, event, cmp.Or(unknown, err))
 	}
 	if err := cmp.Or(unknown, h.Fault, err); err != nil {
 		return owner.Block(event, refused(asRefusal(err)))
 	}
-	reply, err := within(ctx, cmp.Or(h.deadline, deadline-waitTimeout), errLate(), func(ctx context.Context) ([]byte, error) {
+	reply, err := within(ctx, h.timeLeft(), errLate(), func(ctx context.Context) ([]byte, error) {
 		return h.before(ctx, owner, event)
 	})
 	if err != nil {
@@ -57,6 +63,9 @@ func (h Hook) Answer(ctx context.Context, hostName string, input io.Reader) []by
 	}
 	return reply
 }
+
+// timeLeft is how long the work may take once the event is read.
+func (h Hook) timeLeft() time.Duration { return cmp.Or(h.deadline, deadline-waitTimeout) }
 
 // senderHasOwnHook reports whether the event comes from a host that is running
 // another's hook as well as its own. Only one of them may answer: the first
@@ -80,10 +89,18 @@ func (h Hook) before(ctx context.Context, owner host.Host, event host.Event) ([]
 		return nil, err
 	}
 	call := describe(ctx, event)
+	if call.Reach != governor.ReachNone {
+		call.Dir = spelledOnDisk(call.Dir)
+	}
+	if h.Person != "" && owner.WillAsk(event, os.Getenv) {
+		call.HostAsks = h.Person + " (host dialog)"
+	}
 	j := g.Judge(ctx, call)
 	switch j.Verdict {
 	case governor.VerdictPass, governor.VerdictSnapshot:
 		return nil, nil
+	case governor.VerdictAsk:
+		return host.Ask(question(j.Request)), nil
 	case governor.VerdictPark, governor.VerdictGrant:
 		return owner.Block(event, blocked(call, j.Request)), nil
 	}

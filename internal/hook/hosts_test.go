@@ -3,6 +3,7 @@
 package hook
 
 import (
+	"encoding/json"
 	"os"
 	"regexp"
 	"strings"
@@ -28,7 +29,7 @@ func (p *project) approveLatest() hosttest.Step {
 }
 
 func driveHost(t *testing.T, name string) {
-	s, p := realProject(t, name, tree{"a.txt": "old\n", "b.txt": "b\n"})
+	s, p := realProject(t, name, tree{"a.txt": "old\n", "b.txt": "b\n", "clean.sh": "rm a.txt\n"})
 	// expect checks what the model last saw, and the content of a.txt ("" if it is gone).
 	expect := func(saw, content string) hosttest.Step {
 		return hosttest.Do(func(results []string) {
@@ -58,7 +59,27 @@ func driveHost(t *testing.T, name string) {
 		hosttest.MCP("request_delete", hosttest.Args{"path": "a.txt"}), expect("pending", "old\n"),
 		approve, expect("", ""),
 		undo, hosttest.Shell("files undo"), expect("[REFUSED]", "old\n"),
+
+		hosttest.Shell("sh clean.sh"), expect("", ""),
 	)
+	const notice = "without asking; to take it back: files undo U-"
+	if !strings.Contains(s.LastRequest(), notice) {
+		t.Error("the model is not told of the script's delete")
+	}
+	if name != "codex" && !strings.Contains(strings.Join(strings.Fields(s.Shown()), " "), notice) { // codex exec shows no message of a hook's
+		t.Errorf("the person is not told of the script's delete:\n%s", s.Shown())
+	}
+	p.files("undo")
+	p.has("a.txt", "old\n")
+
+	// One run holds a session's scripts and the requests that it makes with our tools.
+	s.Run(hosttest.MCP("request_delete", hosttest.Args{"path": "b.txt"}), approve, hosttest.Shell("sh clean.sh"))
+	var latest struct{ Run string }
+	filetest.Check(t, json.Unmarshal([]byte(regexp.MustCompile(`\{"run":"[^"]*"`).FindString(p.files("runs", "--json"))+"}"), &latest))
+	p.files("undo", "--run", latest.Run)
+	p.has("a.txt", "old\n")
+	p.has("b.txt", "b\n")
+
 	if name == "codex" {
 		// The hook leaves the first two to a second event, which Codex must send.
 		const deletion = "apply_patch <<'E'\n*** Begin Patch\n*** Delete File: a.txt\n*** End Patch\nE"
@@ -70,5 +91,5 @@ func driveHost(t *testing.T, name string) {
 	}
 	p.files("connect", name, "--remove")
 	filetest.Check(t, os.RemoveAll(p.path(".opencode"))) // opencode leaves files of its own there
-	p.holds(tree{"a.txt": "old\n", "b.txt": "b\n"})
+	p.holds(tree{"a.txt": "old\n", "b.txt": "b\n", "clean.sh": "rm a.txt\n"})
 }

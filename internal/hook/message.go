@@ -67,6 +67,22 @@ func blocked(call governor.Call, req governor.Request) string {
 	return m.String()
 }
 
+// question is what the host's own prompt shows to the person, below the call.
+func question(req governor.Request) string {
+	m := message{"filegov: this would lose"}
+	m.addLosses(req)
+	if len(req.Ops) > maxListed {
+		m.add(maxLine, "  … %s in all", words.Count(len(req.Ops), "operation"))
+	}
+	for _, w := range req.Warnings[:min(len(req.Warnings), maxWarnings)] {
+		m.add(maxLine, "warning: %s", w.Message)
+	}
+	if len(req.Ops) > 0 {
+		m = append(m, "These files are saved: `files undo` brings them back.")
+	}
+	return m.String()
+}
+
 // addLosses lists the first of what a request puts at risk.
 func (m *message) addLosses(req governor.Request) {
 	for _, w := range req.Warnings {

@@ -23,6 +23,10 @@ func errLate() error {
 		"the files at risk could not be checked and saved before the host stops waiting")
 }
 
+func errRecordLate() error {
+	return refusal(governor.CodeBusy, "", "the checkpoint took longer than the host waits")
+}
+
 // asRefusal gives any error a code and a way forward.
 func asRefusal(err error) *governor.Error {
 	if e, ok := errors.AsType[*governor.Error](err); ok {

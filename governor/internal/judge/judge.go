@@ -137,7 +137,14 @@ func (h *hearing) assess(ctx context.Context) (j model.Judgement, err error) {
 }
 
 // carryOut does what a verdict says. A call that has been granted is let through.
-func (h *hearing) carryOut(ctx context.Context, j model.Judgement) (_ model.Judgement, err error) {
+func (h *hearing) carryOut(ctx context.Context, j model.Judgement) (model.Judgement, error) {
+	asks, err := h.hostMayAsk(ctx, j.Verdict)
+	if err != nil {
+		return j, err
+	}
+	if asks {
+		return h.askInHost(ctx, j)
+	}
 	switch j.Verdict {
 	case model.VerdictPass:
 		err = h.checkpoint.Open(ctx, observe.Consent{CommandRule: h.risk.Commands.Rule})
@@ -151,7 +158,7 @@ func (h *hearing) carryOut(ctx context.Context, j model.Judgement) (_ model.Judg
 		if spent {
 			j.Verdict, j.Reason = model.VerdictSnapshot, "granted by "+j.Request.DecidedBy
 		}
-	case model.VerdictRefuse: // assess returns that as an error
+	case model.VerdictRefuse, model.VerdictAsk: // assess gives neither
 	}
 	return j, err
 }

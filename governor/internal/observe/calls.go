@@ -179,6 +179,9 @@ func (o *Observer) After(ctx context.Context, s scope, out model.Outcome) (news 
 		run := v.scopeFor(s)
 		c := v.newest(func(c *call) bool { return !c.Enclosure && c.ID == out.ID && c.Scope == run })
 		if c != nil { // else the event is a repeat
+			if err := v.takeAnswer(c); err != nil {
+				return err
+			}
 			if err := v.adopt(c); err != nil {
 				return err
 			}

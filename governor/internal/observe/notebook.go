@@ -76,6 +76,8 @@ type Consent struct {
 	Snapshot []string `cbor:"4,keyasint,omitempty"`
 	// CommandRule names the rule that allows its commands whatever they do, if one does.
 	CommandRule string `cbor:"5,keyasint,omitempty"`
+	// IfRun takes the place of all this once the call has run, which its host lets it do only if a person agrees.
+	IfRun *Consent `cbor:"6,keyasint,omitempty"`
 }
 
 // makerOf returns the name by which an index knows a run.

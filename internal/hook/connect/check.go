@@ -2,6 +2,7 @@ package connect
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -74,6 +75,9 @@ func Check(h host.Host, project string) (Status, error) {
 	case !canRun(server, project):
 		report(serverPath, "the MCP server runs %q, which is missing or not executable", server)
 	}
+	if root := missingServerRoot(h, project); root != "" {
+		report(filepath.Join(project, h.Settings.MCPFile), "the MCP server is started for %q, which is gone", root)
+	}
 	if !hasSkill {
 		report(skillPath, "the skill is missing")
 	}
@@ -112,6 +116,20 @@ func serverProgram(h host.Host, project string) (string, error) {
 		return "", nil
 	}
 	return inspect(filepath.Join(project, h.Settings.MCPFile), serverFormatOf(h).command)
+}
+
+// missingServerRoot returns the server's --root if there is no such directory, as after a project has moved.
+func missingServerRoot(h host.Host, project string) string {
+	path := filepath.Join(project, h.Settings.MCPFile)
+	args := slices.Concat(texts(setting(path, "mcpServers", Name, "args")), texts(setting(path, serversTable, Name, "args")))
+	i := slices.Index(args, "--root") + 1
+	if i == 0 || i == len(args) || !filepath.IsAbs(args[i]) {
+		return ""
+	}
+	if _, err := os.Stat(args[i]); err != nil {
+		return args[i]
+	}
+	return ""
 }
 
 // inspect parses the file at path, which reads as empty if it is missing.

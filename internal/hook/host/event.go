@@ -48,8 +48,8 @@ type Event struct {
 	Action Action // nil if the tool writes nothing
 	CallID string // the same in both events of a call
 
-	// Prompts says that the host is in a mode in which it asks the person for permission.
-	Prompts bool
+	// Mode is how the host treats a call that needs permission, if it says.
+	Mode string
 	// Background says, after a command, that it may still be running.
 	Background bool
 	// Request is the id of the request that one of our own MCP tools has just made.
@@ -80,7 +80,7 @@ func (h Host) Decode(r io.Reader) (Event, error) {
 		Sender:  sender.Name,
 		Session: optional[string](fields, fields.firstOf("session_id", "conversation_id")),
 		Dir:     optional[string](fields, "cwd"),
-		Prompts: slices.Contains([]string{"default", "acceptEdits", "plan"}, optional[string](fields, "permission_mode")),
+		Mode:    optional[string](fields, "permission_mode"),
 	}
 	if roots := optional[[]string](fields, "workspace_roots"); len(roots) > 0 {
 		e.Dir = cmp.Or(e.Dir, roots[0])

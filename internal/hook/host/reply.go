@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
+	"strings"
 )
 
 // A reply has the fields of every host's answer. Print one on stdout and exit 0.
@@ -48,8 +50,15 @@ func (h Host) Block(e Event, reason string) []byte {
 	return encode(r)
 }
 
+// WillAsk reports whether the answer of [Ask] to this event would reach a person.
+// Elsewhere it would be refused with nothing to approve, or answered by a program.
+func (h Host) WillAsk(e Event, getenv func(string) string) bool {
+	headless := strings.HasPrefix(getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk-")
+	return h.CanAsk && e.Sender == h.Name && !headless && slices.Contains([]string{"", "default", "acceptEdits", "plan"}, e.Mode)
+}
+
 // Ask returns the line that has the host put a question to the person, and run
-// the call on a yes. Send it only if the host [Host.CanAsk]: some run the call at once.
+// the call on a yes. Send it only if the host [Host.WillAsk]: some run the call at once.
 func Ask(question string) []byte {
 	return encode(reply{Specific: &specific{Event: "PreToolUse", Decision: "ask", Reason: question}})
 }

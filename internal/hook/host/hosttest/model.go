@@ -39,8 +39,9 @@ type event = map[string]any
 
 // A turn is the host waiting for the model to say what to do next.
 type turn struct {
-	result string
-	answer chan *toolCall // nil ends the turn
+	request []byte
+	result  string
+	answer  chan *toolCall // nil ends the turn
 }
 
 // A model is the HTTP server that a host takes for its model.
@@ -73,7 +74,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	var call *toolCall
 	if isTurn {
-		call = m.ask(result)
+		call = m.ask(body, result)
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, e := range m.driver.events(m.lastID.Add(1), call) {
@@ -85,8 +86,8 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // ask hands a turn to the script, and returns its answer.
-func (m *model) ask(result string) *toolCall {
-	t := turn{result: result, answer: make(chan *toolCall, 1)}
+func (m *model) ask(request []byte, result string) *toolCall {
+	t := turn{request: request, result: result, answer: make(chan *toolCall, 1)}
 	select {
 	case m.turns <- t:
 	case <-m.done:

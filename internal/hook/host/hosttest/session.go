@@ -42,9 +42,10 @@ type Session struct {
 	Env      []string // NAME=value, added to the few variables that the host needs
 	Prefix   []string // a command to start the host under, such as files run --
 
-	t      *testing.T
-	driver driver
-	screen *screen
+	t       *testing.T
+	driver  driver
+	screen  *screen
+	request []byte
 }
 
 // Names returns the hosts that can be driven.
@@ -99,6 +100,7 @@ func (s *Session) Run(steps ...Step) []string {
 	await := func() turn {
 		select {
 		case turn := <-model.turns:
+			s.request = turn.request
 			return turn
 		case <-exited:
 			s.t.Fatalf("the host exited early (%v) after results %q:\n%s", exit, results, output)
@@ -132,6 +134,9 @@ func (s *Session) Run(steps ...Step) []string {
 		}
 	}
 }
+
+// LastRequest returns all that the model was last sent, as JSON.
+func (s *Session) LastRequest() string { return string(s.request) }
 
 func (s *Session) command(ctx context.Context, modelURL string) *exec.Cmd {
 	node, err := exec.LookPath("node")
