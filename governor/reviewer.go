@@ -23,7 +23,11 @@ func (g *Governor) Reviewer(p Principal) *Reviewer {
 
 // Status returns a request as it stands. It does not look at the files: Review says if it is stale.
 func (r *Reviewer) Status(ctx context.Context, id ID) (Request, error) {
-	return r.g.ledger.Status(ctx, r.who.Authorize, id)
+	req, err := r.g.ledger.Status(ctx, r.who.Authorize, id)
+	if err == nil {
+		r.history().AddUndos(ctx, &req)
+	}
+	return req, err
 }
 
 // Wait is like [Agent.Wait].
@@ -54,7 +58,11 @@ func (r *Reviewer) Backlog(ctx context.Context) (Backlog, error) {
 
 // Review returns a request with its diffs, and with the warnings that only a reviewer gets.
 func (r *Reviewer) Review(ctx context.Context, id ID, opts ReviewOptions) (Review, error) {
-	return review.New(r.g.ledger, r.who).Review(ctx, id, opts)
+	found, err := review.New(r.g.ledger, r.who).Review(ctx, id, opts)
+	if err == nil {
+		r.history().AddUndos(ctx, &found.Request)
+	}
+	return found, err
 }
 
 // Thumbnail returns a small JPEG of a picture that a pending request names. It is

@@ -1,7 +1,6 @@
 package governor_test
 
 import (
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -51,19 +50,21 @@ func TestRewindTakesWhatRanLast(t *testing.T) {
 	w.failsWith(err, governor.ErrNotFound, "nothing to undo")
 }
 
-func TestRewindingARunGoesOnFromAConflict(t *testing.T) {
+func TestAConflictInARunChangesNothing(t *testing.T) {
 	w := newWorld(t, tree{"a": "a", "b": "b", "c": "c"})
 	a, b, c := w.do(remove("a")), w.do(remove("b")), w.do(remove("c"))
 	w.write(tree{"b": "later"})
-	if undone, err := w.rewind(governor.RewindOptions{Run: acme.Run}); !errors.Is(err, governor.ErrConflict) || !slices.Equal(undone, []governor.Token{c}) {
-		t.Fatalf("undid %s, then %v", undone, err)
+	_, err := w.rewind(governor.RewindOptions{Run: acme.Run})
+	hint := w.failsWith(err, governor.ErrConflict).Hint
+	if !strings.Contains(hint, "nothing was changed") || !strings.Contains(hint, "--force --run "+acme.Run) {
+		t.Fatalf("the hint is %q", hint)
 	}
-	w.holds(tree{"b": "later", "c": "c"})
-	w.rewinds(governor.RewindOptions{Run: acme.Run, Force: true}, b, a)
+	w.holds(tree{"b": "later"})
+	w.rewinds(governor.RewindOptions{Run: acme.Run, Force: true}, c, b, a)
 	w.holds(tree{"a": "a", "b": "b", "c": "c"})
 }
 
-func TestRewindStopsWithItsLoop(t *testing.T) {
+func TestRewindIsWholeEvenIfItsLoopStops(t *testing.T) {
 	for _, only := range [][]string{nil, {"a", "b"}} {
 		w := newWorld(t, tree{"a": "a", "b": "b"})
 		w.do(remove("a"))
@@ -75,7 +76,7 @@ func TestRewindStopsWithItsLoop(t *testing.T) {
 		for range w.reviewer.Rewind(ctx, opts) {
 			break
 		}
-		w.holds(tree{"b": "b"})
+		w.holds(tree{"a": "a", "b": "b"})
 	}
 }
 
@@ -134,15 +135,15 @@ func TestRewindChecksEveryPathFirst(t *testing.T) {
 	w.isAsIt(start)
 }
 
-func TestRewindingPathsOfARunGoesOnFromAConflict(t *testing.T) {
+func TestRewindingPathsOfARunWaitsForAConflictToBePutRight(t *testing.T) {
 	w := newWorld(t, tree{"a": "a", "b": "b"})
-	a, _ := w.do(remove("a")), w.do(remove("b"))
+	a, b := w.do(remove("a")), w.do(remove("b"))
 	w.write(tree{"a": "later"})
 	opts := governor.RewindOptions{Run: acme.Run, Only: []string{w.path("a"), w.path("b")}}
 	_, err := w.rewind(opts)
 	w.failsWith(err, governor.ErrConflict)
 	w.check(os.Remove(w.path("a")))
-	w.rewinds(opts, a)
+	w.rewinds(opts, b, a)
 	w.holds(tree{"a": "a", "b": "b"})
 	_, err = w.rewind(opts)
 	w.failsWith(err, governor.ErrNotFound)
@@ -160,17 +161,4 @@ func TestRewindListsTheConflictsOfEveryPath(t *testing.T) {
 		t.Fatalf("it fails with %+v", failure)
 	}
 	w.holds(tree{"a": "later", "b": "later"})
-}
-
-func TestRewindSaysWhetherAConflictCameBeforeAnyChange(t *testing.T) {
-	w := newWorld(t, tree{"a": "a", "b": "b"})
-	w.do(remove("a"))
-	w.do(remove("b"))
-	w.write(tree{"a": "later"})
-	for _, want := range []string{"stays undone", "nothing was changed"} {
-		_, err := w.rewind(governor.RewindOptions{Run: acme.Run})
-		if hint := w.failsWith(err, governor.ErrConflict).Hint; !strings.Contains(hint, want) || !strings.Contains(hint, "--force --run "+acme.Run) {
-			t.Fatalf("the hint is %q, want %q", hint, want)
-		}
-	}
 }

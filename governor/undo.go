@@ -19,38 +19,40 @@ func (r *Reviewer) Undo(ctx context.Context, token Token, opts UndoOptions) (Und
 	return r.g.observer.Annotate(ctx, r.who, []Undo{undo}, "")[0], nil
 }
 
-// Rewind is Undo for a caller without a token. It undoes requests latest first,
-// and yields each result once that is durable. Each step relies on those before
-// it, so an error is the last thing yielded; with Run, the same call goes on from
-// there. If there is nothing to undo, the error is ErrNotFound.
+// Rewind is Undo for a caller without a token. All that it selects is checked
+// first and undone as one change, so it yields either an error alone, or a result
+// for each request, latest first, all with one token that redoes them.
+// If there is nothing to undo, the error is ErrNotFound.
 func (r *Reviewer) Rewind(ctx context.Context, opts RewindOptions) iter.Seq2[Undo, error] {
 	return func(yield func(Undo, error) bool) {
 		undos, err := r.rewind(ctx, opts)
-		for _, undo := range r.g.observer.Annotate(ctx, r.who, undos, opts.Run) {
+		if err != nil {
+			yield(Undo{}, err)
+		}
+		for _, undo := range undos {
 			if !yield(undo, nil) {
 				return
 			}
 		}
-		if err != nil {
-			yield(Undo{}, err)
-		}
 	}
 }
 
-// rewind checkpoints first, so that a call that is still open is part of history.
-func (r *Reviewer) rewind(ctx context.Context, opts RewindOptions) (undos []Undo, err error) {
-	if err := r.catchUp(ctx, opts.Run, opts.InRootOf); err != nil {
+func (r *Reviewer) rewind(ctx context.Context, opts RewindOptions) ([]Undo, error) {
+	// A checkpoint comes first, so that a call that is still open is part of history.
+	err := r.catchUp(ctx, opts.Run, opts.InRootOf)
+	if err == nil && opts.RunPrefix && opts.Run != "" {
+		opts.Run, err = r.history().ResolveRun(ctx, opts.Run)
+	}
+	if err != nil {
 		return nil, err
 	}
-	for undo, err := range r.history().Rewind(ctx, opts) {
-		if err != nil {
-			return undos, err
-		}
-		undos = append(undos, undo)
+	undos, err := r.history().Rewind(ctx, opts)
+	if err != nil {
+		return nil, err
 	}
-	return undos, nil
+	return r.g.observer.Annotate(ctx, r.who, undos, opts.Run), nil
 }
 
 func (r *Reviewer) history() *history.History {
-	return &history.History{Ledger: r.g.ledger, Who: r.who}
+	return history.New(r.g.ledger, r.who)
 }

@@ -139,7 +139,9 @@ func (p *planner) summarize() *Undo {
 	}
 	undo := &Undo{Shares: p.order, Found: p.found, m: m}
 	for _, share := range p.order {
-		share.InEffect = anyInEffect(p.standing(share.Origin))
+		standing := p.standing(share.Origin)
+		share.InEffect = anyInEffect(standing)
+		share.Stays = entriesOf(standing)
 		m.InEffect = m.InEffect || share.InEffect
 		undo.Snapshot = undo.Snapshot || share.Snapshot
 		undo.Suspects = append(undo.Suspects, share.Suspects...)
@@ -152,6 +154,7 @@ func (p *planner) summarize() *Undo {
 	echoes := m.onlyEchoes()
 	for _, l := range m.Layers {
 		share := p.shares[l.Origin]
+		share.Recorded = true
 		l.InEffect = share.InEffect
 		if l.Echo && !echoes {
 			continue

@@ -2,6 +2,7 @@ package trash
 
 import (
 	"context"
+	"slices"
 
 	"github.com/filegov/filegov/internal/disk/fsys"
 )
@@ -43,6 +44,12 @@ func (s *session) emptyShares(ctx context.Context, shared, family []*manifest, m
 			needed = needed || kept
 			purged[origin] = !kept && len(family) == 0
 		}
+		// What a partial undo displaced may be kept for longer than its origin.
+		needed = needed || slices.ContainsFunc(m.Changes, func(c *change) bool {
+			s.dirs.Trim()
+			_, kept, err := s.exists(s.abs(c.Item))
+			return !purged[c.Owner] && (kept || err != nil)
+		})
 		if needed {
 			err = s.unlinkItems(ctx, m, purged, meter)
 		} else {

@@ -42,6 +42,8 @@ type Entry struct {
 	Type     string // "file", "dir", "link" or "special"
 	Files    int
 	Bytes    int64
+	// Copied says that the move was to another mount. The original has an entry of its own.
+	Copied bool
 	// Digest is the SHA-256, in hex, of a file of up to 4 MiB.
 	Digest string
 	// Item is where the trash keeps From, or "". Missing says that it should
@@ -114,6 +116,7 @@ func (l *layer) entry(c *change) Entry {
 	}
 	if c.CopyOf != nil {
 		e.From = string(l.Steps[*c.CopyOf].From)
+		e.Copied = true
 	}
 	return e
 }

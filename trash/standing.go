@@ -162,29 +162,41 @@ func (h *history) undoneAmong(target Target) map[string]bool {
 	return undone
 }
 
-// Standing describes what is still in effect of an origin that has been partly
-// undone. back lists the paths that have returned from inside those entries.
-func (t *Trash) Standing(origin Token, history []Token) (stays []Entry, back []string, err error) {
+// Progress is how far an origin has been undone.
+type Progress struct {
+	// Back is what the undos that have not been redone did.
+	Back []Entry
+	// Stays is what is still in effect. A tree stays even if parts of it are back.
+	Stays []Entry
+}
+
+// Standing reports how far origin has been undone, given its jobs, oldest first.
+func (t *Trash) Standing(origin Token, history []Token) (Progress, error) {
 	s := t.begin()
 	defer s.end()
 	h, err := s.loadHistory(history, nil)
 	if err != nil {
-		return nil, nil, err
+		return Progress{}, err
 	}
-	for _, sel := range h.standing(origin) {
-		for _, i := range sel.steps {
-			if c := sel.Steps[i]; !c.incidental() {
-				stays = append(stays, sel.entry(c))
-			}
-		}
-	}
+	progress := Progress{Stays: entriesOf(h.standing(origin))}
 	_, against := h.sides(origin)
 	for _, l := range against {
 		for i, c := range l.Steps {
-			if c.Part && !h.reversed[l.id()][i] {
-				back = append(back, string(c.To))
+			if !c.incidental() && !c.Echo && !h.reversed[l.id()][i] {
+				progress.Back = append(progress.Back, l.entry(c))
 			}
 		}
 	}
-	return stays, back, nil
+	return progress, nil
+}
+
+func entriesOf(chosen []selection) (entries []Entry) {
+	for _, sel := range chosen {
+		for _, i := range sel.steps {
+			if c := sel.Steps[i]; !c.incidental() {
+				entries = append(entries, sel.entry(c))
+			}
+		}
+	}
+	return entries
 }

@@ -83,8 +83,12 @@ type Share struct {
 	InEffect bool
 	// Redoes says that the undo puts the origin's changes back in effect.
 	Redoes bool
-	// Entries is nil if the undo changes nothing for this origin.
+	// Recorded says that the job becomes part of the origin's history.
+	Recorded bool
+	// Entries is nil if the undo has nothing to report for this origin.
 	Entries []Entry
+	// Stays is what is in effect afterwards.
+	Stays []Entry
 	// Conflicts lists what Force overrides.
 	Conflicts []Conflict
 	// Snapshot and Suspects are as in Undo.

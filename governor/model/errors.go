@@ -77,6 +77,9 @@ type Error struct {
 	// Reason is set where Code alone does not say what to offer next.
 	Reason Reason `json:"reason,omitempty"`
 
+	// Fingerprint covers the Problems of ReasonLaterWork; see UndoOptions.
+	Fingerprint string `json:"fingerprint,omitempty"`
+
 	// Cause is the underlying error, such as context.Canceled, if there is one.
 	Cause error `json:"-"`
 }

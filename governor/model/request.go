@@ -61,6 +61,12 @@ type Request struct {
 	Repeated bool `json:"repeated,omitempty"`
 	// Purged says that the request can no longer be undone.
 	Purged bool `json:"purged,omitempty"`
+	// UndoneBy is whoever last undid or redid it. If only part of it has been
+	// undone, Back is what the undos did and Stays is what is still in effect.
+	// Only a reviewer's Status and Review set these.
+	UndoneBy string   `json:"undone_by,omitempty"`
+	Back     []Effect `json:"back,omitempty"`
+	Stays    []Effect `json:"stays,omitempty"`
 	// Skipping operations cancels a request and makes another of the rest. Each names the other.
 	MadeFrom   ID `json:"made_from,omitempty"`
 	ReplacedBy ID `json:"replaced_by,omitempty"`

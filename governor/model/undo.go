@@ -12,24 +12,36 @@ type RewindOptions struct {
 	// InRootOf counts only those in the root that holds this absolute path, if one does.
 	InRootOf string
 	// Only takes each of these absolute paths back by the latest request that
-	// changed it, once all of them have been checked. With Run it is by all that
-	// run's requests, following the path where it was moved, and later work is
-	// found only when its request's turn comes.
+	// changed it, and by those that have moved it on since. With Run it is by all
+	// that run's requests, following the path where it was moved.
 	Only []string
-	// Force is as in UndoOptions.
-	Force bool
+	// RunPrefix lets Run be four or more characters that start the name of just
+	// one run. A run with exactly that name still wins.
+	RunPrefix bool
+	// Force, DryRun and Fingerprint are as in UndoOptions.
+	Force       bool
+	DryRun      bool
+	Fingerprint string
 }
 
 // UndoOptions adjust Undo.
 type UndoOptions struct {
 	// Force sends later work that is in the way to the trash, from where the
-	// undo's own token brings it back.
+	// undo's own token brings it back. A step that cannot be reversed stays in effect.
 	Force bool
+	// Fingerprint limits Force to the conflicts that an Error or a dry run with
+	// that fingerprint listed. If there are others by now, the undo fails with those.
+	Fingerprint string
+	// DryRun makes every check and returns what would happen, but changes nothing.
+	DryRun bool
 	// Only lists absolute paths to bring back, which may lie inside a deleted
 	// tree. The same token undoes the rest later. A path that the request did not
 	// change is ErrMissing.
 	Only []string
 }
+
+// WarnPartlyUndone is the code of the warning that a request has while only part of it is in effect.
+const WarnPartlyUndone = "partly_undone"
 
 // An Undo is the result of taking a request back.
 type Undo struct {
@@ -46,4 +58,13 @@ type Undo struct {
 	AsOf time.Time `json:"as_of,omitzero"`
 	// Repeated says that this call changed nothing, because it had been made before.
 	Repeated bool `json:"repeated,omitempty"`
+	// Stays is what is still in effect of a request that was undone only in part.
+	Stays []Effect `json:"stays,omitempty"`
+	// Conflicts lists what Force overrode, and Fingerprint covers them.
+	Conflicts   []Problem `json:"conflicts,omitempty"`
+	Fingerprint string    `json:"fingerprint,omitempty"`
+	// Requests lists the requests, ID first, if Undone is a token that several share.
+	Requests []ID `json:"requests,omitempty"`
+	// DryRun says that nothing was changed: there is no UndoToken, and Status is as it was.
+	DryRun bool `json:"dry_run,omitempty"`
 }

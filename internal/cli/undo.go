@@ -8,7 +8,6 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/inbox"
-	"github.com/filegov/filegov/internal/text/words"
 )
 
 func newUndoCommand(a *app) *cobra.Command {
@@ -19,14 +18,15 @@ func newUndoCommand(a *app) *cobra.Command {
 		Long: `Take a request back, with every byte and all metadata.
 
 With no argument it takes the latest request still in effect in this root;
-repeat it to step further back. With --run it rewinds all that one run did.
+repeat it to step further back. With --run it rewinds all that one run did,
+as one change. Four or more characters of its name will do.
 
 If later work is in the way, it lists that and changes nothing. Each undo prints
 a token of its own, which redoes.`,
 		Example: `  files undo
   files undo U-81c2
   files undo --only build/notes.txt
-  files undo --run nightly-42`,
+  files undo --run nightly-42 --dry-run`,
 		SuggestFor:        []string{"restore", "redo", "revert"},
 		Args:              arguments(0, 1),
 		PreRunE:           rejectEmptyFlags,
@@ -35,6 +35,7 @@ a token of its own, which redoes.`,
 	}
 	cmd.Flags().StringArrayVar(&opts.Only, "only", nil, "bring back just `PATH`, even from inside a tree (repeatable)")
 	cmd.Flags().BoolVar(&opts.Force, "force", false, "send later work that is in the way to the trash")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would be undone, and change nothing")
 	a.addEventsFlag(cmd)
 	return cmd
 }
@@ -60,38 +61,39 @@ func runUndo(ctx context.Context, a *app, args []string, opts governor.UndoOptio
 	if err != nil {
 		return err
 	}
-	return a.printUndo(undo)
+	return a.printUndos(undo)
 }
 
 func rewind(ctx context.Context, a *app, r inbox.Reviewer, flags governor.UndoOptions) (err error) {
-	opts := governor.RewindOptions{Run: a.scope.Run, Agent: a.scope.Agent, Only: flags.Only, Force: flags.Force}
+	opts := governor.RewindOptions{Run: a.scope.Run, RunPrefix: true, Agent: a.scope.Agent, Only: flags.Only, Force: flags.Force, DryRun: flags.DryRun}
 	if opts.Run == "" && len(opts.Only) == 0 {
 		if opts.InRootOf, err = workingDir(); err != nil {
 			return err
 		}
 	}
-	steps := 0
+	var undos []governor.Undo
 	for undo, err := range r.Rewind(ctx, opts) {
-		if err == nil {
-			err = a.printUndo(undo)
-		}
 		if err != nil {
-			if steps > 0 && opts.Run != "" && !a.json {
-				a.remark("stopped after %s; the same command goes on from here", words.Count(steps, "request"))
-			}
 			return err
 		}
-		steps++
+		undos = append(undos, undo)
 	}
-	return nil
+	return a.printUndos(undos...)
 }
 
-func (a *app) printUndo(undo governor.Undo) error {
-	defer a.out.Flush() // the token is out before the next step starts
-	if a.json {
-		return a.out.JSON(undo)
+func (a *app) printUndos(undos ...governor.Undo) error {
+	for i, undo := range undos {
+		if a.json {
+			if err := a.out.JSON(undo); err != nil {
+				return err
+			}
+			continue
+		}
+		if i < len(undos)-1 { // they share it, so once is enough
+			undo.UndoToken = ""
+		}
+		a.out.Undo(undo)
 	}
-	a.out.Undo(undo)
 	return nil
 }
 

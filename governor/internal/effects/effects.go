@@ -19,8 +19,8 @@ func WithRawPaths(e model.Effect) model.Effect {
 	return e
 }
 
-// changedPaths returns the paths at which the effect changes something. A copy only reads its source.
-func changedPaths(e model.Effect) []string {
+// ChangedPaths returns the paths at which the effect changes something. A copy only reads its source.
+func ChangedPaths(e model.Effect) []string {
 	switch kind, err := operation.Lookup(e.Op); {
 	case e.To == "":
 		return []string{e.Path}
@@ -32,7 +32,7 @@ func changedPaths(e model.Effect) []string {
 
 // Touches reports whether the effect changes something at, below or above a real path.
 func Touches(e model.Effect, path string) bool {
-	return slices.ContainsFunc(changedPaths(e), func(changed string) bool { return paths.Overlap(changed, path) })
+	return slices.ContainsFunc(ChangedPaths(e), func(changed string) bool { return paths.Overlap(changed, path) })
 }
 
 // RequestTouches reports whether any of the request's effects does.

@@ -61,7 +61,7 @@ type PathSet map[string]bool
 func NewPathSet(effects []model.Effect) PathSet {
 	set := PathSet{}
 	for _, e := range effects {
-		for _, path := range changedPaths(e) {
+		for _, path := range ChangedPaths(e) {
 			for dir := range paths.Ancestors(path) {
 				if _, ok := set[dir]; !ok {
 					set[dir] = false

@@ -1,18 +1,72 @@
 package history
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"iter"
 	"slices"
+	"strings"
 
 	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
+	"github.com/filegov/filegov/trash"
 )
+
+// Rewind undoes the requests that opts selects as one job, and returns a result for each, latest first.
+func (h *History) Rewind(ctx context.Context, opts model.RewindOptions) ([]model.Undo, error) {
+	named, err := newNamedPaths(opts.Only)
+	if err != nil {
+		return nil, err
+	}
+	a := &attempt{force: opts.Force, dryRun: opts.DryRun, fingerprint: opts.Fingerprint}
+	a.selection, err = h.lock(ctx, func(tx *pending.Tx) ([]*ledger.Stored, error) {
+		if opts.Run == "" {
+			return h.latest(tx, opts, named)
+		}
+		return h.ofRun(tx, opts)
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer a.unlock()
+
+	a.command = withOnly(flags(opts), opts.Only)
+	a.dropPurged()
+	switch {
+	case len(opts.Only) > 0:
+		return h.rewindPaths(ctx, a, named, opts.Run)
+	case opts.Run != "":
+		return h.rewindRun(ctx, a, opts.Run)
+	case len(a.requests) == 0:
+		return nil, failure.New(model.CodeNotFound, h.ledger.HintNoHistory(), "there is nothing to undo here")
+	}
+	a.token = originOf(a.requests[0])
+	return h.undoToken(ctx, a, nil)
+}
+
+func (h *History) rewindRun(ctx context.Context, a *attempt, run string) ([]model.Undo, error) {
+	if err := a.checkRequests(); err != nil {
+		return nil, err
+	}
+	targets := make([]trash.Target, len(a.requests))
+	for i, req := range a.requests {
+		targets[i].Origin = originOf(req)
+	}
+	plan, err := h.ledger.Trash().PlanRewind(ctx, targets, h.planOptions(ctx, a.requests, a.force))
+	switch {
+	case err != nil:
+		return nil, h.explain(ctx, a, err)
+	case !plan.Repeated:
+		return h.carryOut(ctx, a, plan)
+	case a.purged > 0:
+		return nil, failure.New(model.CodeNotFound, failure.HintList, "all that is still in effect of run %q, %s, has been purged from the trash", run, words.Count(a.purged, "request"))
+	}
+	return nil, failure.New(model.CodeNotFound, failure.HintList, "nothing that run %q did is still in effect", run)
+}
 
 // flags selects the same requests on the command line.
 func flags(opts model.RewindOptions) (flags []string) {
@@ -25,68 +79,123 @@ func flags(opts model.RewindOptions) (flags []string) {
 	return flags
 }
 
-// Rewind undoes the requests that opts selects, latest first.
-func (h *History) Rewind(ctx context.Context, opts model.RewindOptions) iter.Seq2[model.Undo, error] {
-	return func(yield func(model.Undo, error) bool) {
-		state := "nothing was changed"
-		done := func(undo model.Undo) bool {
-			state = "what has been undone so far stays undone"
-			return yield(undo, nil)
-		}
-		requests, err := h.latest(ctx, model.StatusExecuted, opts)
-		switch {
-		case err != nil:
-		case len(opts.Only) > 0:
-			err = h.rewindPaths(ctx, requests, opts, done)
-		default:
-			err = h.rewindWhole(ctx, requests, opts, done)
-		}
-		if errors.Is(err, errLaterWork) && (opts.Run != "" || len(opts.Only) > 0) { // forcing one step is not enough
-			failure.From(err).Hint = hintForce(state, flags(opts), opts.Only)
-		}
+// ofRun returns the requests of a run that have been carried out, undone or not, latest first.
+func (h *History) ofRun(tx *pending.Tx, opts model.RewindOptions) (requests []*ledger.Stored, err error) {
+	inRoot := h.inRootOf(opts.InRootOf)
+	exists := false
+	for rec, err := range tx.InRun(opts.Run) {
 		if err != nil {
-			yield(model.Undo{}, err)
+			return nil, err
+		} else if !h.maySee(rec) {
+			continue
 		}
+		exists = true
+		if len(rec.Tokens) == 0 || !isOf(rec, opts.Agent, "") {
+			continue
+		}
+		req, err := ledger.Load(tx, rec)
+		if err != nil {
+			return nil, err
+		} else if inRoot(req) {
+			requests = append(requests, req)
+		}
+	}
+	if !exists {
+		return nil, failure.New(model.CodeNotFound, "`files runs` lists the runs", "there is no such run as %q", opts.Run)
+	}
+	slices.SortFunc(requests, func(a, b *ledger.Stored) int { return cmp.Compare(b.JobSeqs[0], a.JobSeqs[0]) })
+	return requests, nil
+}
+
+func (h *History) maySee(rec pending.Record) bool { return h.who.MayReview(rec.Scope.Org) }
+
+// inRootOf returns a test for requests that changed something in the root of
+// path, or anywhere. A command that had no files at risk left nothing to undo.
+func (h *History) inRootOf(path string) func(*ledger.Stored) bool {
+	root := h.ledger.Settings.RootOf(path)
+	return func(req *ledger.Stored) bool {
+		return slices.ContainsFunc(req.Preview.Ops, func(e model.Effect) bool { return root == "" || effects.Touches(e, root) })
 	}
 }
 
-func (h *History) rewindWhole(ctx context.Context, requests []model.Request, opts model.RewindOptions, done func(model.Undo) bool) error {
-	if len(requests) == 0 && opts.Run != "" {
-		return failure.New(model.CodeNotFound, failure.HintList, "nothing that run %q did is still in effect", opts.Run)
-	} else if len(requests) == 0 {
-		return failure.New(model.CodeNotFound, h.Ledger.HintNoHistory(), "there is nothing to undo here")
-	}
-	for _, req := range requests {
-		if undo, err := h.Undo(ctx, req.UndoToken, model.UndoOptions{Force: opts.Force}); err != nil || !done(undo) {
-			return err
+// latest returns the request in effect that ran or was redone last. If paths
+// are named it returns all that may concern them, latest first.
+func (h *History) latest(tx *pending.Tx, opts model.RewindOptions, named *namedPaths) (requests []*ledger.Stored, err error) {
+	inRoot := h.inRootOf(opts.InRootOf)
+	seen := map[model.ID]bool{}
+	for job, err := range tx.Jobs() {
+		if err != nil {
+			return nil, err
+		}
+		rec := job.Record
+		// What changed while no call was open is most likely a person's own work.
+		unattributed := rec.Observed && rec.Scope == model.Scope{} && rec.LinkedRun == ""
+		if seen[rec.ID] || rec.Status != model.StatusExecuted || rec.Purged || unattributed || !h.maySee(rec) || !isOf(rec, opts.Agent, "") {
+			continue
+		}
+		if job.Token != rec.Tokens[0] {
+			if e, err := eventAt(tx, job.Seq); err != nil {
+				return nil, err
+			} else if e.Type == eventPartlyUndone { // which does not make the rest any later
+				continue
+			}
+		}
+		seen[rec.ID] = true
+		req, err := ledger.Load(tx, rec)
+		if err != nil {
+			return nil, err
+		} else if !inRoot(req) {
+			continue
+		}
+		requests = append(requests, req)
+		if len(opts.Only) == 0 {
+			return requests, nil
 		}
 	}
-	return nil
+	return named.concerning(requests), nil
 }
 
-// latest returns the requests in a status that opts selects, latest first.
-func (h *History) latest(ctx context.Context, status model.Status, opts model.RewindOptions) (requests []model.Request, err error) {
-	root := h.Ledger.Settings.RootOf(opts.InRootOf)
-	inRoot := func(e model.Effect) bool { return root == "" || effects.Touches(e, root) }
-	onlyLatest := opts.Run == "" && len(opts.Only) == 0
-	err = h.Ledger.View(ctx, func(tx *pending.Tx) error {
-		return h.Who.Each(tx, status, func(rec pending.Record) (bool, error) {
-			if rec.Purged || !isOf(rec.Scope, opts.Agent, opts.Run) {
-				return true, nil
-			}
-			found, err := ledger.Load(tx, rec)
-			req, err := found.Result(err)
-			// A command that had no files at risk left nothing to undo.
-			if slices.ContainsFunc(req.Ops, inRoot) {
-				requests = append(requests, req)
-			}
-			return !onlyLatest || len(requests) == 0, err
-		})
+const leastPrefix = 4
+
+// ResolveRun returns the run that typed names, or else the only one that it is
+// the start of. If there is none, it returns typed.
+func (h *History) ResolveRun(ctx context.Context, typed string) (run string, err error) {
+	err = h.ledger.View(ctx, func(tx *pending.Tx) (err error) {
+		run, err = h.runWithPrefix(tx, typed)
+		return err
 	})
-	return requests, failure.Explain(err)
+	return run, failure.Explain(err)
 }
 
-// isOf reports whether scope has that agent and that run. Either may be empty, for any.
-func isOf(scope model.Scope, agent, run string) bool {
-	return (agent == "" || scope.Agent == agent) && (run == "" || scope.Run == run)
+func (h *History) runWithPrefix(tx *pending.Tx, typed string) (string, error) {
+	if exact, err := h.seesRun(tx, typed); exact || err != nil || len([]rune(typed)) < leastPrefix {
+		return typed, err
+	}
+	var matches []string
+	for run, err := range tx.Runs() {
+		if err != nil {
+			return "", err
+		} else if !strings.HasPrefix(run, typed) {
+			continue
+		}
+		if visible, err := h.seesRun(tx, run); err != nil {
+			return "", err
+		} else if visible {
+			matches = append(matches, run)
+		}
+	}
+	if len(matches) > 1 {
+		slices.Sort(matches)
+		return "", failure.New(model.CodeInvalid, "give more of its name", "%q is ambiguous: %s start that way, such as %q and %q", typed, words.Count(len(matches), "run"), matches[0], matches[1])
+	}
+	return cmp.Or(cmp.Or(matches...), typed), nil
+}
+
+func (h *History) seesRun(tx *pending.Tx, run string) (bool, error) {
+	for rec, err := range tx.InRun(run) {
+		if err != nil || h.maySee(rec) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }

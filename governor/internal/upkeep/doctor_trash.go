@@ -19,7 +19,7 @@ func (e *examination) trash(storeIsSound bool) {
 			e.fail("trash", err)
 		}
 	}
-	all, err := e.operator().trashed(e.ctx)
+	all, err := e.operator().group(e.ledger.Trash().Check(e.ctx))
 	if err == nil && storeIsSound {
 		err = e.operator().checkAgainstStore(e.ctx, all)
 	}

@@ -87,15 +87,10 @@ func adopt(tx *pending.Tx, t kept) error {
 	if _, err := tx.Get(n.ID); n.ID == "" || err == nil {
 		n.ID = pending.NewID() // a store from a backup has the request as it was before it ran
 	}
-	ops := history.EffectsOf(first.Entries)
-	for i := range ops {
-		if ops[i].Op == model.OpRestore { // no undo, so it is what the request wrote
-			ops[i].Op = model.OpOverwrite
-		}
-	}
+	ops := history.EffectsOfRequest(first.Entries)
 	shown := ledger.Preview{Ops: ops, Warnings: []model.Warning{effects.NewWarning("rebuilt", "this record was rebuilt from the trash, and shows the request's net effect")}}
 	return tx.Add(pending.Record{
 		ID: n.ID, Scope: ledger.WithDefaults(n.Scope), Status: ledger.StatusOf(last.InEffect), Fingerprint: n.Fingerprint,
-		Roots: []string{"/"}, Created: n.Created, Expires: n.Created, Decider: n.DecidedBy, Tokens: policy.Union([]model.Token{t.UndoToken}, tokens),
+		Roots: first.Roots, Created: n.Created, Expires: n.Created, Decider: n.DecidedBy, Tokens: policy.Union([]model.Token{t.UndoToken}, tokens),
 	}, pending.Parts{Preview: codec.Encode(shown)}, event)
 }

@@ -76,7 +76,11 @@ func (k *Keeper) Trash(ctx context.Context) ([]model.Trashed, error) {
 }
 
 func (k *Keeper) trashed(ctx context.Context) ([]kept, error) {
-	slots, err := k.ledger.Trash().List(ctx)
+	return k.group(k.ledger.Trash().List(ctx))
+}
+
+// group sums up slots by the request that they belong to.
+func (k *Keeper) group(slots []trash.Slot, err error) ([]kept, error) {
 	if err != nil {
 		return nil, failure.Explain(err)
 	}
@@ -115,6 +119,9 @@ func (t *kept) add(slot trash.Slot) {
 	for _, e := range slot.Entries {
 		if e.Missing {
 			t.note(itemMissing, fmt.Sprintf("the copy of %q has been removed", e.From))
+		}
+		if e.Altered {
+			t.note(itemMissing, fmt.Sprintf("the copy of %q has been changed in the trash", e.From))
 		}
 		if e.Item != "" {
 			t.Items = append(t.Items, model.TrashedItem{Path: e.From, PathBase64: paths.RawIfNotUTF8(e.From), KeptAt: e.Item, Type: e.Type, Files: e.Files, Bytes: e.Bytes})

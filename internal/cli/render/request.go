@@ -124,7 +124,12 @@ func (p *Printer) Undo(undo governor.Undo) {
 	if undo.Repeated {
 		state = "that had been done before, so nothing changed; " + state
 	}
-	p.Linef("%s %s", p.Paint(Green, "undid"), p.Paint(Bold, string(undo.Undone)))
+	verb := "undid"
+	if undo.DryRun {
+		verb = "would undo"
+		state = "this was a dry run, so nothing changed"
+	}
+	p.Linef("%s %s", p.Paint(Green, verb), p.Paint(Bold, string(undo.Undone)))
 	if !undo.Repeated {
 		p.effects(baseOf(nil, undo.Ops), undo.Ops, nil, maxEffects)
 	}

@@ -33,40 +33,45 @@ type Denial struct {
 
 // An Undo is the body of POST /v1/requests/ID/undo.
 type Undo struct {
-	Token governor.Token `json:"undo_token,omitempty"`
-	Force bool           `json:"force,omitempty"`
+	Token       governor.Token `json:"undo_token,omitempty"`
+	Force       bool           `json:"force,omitempty"`
+	DryRun      bool           `json:"dry_run,omitempty"`
+	Fingerprint string         `json:"fingerprint,omitempty"`
 	onlyPaths
 }
 
 // NewUndo returns the body that undoes token as o says.
 func NewUndo(token governor.Token, o governor.UndoOptions) Undo {
-	return Undo{Token: token, Force: o.Force, onlyPaths: newOnlyPaths(o.Only)}
+	return Undo{Token: token, Force: o.Force, DryRun: o.DryRun, Fingerprint: o.Fingerprint, onlyPaths: newOnlyPaths(o.Only)}
 }
 
 // Options returns what the body says.
 func (b Undo) Options() (governor.UndoOptions, error) {
 	only, err := b.paths()
-	return governor.UndoOptions{Force: b.Force, Only: only}, err
+	return governor.UndoOptions{Force: b.Force, DryRun: b.DryRun, Fingerprint: b.Fingerprint, Only: only}, err
 }
 
 // A Rewind is the body of POST /v1/rewind.
 type Rewind struct {
 	Run            string `json:"run,omitempty"`
+	RunPrefix      bool   `json:"run_prefix,omitempty"`
 	Agent          string `json:"agent,omitempty"`
 	InRootOfBase64 []byte `json:"in_root_of_base64,omitempty"`
 	Force          bool   `json:"force,omitempty"`
+	DryRun         bool   `json:"dry_run,omitempty"`
+	Fingerprint    string `json:"fingerprint,omitempty"`
 	onlyPaths
 }
 
 // NewRewind returns the body that says o.
 func NewRewind(o governor.RewindOptions) Rewind {
-	return Rewind{Run: o.Run, Agent: o.Agent, InRootOfBase64: []byte(o.InRootOf), Force: o.Force, onlyPaths: newOnlyPaths(o.Only)}
+	return Rewind{Run: o.Run, RunPrefix: o.RunPrefix, Agent: o.Agent, InRootOfBase64: []byte(o.InRootOf), Force: o.Force, DryRun: o.DryRun, Fingerprint: o.Fingerprint, onlyPaths: newOnlyPaths(o.Only)}
 }
 
 // Options returns what the body says.
 func (b Rewind) Options() (governor.RewindOptions, error) {
 	only, err := b.paths()
-	return governor.RewindOptions{Run: b.Run, Agent: b.Agent, InRootOf: string(b.InRootOfBase64), Force: b.Force, Only: only}, err
+	return governor.RewindOptions{Run: b.Run, RunPrefix: b.RunPrefix, Agent: b.Agent, InRootOf: string(b.InRootOfBase64), Force: b.Force, DryRun: b.DryRun, Fingerprint: b.Fingerprint, Only: only}, err
 }
 
 // Rewound answers POST /v1/rewind. Error is set if it stopped after these undos.
