@@ -41,7 +41,11 @@ func (r *Reviewer) rewind(ctx context.Context, opts RewindOptions) ([]Undo, erro
 	// A checkpoint comes first, so that a call that is still open is part of history.
 	err := r.catchUp(ctx, opts.Run, opts.InRootOf)
 	if err == nil && opts.RunPrefix && opts.Run != "" {
-		opts.Run, err = r.history().ResolveRun(ctx, opts.Run)
+		typed := opts.Run
+		opts.Run, err = r.history().ResolveRun(ctx, typed)
+		if err == nil && opts.Run != typed {
+			err = r.catchUp(ctx, opts.Run, "")
+		}
 	}
 	if err != nil {
 		return nil, err

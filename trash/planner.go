@@ -103,6 +103,11 @@ func (h *history) plan(ctx context.Context, chosen []selection, force bool) (*Un
 
 // finish turns the played tree into a plan, unless conflicts forbid it.
 func (p *planner) finish(force bool) (*Undo, error) {
+	for _, share := range p.order {
+		for _, path := range share.Lost {
+			p.overridden = append(p.overridden, override{Conflict{Path: path, Reason: "is beyond undo: no copy of it is kept", Stays: true}, share, nil})
+		}
+	}
 	var conflicts []Conflict
 	for _, o := range p.overridden {
 		// What an echo sent to the trash may have come back since.
@@ -118,9 +123,6 @@ func (p *planner) finish(force bool) (*Undo, error) {
 		return nil, err
 	}
 	idle := len(p.m.Changes)+len(p.m.Modes) == 0 && !slices.ContainsFunc(p.m.Layers, func(l *layer) bool { return !l.Echo })
-	if idle {
-		conflicts = append(conflicts, p.lostConflicts()...)
-	}
 	switch {
 	case len(conflicts) > 0 && (idle || !force):
 		return nil, &ConflictError{Conflicts: conflicts, Final: idle}

@@ -114,15 +114,6 @@ func (p *planner) noteLostContent() (found bool) {
 	return found
 }
 
-func (p *planner) lostConflicts() (conflicts []Conflict) {
-	for _, share := range p.order {
-		for _, path := range share.Lost {
-			conflicts = append(conflicts, Conflict{Path: path, Reason: "is beyond undo: no copy of it is kept", Stays: true})
-		}
-	}
-	return conflicts
-}
-
 // stageSaved makes n and the saved versions below it from the content store.
 func stageSaved(n *node) stager {
 	return func(p *preparation, c *change, slot *fsys.Dir, name string) error {

@@ -40,9 +40,6 @@ type UndoOptions struct {
 	Only []string
 }
 
-// WarnPartlyUndone is the code of the warning that a request has while only part of it is in effect.
-const WarnPartlyUndone = "partly_undone"
-
 // An Undo is the result of taking a request back.
 type Undo struct {
 	Undone Token `json:"undone"`

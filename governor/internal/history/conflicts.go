@@ -20,13 +20,13 @@ import (
 
 // blocked is the error of an undo that has conflicts.
 func (h *History) blocked(ctx context.Context, a *attempt, conflict *trash.ConflictError) error {
-	const putRight = "nothing was changed; put that right (`files log PATH` shows whether a request did it) and try again"
+	const putRight = "nothing was changed; put that right (`files log PATH` shows whether a request did it) and "
 	problems := h.problems(ctx, conflict.Conflicts)
 	if conflict.Final {
-		hint := putRight + "; to go further back, name an earlier request from `files log`"
+		hint := putRight + "run `files undo " + strings.Join(a.command, " ") + "` again, or name an earlier request to go further back"
 		return failure.OfProblems(model.CodeConflict, hint, "this cannot be undone as things stand", problems)
 	}
-	hint := putRight + ", or run `files undo --force " + strings.Join(a.command, " ") + "`, which " + whatForceDoes(conflict.Conflicts)
+	hint := putRight + "try again, or run `files undo --force " + strings.Join(a.command, " ") + "`, which " + whatForceDoes(conflict.Conflicts)
 	if a.purged > 0 {
 		hint += fmt.Sprintf("; it may be the work of %s that can no longer be undone, having been purged", words.Count(a.purged, "request"))
 	}

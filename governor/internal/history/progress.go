@@ -3,10 +3,7 @@ package history
 import (
 	"context"
 
-	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/disk/paths"
-	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -41,24 +38,4 @@ func (h *History) AddUndos(ctx context.Context, req *model.Request) {
 	}
 	req.Back = EffectsOf(standing.Back)
 	req.Stays = EffectsOfRequest(standing.Stays)
-	if len(req.Stays) > 0 {
-		req.Warnings = append(req.Warnings, effects.NewWarning(model.WarnPartlyUndone, "part of it has been undone: %s back, such as %s; %s in effect, such as %s",
-			countAre(req.Back, "is", "are"), example(req.Back[0]), countAre(req.Stays, "stays", "stay"), example(req.Stays[0])))
-	}
-}
-
-func countAre(list []model.Effect, one, many string) string {
-	if len(list) == 1 {
-		return "1 change " + one
-	}
-	return words.Count(len(list), "change") + " " + many
-}
-
-func example(e model.Effect) string {
-	_, name := paths.Split(e.Path)
-	if e.To != "" {
-		_, to := paths.Split(e.To)
-		return `"` + name + `" to "` + to + `"`
-	}
-	return `"` + name + `"`
 }

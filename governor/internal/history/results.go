@@ -16,7 +16,7 @@ func (h *History) results(ctx context.Context, a *attempt, plan *trash.Undo, tok
 	byOrigin := a.byOrigin()
 	fingerprint := fingerprintOf(conflicts)
 	for _, share := range plan.Shares {
-		if share.Entries == nil && len(share.Conflicts)+len(share.Lost) == 0 {
+		if share.Entries == nil && len(share.Conflicts) == 0 {
 			continue
 		}
 		req := byOrigin[share.Origin]
@@ -70,8 +70,13 @@ func warningsOf(req *ledger.Stored, share *trash.Share) (warnings []model.Warnin
 	if n := len(share.Suspects); n > 0 {
 		warn("other_file", "%s that moved back may have been replaced or saved anew since the move, such as what was at %q", words.Count(n, "path"), share.Suspects[0])
 	}
+	lost := map[string]bool{}
+	for _, path := range share.Lost {
+		lost[path] = true
+		warn(effects.WarnBeyondUndo, "%q does not come back: no copy of it is kept", path)
+	}
 	for _, c := range share.Conflicts {
-		if c.Stays {
+		if c.Stays && !lost[c.Path] {
 			warn("gone", "%q %s; that step stays in effect, and the same token can undo it later", c.Path, c.Reason)
 		}
 	}
@@ -80,9 +85,6 @@ func warningsOf(req *ledger.Stored, share *trash.Share) (warnings []model.Warnin
 	}
 	for _, path := range share.Unsteady {
 		warn("unsteady", "%q kept changing while it was saved, so what comes back may be a mix of versions", path)
-	}
-	for _, path := range share.Lost {
-		warn(effects.WarnBeyondUndo, "%q does not come back: no copy of it is kept", path)
 	}
 	return warnings
 }

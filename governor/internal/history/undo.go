@@ -82,7 +82,7 @@ func (h *History) undoToken(ctx context.Context, a *attempt, typed []string) ([]
 		return nil, err
 	}
 	latest := a.requests[0]
-	if latest.Preview.RunByHost && len(latest.Preview.Ops) == 0 && len(a.requests) == 1 {
+	if latest.Preview.RunByHost && !latest.Observed && len(latest.Preview.Ops) == 0 && len(a.requests) == 1 {
 		return nil, failure.New(model.CodeConflict, "nothing was changed; `files show "+string(latest.ID)+"` shows the command", "request %s saved no files: what its command did is beyond undo", latest.ID)
 	}
 	opts := h.planOptions(ctx, a.requests, a.force)
