@@ -14,6 +14,7 @@ import (
 	"github.com/filegov/filegov/internal/hook"
 	"github.com/filegov/filegov/internal/hook/host"
 	"github.com/filegov/filegov/internal/server/client"
+	"github.com/filegov/filegov/internal/server/sandbox"
 )
 
 func newHookCommand(a *app) *cobra.Command {
@@ -93,6 +94,9 @@ func answerHost(ctx context.Context, a *app, args []string, askInHost bool, flag
 }
 
 func (a *app) hook() hook.Hook {
+	if socket := sandbox.HookSocket(); socket != "" {
+		return hook.Forward(socket)
+	}
 	if os.Getenv(client.URLVar) != "" && os.Getenv(client.TokenVar) != "" {
 		return hook.Remote()
 	}

@@ -23,22 +23,29 @@ const enterCommand = "enter-sandbox"
 
 func newRunCommand(a *app) *cobra.Command {
 	var write []string
+	var edit bool
 	cmd := &cobra.Command{
-		Use:   "run [--write DIR]… -- COMMAND…",
-		Short: "Run an agent where it can change files only by asking",
-		Long: `Run an agent where it can change files only by asking.
+		Use:   "run [--edit] [--write DIR]… -- COMMAND…",
+		Short: "Run an agent in a sandbox, where it must ask or can be undone",
+		Long: `Run an agent in a sandbox, where it must ask or can be undone.
 
 The command runs under bubblewrap. Everything is read-only but a private temp
 directory and the --write directories; the store, the key and your session's
 sockets are hidden. Its requests reach a governor outside, and you decide them
 in another terminal. They are made in the name of the program, unless --agent
-is given. The exit status is the command's.`,
+is given. The exit status is the command's.
+
+With --edit the roots are checkpointed and then writable, so that the agent can
+build, format and commit. All that changes in them belongs to one run, which
+` + "`files undo --run`" + ` takes back.`,
 		Example: `  files run -- bash
+  files run --edit --root . -- make
   files run --agent codex --write ~/agent-home -- env HOME=$HOME/agent-home codex`,
 		Args: arguments(1, -1),
-		RunE: func(cmd *cobra.Command, argv []string) error { return runRun(cmd.Context(), a, write, argv) },
+		RunE: func(cmd *cobra.Command, argv []string) error { return runRun(cmd.Context(), a, edit, write, argv) },
 	}
 	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().BoolVar(&edit, "edit", false, "make the roots writable, once a checkpoint holds all of them")
 	cmd.Flags().StringArrayVar(&write, "write", nil, "let the command write in `DIR`, which cannot overlap a root (repeatable)")
 	return cmd
 }
@@ -50,12 +57,18 @@ func newEnterCommand() *cobra.Command {
 	}
 }
 
-func runRun(ctx context.Context, a *app, write, argv []string) error {
+func runRun(ctx context.Context, a *app, edit bool, write, argv []string) error {
 	spec, err := a.sandboxFor(write, argv)
 	if err != nil {
 		return err
 	}
+	if len(spec.Roots) == 0 && !edit {
+		a.remark("files: there is no root, so every request will be refused; add one with `files init DIR`")
+	}
 	scope := governor.Scope{Org: cmp.Or(a.scope.Org, "local"), Agent: cmp.Or(a.scope.Agent, filepath.Base(argv[0])), Run: a.scope.Run}
+	if edit && scope.Run == "" {
+		scope.Run = newRunName()
+	}
 	token, secret, err := tokens.NewSingle(scope)
 	if err != nil {
 		return err
@@ -91,7 +104,12 @@ func runRun(ctx context.Context, a *app, write, argv []string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	status, err := sandbox.Run(spec)
+	var status int
+	if edit {
+		status, err = a.runEditing(ctx, spec, scope)
+	} else {
+		status, err = sandbox.Run(spec)
+	}
 	if err != nil || status == 0 {
 		return err
 	}
@@ -103,8 +121,6 @@ func (a *app) sandboxFor(write, argv []string) (sandbox.Spec, error) {
 	opts, err := a.options()
 	if err != nil {
 		return spec, err
-	} else if len(opts.Roots) == 0 {
-		a.remark("files: there is no root, so every request will be refused; add one with `files init DIR`")
 	}
 	// --root does not make a saved root writable.
 	spec.Roots = slices.Concat(opts.Roots, opts.SavedRoots)
