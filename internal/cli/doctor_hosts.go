@@ -74,6 +74,8 @@ func (c *hostCheck) project(ctx context.Context, h host.Host, root string) bool 
 	}
 	status, err := connect.Check(h, root)
 	switch {
+	case err != nil && !remembered && h.Settings.FormerMatcher == "": // no version has connected this host without remembering it
+		return false
 	case err != nil:
 		c.report(false, "correct that file: "+h.Title+" may skip the hook until then", "%v", err)
 		return false

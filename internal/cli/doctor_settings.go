@@ -68,7 +68,8 @@ func reachesRoot(glob string, roots []string) bool {
 
 // mayOverlap reports whether an absolute glob can match dir, or something above or below it.
 func mayOverlap(glob, dir string) bool {
-	parts, names := strings.Split(pattern.Fold(glob), "/"), strings.Split(pattern.Fold(dir), "/")
+	parts := strings.Split(pattern.Fold(glob), "/")
+	names := strings.Split(pattern.Fold(dir), "/")
 	for i, part := range parts[:min(len(parts), len(names))] {
 		if part == "**" || !doublestar.ValidatePattern(part) { // braces may hold a slash
 			return true

@@ -116,7 +116,8 @@ func (doc *document) commaAfter(item *node) int {
 // cutItem removes the i-th item of a list, and its line if nothing else is on it.
 func (doc *document) cutItem(list *node, i int) []splice {
 	item := list.children[i]
-	start, end := item.start, item.end
+	start := item.start
+	end := item.end
 	switch comma := doc.commaAfter(item); {
 	case comma >= 0 && !isBlank(doc.text[end:comma]):
 		return []splice{{start, end, ""}, {comma, comma + 1, ""}}
@@ -126,7 +127,8 @@ func (doc *document) cutItem(list *node, i int) []splice {
 		start = list.children[i-1].end
 	}
 	if isBlank(doc.text[doc.lineStart(start):start]) && isBlank(doc.text[end:doc.lineEnd(end)]) {
-		start, end = doc.lineStart(start), doc.lineEnd(end)
+		start = doc.lineStart(start)
+		end = doc.lineEnd(end)
 	}
 	return []splice{{start, end, ""}}
 }

@@ -21,7 +21,8 @@ func (p *project) send(hook, name, tool string, in input, fields ...string) (a a
 	p.t.Helper()
 	event := map[string]any{"hook_event_name": name, "session_id": p.session, "cwd": p.dir}
 	if tool != "" {
-		event["tool_name"], event["tool_input"] = tool, in
+		event["tool_name"] = tool
+		event["tool_input"] = in
 	}
 	for i := 0; i < len(fields); i += 2 {
 		event[fields[i]] = fields[i+1]

@@ -55,12 +55,14 @@ func TestWaitingBlocks(t *testing.T) {
 		"event":    {},
 	} {
 		p := newProject(t, tree{"a": "a", "b": "b"}, allowEdits).inProcesses()
-		cmd, want := p.command("hook", "claude"), "code: busy"
+		cmd := p.command("hook", "claude")
+		want := "code: busy"
 		if c.lock == "" {
 			endless, open, err := os.Pipe()
 			filetest.Check(t, err)
 			defer open.Close()
-			cmd.Stdin, want = endless, "did not finish sending"
+			cmd.Stdin = endless
+			want = "did not finish sending"
 		} else {
 			p.blocked(p.shell("rm b"))
 			unlock, err := flock.New(filepath.Join(p.Home, c.lock)).Try(flock.Exclusive)

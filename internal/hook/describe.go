@@ -131,7 +131,7 @@ func (d *description) patch(text string) error {
 		case c.Op == patch.Delete:
 			err = d.delete(c.Path)
 		case c.MoveTo != "" && isRespelling(c.Path, c.MoveTo):
-			err = d.respell(c)
+			d.respell(c)
 		case c.MoveTo != "": // Codex writes the new file, then removes the old one
 			if err = d.overwrite(c.MoveTo, c.Content); err == nil {
 				err = d.delete(c.Path)
@@ -158,10 +158,9 @@ func isRespelling(from, to string) bool {
 
 // respell plans a rename such as readme.md to README.md. A host that writes the
 // new name and removes the old one leaves no file, so it is at risk of a delete.
-func (d *description) respell(c patch.Change) error {
+func (d *description) respell(c patch.Change) {
 	d.Plan = append(d.Plan, governor.Overwrite(c.Path, bytes.NewReader(c.Content)), governor.Move(c.Path, c.MoveTo))
 	d.AtRisk = append(d.AtRisk, governor.Delete(c.Path))
-	return nil
 }
 
 func (d *description) overwrite(path string, content []byte) error {

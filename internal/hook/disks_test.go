@@ -24,7 +24,8 @@ func exFAT(t *testing.T) string {
 }
 
 func TestOnADiskThatIgnoresCase(t *testing.T) {
-	disk, place := exFAT(t), filetest.NewPlace(t, nil)
+	disk := exFAT(t)
+	place := filetest.NewPlace(t, nil)
 	place.Root = filepath.Join(disk, "Code/Shop")
 	filetest.Write(t, place.Root, tree{"readme.md": "old\n"})
 	p := (&project{Place: place, t: t, dir: place.Root, session: "s1"}).inProcesses()
@@ -32,7 +33,8 @@ func TestOnADiskThatIgnoresCase(t *testing.T) {
 
 	typed := filepath.Join(disk, "code/shop")
 	connect := p.command("connect", "codex")
-	connect.Dir, connect.Env = typed, append(connect.Env, "PWD="+typed)
+	connect.Dir = typed
+	connect.Env = append(connect.Env, "PWD="+typed)
 	if out, err := connect.CombinedOutput(); err != nil || !strings.Contains(string(out), "added the root "+place.Root) {
 		t.Fatalf("%v\n%s", err, out)
 	}

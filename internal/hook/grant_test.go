@@ -41,8 +41,10 @@ func TestAGrantFitsNothingElse(t *testing.T) {
 	command := "sed -i s/a/b/ " + p.path("a")
 	id := p.blocked(p.shell(command))
 	p.approve(id)
-	inSub, otherRun := *p, *p
-	inSub.dir, otherRun.session = p.path("sub"), "s2"
+	inSub := *p
+	otherRun := *p
+	inSub.dir = p.path("sub")
+	otherRun.session = "s2"
 	for name, message := range map[string]string{
 		"flag":      p.shell("sed -i -E s/a/b/ " + p.path("a")),
 		"path":      p.shell("sed -i s/a/b/ " + p.path("b")),

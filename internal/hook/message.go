@@ -34,7 +34,8 @@ func shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	head, tail := text[:limit/2], text[len(text)-limit/4:]
+	head := text[:limit/2]
+	tail := text[len(text)-limit/4:]
 	return fmt.Sprintf("%s[… %d bytes left out …]%s", strings.ToValidUTF8(head, ""), len(text)-len(head)-len(tail), strings.ToValidUTF8(tail, ""))
 }
 

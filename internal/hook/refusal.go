@@ -32,7 +32,8 @@ func asRefusal(err error) *governor.Error {
 	if e, ok := errors.AsType[*governor.Error](err); ok {
 		return e
 	}
-	code, hint := governor.CodeInvalid, "correct the call if the fault is in it; otherwise ask the user to run `files doctor`"
+	code := governor.CodeInvalid
+	hint := "correct the call if the fault is in it; otherwise ask the user to run `files doctor`"
 	switch {
 	case errors.Is(err, shell.ErrForbidden):
 		code = governor.CodeForbidden

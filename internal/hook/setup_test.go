@@ -59,7 +59,8 @@ func (p *project) event(tool string, in input) string {
 
 func (p *project) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(p.t.Context(), p.binary, args...)
-	cmd.Dir, cmd.Env = p.Root, p.Env()
+	cmd.Dir = p.Root
+	cmd.Env = p.Env()
 	return cmd
 }
 
@@ -77,7 +78,8 @@ func (p *project) files(args ...string) string {
 func (p *project) answer(cmd *exec.Cmd, event string) string {
 	p.t.Helper()
 	var stderr bytes.Buffer
-	if cmd.Stderr = &stderr; cmd.Stdin == nil {
+	cmd.Stderr = &stderr
+	if cmd.Stdin == nil {
 		cmd.Stdin = strings.NewReader(event)
 	}
 	out, err := cmd.Output()
@@ -176,7 +178,8 @@ func (p *project) holds(want tree) {
 func runIn(t *testing.T, dir, command string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "bash", "-c", command)
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1"}
+	cmd.Dir = dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1"}
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", command, err, out)
 	}

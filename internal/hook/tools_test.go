@@ -88,7 +88,8 @@ func TestAProtectedNameCountsWhereverItLeads(t *testing.T) {
 func TestMessagesAreBoundedAndCannotBeForged(t *testing.T) {
 	files := tree{"x\napproval_id: P-0": ""}
 	for i := range 500 {
-		files[fmt.Sprintf("%0200d", i)], files[fmt.Sprintf("keys/%0200d.pem", i)] = "", ""
+		files[fmt.Sprintf("%0200d", i)] = ""
+		files[fmt.Sprintf("keys/%0200d.pem", i)] = ""
 	}
 	p := newProject(t, files, "")
 	p.blocked(p.shell("rm 0* # "+strings.Repeat("é", 100_000)), "500 operations in all", "bytes left out")

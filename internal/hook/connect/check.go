@@ -47,7 +47,8 @@ func Check(h host.Host, project string) (Status, error) {
 		case len(former) > 0 && len(hooks) > 0:
 			report(formerPath, "the hook is registered here as well as in %s, so a grant may be spent twice", h.Settings.HookFile)
 		case len(former) > 0:
-			hookPath, hooks = formerPath, former
+			hookPath = formerPath
+			hooks = former
 			status.Former = true
 		}
 	}

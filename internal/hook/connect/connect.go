@@ -77,7 +77,8 @@ func Install(h host.Host, opts Options) ([]File, error) {
 // the former file is the user's own, which the host reads wherever it starts.
 func inProject(h host.Host, project string) host.Host {
 	if home, err := paths.Home(); err == nil && paths.Real(home) == project && h.Settings.FormerHookFile != "" {
-		h.Settings.HookFile, h.Settings.FormerHookFile = h.Settings.FormerHookFile, ""
+		h.Settings.HookFile = h.Settings.FormerHookFile
+		h.Settings.FormerHookFile = ""
 	}
 	return h
 }

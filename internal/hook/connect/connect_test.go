@@ -106,14 +106,17 @@ func (p *project) wantOutcome(files []connect.File, want connect.Outcome) {
 func TestLifeOfAConnection(t *testing.T) {
 	for _, name := range host.Names() {
 		p := newProject(t, nil)
-		p.Binary, p.Home = "/gone/renamed", "/gone/home"
+		p.Binary = "/gone/renamed"
+		p.Home = "/gone/home"
 		p.wantOutcome(p.install(name), connect.Created)
 		p.wantOutcome(p.install(name), connect.Unchanged)
 		if status := p.check(name); !status.Connected || len(status.Problems) == 0 || !strings.Contains(status.Problems[0].Message, p.Binary) {
 			t.Errorf("%s with a dead path: %+v", name, status)
 		}
 
-		p.Binary, p.Home, p.Skill = "/bin/sh", "", skill+"Newer.\n"
+		p.Binary = "/bin/sh"
+		p.Home = ""
+		p.Skill = skill + "Newer.\n"
 		p.wantOutcome(p.install(name), connect.Updated)
 		for file, content := range p.files() {
 			if strings.Contains(content, "/gone") {
@@ -210,7 +213,8 @@ func TestInstallKeepsWhatTheUserAdded(t *testing.T) {
 		t.Errorf("a narrow matcher went unnoticed: %+v", status)
 	}
 	p.install("codex")
-	hooks, config := p.files()[".codex/hooks.json"], p.files()[".codex/config.toml"]
+	hooks := p.files()[".codex/hooks.json"]
+	config := p.files()[".codex/config.toml"]
 	if !strings.Contains(hooks, `{"matcher":"Bash","hooks":[{"command":"theirs"}]},{"matcher":".*"`) || strings.Count(hooks, "hook codex") != len(p.host("codex").Triggers) {
 		t.Errorf("hooks are %s", hooks)
 	}
@@ -305,7 +309,8 @@ func TestLinksAndModesSurvive(t *testing.T) {
 
 func TestHookCommandIsQuotedAndFailsClosed(t *testing.T) {
 	p := newProject(t, tree{"it's `here`/files": "#!/bin/sh\necho \"$FILEGOV_HOME $*\"\n"})
-	p.Binary, p.Home = p.path("it's `here`/files"), `/a "b"; c'`
+	p.Binary = p.path("it's `here`/files")
+	p.Home = `/a "b"; c'`
 	p.must(os.Chmod(p.Binary, 0o755))
 	p.install("claude")
 	if status := p.check("claude"); len(status.Problems) > 0 {

@@ -76,9 +76,11 @@ func findHooks(f *jsonFile, h host.Host, trigger host.Trigger) (found []registra
 		return nil
 	}
 	for _, item := range f.items("/hooks/" + trigger.Name) {
-		entries, group := []string{item}, ""
+		entries := []string{item}
+		group := ""
 		if h.Settings.Layout == host.LayoutGroups {
-			entries, group = f.items(item+"/hooks"), item
+			entries = f.items(item + "/hooks")
+			group = item
 		}
 		for _, entry := range entries {
 			if binary, ok := hookBinary(f.text(entry+"/"+commandKey(h)), h); ok {
@@ -104,7 +106,8 @@ func addHook(f *jsonFile, h host.Host, trigger host.Trigger, command string) {
 		dropHooks(f, found)
 		found = []registration{newEntry(f, h, trigger)}
 	}
-	entry, group := found[0].entry, found[0].group
+	entry := found[0].entry
+	group := found[0].group
 	if group == "" {
 		f.remove(entry + "/matcher")
 	} else if hasTool(trigger) {
@@ -113,7 +116,8 @@ func addHook(f *jsonFile, h host.Host, trigger host.Trigger, command string) {
 	if h.Settings.Layout != host.LayoutCursor {
 		f.set(entry+"/type", "command")
 	}
-	tail, timeoutKey := failLoudly, "timeout"
+	tail := failLoudly
+	timeoutKey := "timeout"
 	if trigger.Moment == host.Before {
 		tail = failClosed
 	}

@@ -49,7 +49,8 @@ func parseJSON(content []byte) (*jsonFile, error) {
 		return f, nil
 	}
 	if !bytes.Contains(bytes.TrimSpace(text), []byte("\n")) {
-		f.newline, f.indent = "", ""
+		f.newline = ""
+		f.indent = ""
 	}
 	lead := string(root.Members[0].Name.BeforeExtra)
 	if i := strings.LastIndexByte(lead, '\n'); i >= 0 && strings.TrimSpace(lead[i:]) == "" {

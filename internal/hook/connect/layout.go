@@ -19,7 +19,8 @@ func (f *jsonFile) insert(pointer string, value any) {
 	if f.err != nil || f.newline == "" {
 		return
 	}
-	end, depth := f.endOf(path.Dir(pointer)), strings.Count(pointer, "/")
+	end := f.endOf(path.Dir(pointer))
+	depth := strings.Count(pointer, "/")
 	end.setComma(comma)
 	if end.last != end.start {
 		end.last.BeforeExtra = hujson.Extra(" ") // after the colon
@@ -38,7 +39,8 @@ func (f *jsonFile) remove(pointer string) {
 		return
 	}
 	end := f.endOf(path.Dir(pointer))
-	wasLast, comma := removed == end.last, end.hasComma()
+	wasLast := removed == end.last
+	comma := end.hasComma()
 	f.patch("remove", pointer, nil)
 	if f.err != nil || !wasLast {
 		return
@@ -73,12 +75,14 @@ func (f *jsonFile) endOf(pointer string) (end ending) {
 	case *hujson.Object:
 		end.closing = &c.AfterExtra
 		if n := len(c.Members); n > 0 {
-			end.start, end.last = &c.Members[n-1].Name, &c.Members[n-1].Value
+			end.start = &c.Members[n-1].Name
+			end.last = &c.Members[n-1].Value
 		}
 	case *hujson.Array:
 		end.closing = &c.AfterExtra
 		if n := len(c.Elements); n > 0 {
-			end.start, end.last = &c.Elements[n-1], &c.Elements[n-1]
+			end.start = &c.Elements[n-1]
+			end.last = &c.Elements[n-1]
 		}
 	}
 	return end

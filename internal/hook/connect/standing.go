@@ -35,7 +35,8 @@ func standingRules(h host.Host, project string) []standingRule {
 	allow := func(op, below string) config.Rule {
 		return config.Rule{Decision: config.Allow, Ops: []string{op}, Paths: []string{pattern.Quote(project) + below}, Agents: []string{h.Name}}
 	}
-	made, built := allow("delete", "/**"), allow("delete", "/**/"+buildFolders+"/**")
+	made := allow("delete", "/**")
+	built := allow("delete", "/**/"+buildFolders+"/**")
 	made.MadeByRun = true
 	built.Ignored = true
 	return []standingRule{
@@ -108,7 +109,8 @@ func origin(h host.Host) string { return "from `files connect " + h.Name + "`" }
 func HasStandingRule(configFile string, h host.Host, project string) bool {
 	text, _ := os.ReadFile(configFile) // what cannot be read has no rules
 	file, _ := config.Load(configFile)
-	lines, want := strings.Split(string(text), "\n"), standingRules(h, project)[0].Paths
+	lines := strings.Split(string(text), "\n")
+	want := standingRules(h, project)[0].Paths
 	return slices.ContainsFunc(file.Rules, func(r config.Rule) bool {
 		return slices.Equal(r.Paths, want) && r.Line <= len(lines) && strings.Contains(lines[r.Line-1], origin(h))
 	})

@@ -66,7 +66,8 @@ func (s server) mergeInto(entry table) table {
 	if entry == nil {
 		entry = table{}
 	}
-	entry["command"], entry["args"] = s.command, s.args
+	entry["command"] = s.command
+	entry["args"] = s.args
 
 	inherit, _ := entry["env_vars"].([]any)
 	for _, name := range s.inherit {

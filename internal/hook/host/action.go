@@ -75,12 +75,14 @@ func (e Edit) Apply(content []byte) ([]byte, error) {
 		}
 		return []byte(e.New), nil
 	}
-	from, to := e.Old, e.New
+	from := e.Old
+	to := e.New
 	if crlf := bytes.Count(content, []byte("\r\n")); crlf > 0 {
 		onlyCRLF := crlf == bytes.Count(content, []byte("\n"))
 		if onlyCRLF || !bytes.Contains(content, []byte(from)) {
 			toCRLF := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
-			from, to = toCRLF.Replace(from), toCRLF.Replace(to)
+			from = toCRLF.Replace(from)
+			to = toCRLF.Replace(to)
 		}
 	}
 	switch n := bytes.Count(content, []byte(from)); {

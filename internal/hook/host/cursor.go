@@ -34,7 +34,9 @@ func cursor() Host {
 		ownTools: "MCP:",
 		sent:     func(event *object, _ *input) bool { return event.has("workspace_roots") || event.has("cursor_version") },
 		deny: func(r *reply, reason string) {
-			r.Permission, r.UserMessage, r.AgentMessage = "deny", reason, reason
+			r.Permission = "deny"
+			r.UserMessage = reason
+			r.AgentMessage = reason
 		},
 		tell:       tellCursor,
 		projectVar: "CURSOR_PROJECT_DIR",

@@ -153,7 +153,8 @@ func (e *Event) decodeCall(sender Host, all []Host, fields *object, in *input) e
 	if !filepath.IsAbs(e.Dir) {
 		return fmt.Errorf(`"cwd" is %q, which is not an absolute path`, e.Dir)
 	}
-	e.Dir, e.Action = in.dir, action
+	e.Dir = in.dir
+	e.Action = action
 	e.CallID = optional[string](fields, "tool_use_id")
 	if e.CallID == "" { // only the arguments tie the two events together
 		sum := sha256.Sum256([]byte(e.Tool + " " + in.canonical()))

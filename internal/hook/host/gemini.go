@@ -47,7 +47,10 @@ func gemini() Host {
 		leftRunning: func(in *input, result string) bool {
 			return string(in.members["is_background"]) == "true" || strings.Contains(result, "Background PIDs:")
 		},
-		deny:       func(r *reply, reason string) { r.Decision, r.Reason = "deny", reason },
+		deny: func(r *reply, reason string) {
+			r.Decision = "deny"
+			r.Reason = reason
+		},
 		tell:       tellBoth,
 		projectVar: "GEMINI_PROJECT_DIR",
 		stateDir:   ".gemini",

@@ -69,7 +69,8 @@ type file struct{ lines, endings []string }
 func splitLines(text string) file {
 	var f file
 	for text != "" {
-		end, ending := strings.IndexAny(text, "\r\n"), ""
+		end := strings.IndexAny(text, "\r\n")
+		ending := ""
 		switch {
 		case end < 0:
 			end = len(text)
@@ -78,7 +79,8 @@ func splitLines(text string) file {
 		default:
 			ending = text[end : end+1]
 		}
-		f.lines, f.endings = append(f.lines, text[:end]), append(f.endings, ending)
+		f.lines = append(f.lines, text[:end])
+		f.endings = append(f.endings, ending)
 		text = text[end+len(ending):]
 	}
 	return f
@@ -97,7 +99,8 @@ func (f file) place(h hunk, from int) (at int, lines []line, ok bool) {
 	if len(old) == 0 {
 		return len(f.lines), h.lines, true
 	}
-	if at, ok = seek(old); ok || old[len(old)-1] != "" {
+	at, ok = seek(old)
+	if ok || old[len(old)-1] != "" {
 		return at, h.lines, ok
 	}
 	// A last empty line may stand for no more than the file's final newline.

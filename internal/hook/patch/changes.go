@@ -37,7 +37,8 @@ func (p Patch) Changes(dir string, read func(path string) ([]byte, error)) ([]Ch
 		changes = append(changes, c)
 		latest[c.Path] = c
 		if c.MoveTo != "" {
-			latest[c.Path], latest[c.MoveTo] = Change{Op: Delete}, c
+			latest[c.Path] = Change{Op: Delete}
+			latest[c.MoveTo] = c
 		}
 	}
 	return changes, nil

@@ -30,7 +30,8 @@ func TestSameAsCodex(t *testing.T) {
 			compare(tt.patch, tt.before)
 		}
 		const runs = 1000
-		random, applied := rand.New(rand.NewPCG(3, 4)), 0
+		random := rand.New(rand.NewPCG(3, 4))
+		applied := 0
 		for range runs {
 			if compare(randomCase(random)) {
 				applied++

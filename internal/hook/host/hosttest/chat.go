@@ -28,7 +28,8 @@ func (chat) read(request []byte) (result string, isTurn bool, err error) {
 }
 
 func (chat) events(id int64, call *toolCall) []event {
-	delta, finish := event{"role": "assistant", "content": "done"}, "stop"
+	delta := event{"role": "assistant", "content": "done"}
+	finish := "stop"
 	if call != nil {
 		function := event{"name": call.name, "arguments": marshal(call.args)}
 		delta = event{"role": "assistant", "tool_calls": []event{{"index": 0, "id": fmt.Sprint("call_", id), "type": "function", "function": function}}}

@@ -81,10 +81,13 @@ func (claude) read(request []byte) (result string, isTurn bool, err error) {
 }
 
 func (claude) events(id int64, call *toolCall) []event {
-	block, delta, stop := event{"type": "text", "text": ""}, event{"type": "text_delta", "text": "done"}, "end_turn"
+	block := event{"type": "text", "text": ""}
+	delta := event{"type": "text_delta", "text": "done"}
+	stop := "end_turn"
 	if call != nil {
 		block = event{"type": "tool_use", "id": fmt.Sprint("toolu_", id), "name": call.name, "input": Args{}}
-		delta, stop = event{"type": "input_json_delta", "partial_json": marshal(call.args)}, "tool_use"
+		delta = event{"type": "input_json_delta", "partial_json": marshal(call.args)}
+		stop = "tool_use"
 	}
 	usage := event{"input_tokens": 1, "output_tokens": 1}
 	return []event{

@@ -121,17 +121,22 @@ func (f fixture) expect(result, content string) hosttest.Step {
 
 func TestHostsObeyTheHook(t *testing.T) {
 	eachHost(t, func(_ *testing.T, f fixture) {
-		rm, write, edit := hosttest.Shell("rm a.txt"), hosttest.Write("a.txt", "written\n"), hosttest.Edit("a.txt", "old", "new")
+		rm := hosttest.Shell("rm a.txt")
+		write := hosttest.Write("a.txt", "written\n")
+		edit := hosttest.Edit("a.txt", "old", "new")
 		stoppedRm := "[STOPPED] host.Shell{Command:rm a.txt} in " + f.Project + ", has session: true, error: <nil>"
 		stoppedWrite := "host.Write{Path:" + f.Project + "/a.txt Content:written\n}"
 		stoppedEdit := "host.Edit{Path:" + f.Project + "/a.txt Old:old New:new All:false}"
 		if f.name == "codex" {
-			stoppedWrite, stoppedEdit = "host.Patch{Text:*** Begin Patch\n*** Add File", "host.Patch{Text:*** Begin Patch\n*** Update File"
+			stoppedWrite = "host.Patch{Text:*** Begin Patch\n*** Add File"
+			stoppedEdit = "host.Patch{Text:*** Begin Patch\n*** Update File"
 		}
 		// Copilot CLI shows nothing of what a failed hook prints, and cannot write over a file.
-		failed, written := "files doctor", "written\n"
+		failed := "files doctor"
+		written := "written\n"
 		if f.name == "copilot" {
-			failed, written = "exited with code 2", "new\n"
+			failed = "exited with code 2"
+			written = "new\n"
 		}
 		f.Run(
 			f.mode("block"),

@@ -35,7 +35,8 @@ func (s *screen) String() string {
 
 func (s *screen) start(cmd *exec.Cmd, terminal bool) (err error) {
 	if !terminal {
-		cmd.Stdout, cmd.Stderr = s, s
+		cmd.Stdout = s
+		cmd.Stderr = s
 		return cmd.Start()
 	}
 	s.keyboard, err = pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: 200})
