@@ -74,9 +74,9 @@ func driveHost(t *testing.T, name string) {
 
 	// One run holds a session's scripts and the requests that it makes with our tools.
 	s.Run(hosttest.MCP("request_delete", hosttest.Args{"path": "b.txt"}), approve, hosttest.Shell("sh clean.sh"))
-	var latest struct{ Run string }
-	filetest.Check(t, json.Unmarshal([]byte(regexp.MustCompile(`\{"run":"[^"]*"`).FindString(p.files("runs", "--json"))+"}"), &latest))
-	p.files("undo", "--run", latest.Run)
+	var latest []struct{ Run string }
+	filetest.Check(t, json.Unmarshal([]byte(p.files("runs", "--limit", "1", "--json")), &latest))
+	p.files("undo", "--run", latest[0].Run)
 	p.has("a.txt", "old\n")
 	p.has("b.txt", "b\n")
 
