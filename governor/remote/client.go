@@ -113,3 +113,13 @@ func (r *Reviewer) Log(ctx context.Context, opts governor.LogOptions) ([]governo
 func (r *Reviewer) Events(ctx context.Context, opts governor.EventsOptions) ([]governor.LogEntry, error) {
 	return r.c.Events(ctx, opts)
 }
+
+// Runs is like [governor.Reviewer.Runs].
+func (r *Reviewer) Runs(ctx context.Context, opts governor.RunsOptions) ([]governor.Run, error) {
+	return r.c.Runs(ctx, opts)
+}
+
+// Diff is like [governor.Reviewer.Diff].
+func (r *Reviewer) Diff(ctx context.Context, opts governor.DiffOptions) (governor.Changes, error) {
+	return r.c.Diff(ctx, opts)
+}

@@ -58,7 +58,7 @@ func actions(req governor.Request, approvable bool) []Action {
 }
 
 func isUnasked(req governor.Request) bool {
-	return req.Status == governor.StatusExecuted && slices.ContainsFunc(req.Warnings, func(w governor.Warning) bool { return w.Code == "unasked" })
+	return req.Status == governor.StatusExecuted && slices.ContainsFunc(req.Warnings, func(w governor.Warning) bool { return w.Code == governor.WarnUnasked })
 }
 
 // A description is all that a chat may say of a request, as lines that are safe to print.

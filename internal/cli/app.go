@@ -125,6 +125,14 @@ func (a *app) reviewer() (inbox.Reviewer, error) {
 	return inbox.Local(a.open)(a.principal())
 }
 
+func (a *app) runs() (inbox.Runs, error) {
+	r, err := a.reviewer()
+	if err != nil {
+		return nil, err
+	}
+	return inbox.RunsOf(r)
+}
+
 // localReviewer is for what can be done only on the machine that has the files.
 func (a *app) localReviewer() (*governor.Reviewer, error) {
 	g, err := a.open()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/inbox"
 )
 
 func newDiffCommand(a *app) *cobra.Command {
@@ -34,7 +35,7 @@ func runDiff(ctx context.Context, a *app, args []string, stat, reveal bool) erro
 	if len(args) > 0 && a.scope.Run != "" {
 		return failure.Invalid("give one or the other", "--run and a request conflict")
 	}
-	r, err := a.localReviewer()
+	r, err := a.reviewer()
 	if err != nil {
 		return err
 	}
@@ -50,10 +51,14 @@ func runDiff(ctx context.Context, a *app, args []string, stat, reveal bool) erro
 	if err != nil {
 		return err
 	}
-	changes, err := r.Diff(ctx, opts)
+	runs, err := inbox.RunsOf(r)
+	if err != nil {
+		return err
+	}
+	changes, err := runs.Diff(ctx, opts)
 	if errors.Is(err, governor.ErrNotFound) && opts.Run != "" {
-		if opts.Run, err = completeRun(ctx, r, opts.Run, err); err == nil {
-			changes, err = r.Diff(ctx, opts)
+		if opts.Run, err = completeRun(ctx, runs, opts.Run, err); err == nil {
+			changes, err = runs.Diff(ctx, opts)
 		}
 	}
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/text/escape"
 )
 
@@ -45,7 +46,7 @@ func runRuns(ctx context.Context, a *app, all bool, limit int) (err error) {
 			return err
 		}
 	}
-	r, err := a.localReviewer()
+	r, err := a.runs()
 	if err != nil {
 		return err
 	}
@@ -72,7 +73,7 @@ func runRuns(ctx context.Context, a *app, all bool, limit int) (err error) {
 }
 
 // completeRun returns the one run whose name starts with prefix. If there is none, it returns notFound.
-func completeRun(ctx context.Context, r *governor.Reviewer, prefix string, notFound error) (string, error) {
+func completeRun(ctx context.Context, r inbox.Runs, prefix string, notFound error) (string, error) {
 	const shortest = 4
 	if utf8.RuneCountInString(prefix) < shortest {
 		return "", notFound

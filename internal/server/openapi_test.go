@@ -142,8 +142,13 @@ func callReviewerRoutes(f *fixture) {
 	f.want(409, f.reviewer, req.route("POST", "/approve"), `{"fingerprint": "another"}`)
 	part := f.want(200, f.reviewer, req.route("POST", "/approve"), fmt.Sprintf(`{"fingerprint": %q, "skip_ops": [4]}`, req.Fingerprint))
 	f.want(200, f.reviewer, req.route("GET", ""), "")
+	f.want(200, f.reviewer, "GET /v1/runs", "")
+	f.want(200, f.reviewer, "GET /v1/diff?id="+string(part.ID), "")
+	f.want(403, f.reviewer, "GET /v1/diff?reveal=true", "")
+	f.want(404, f.token(tokens.Reviewer, "other", "ops"), "GET /v1/diff?id="+string(part.ID), "")
 	filetest.Write(f.t, f.Root, filetest.Tree{"b": "later"})
 	f.want(409, f.reviewer, part.route("POST", "/undo"), "")
+	f.want(200, f.reviewer, part.route("POST", "/undo"), `{"force": true, "dry_run": true}`)
 	undone := f.want(200, f.reviewer, part.route("POST", "/undo"), `{"force": true}`)
 	f.want(200, f.reviewer, part.route("POST", "/undo"), fmt.Sprintf(`{"undo_token": %q}`, undone.UndoToken))
 	f.want(200, f.reviewer, "POST /v1/rewind", fmt.Sprintf(`{"run": %q, "force": true}`, req.Scope.Run))
@@ -173,6 +178,7 @@ func TestTheDocumentHasEveryFieldAndParameter(t *testing.T) {
 		"Op": planjson.Op{}, "Review": governor.Review{}, "Approval": wire.Approval{}, "Denial": wire.Denial{}, "UndoOptions": wire.Undo{},
 		"RewindOptions": wire.Rewind{}, "Rewound": wire.Rewound{}, "Backlog": wire.Backlog{}, "Name": wire.Found{}, "LogEntry": governor.LogEntry{},
 		"Identity": tokens.Identity{}, "Listing": governor.Listing{}, "FindOptions": governor.FindOptions{}, "Found": governor.Found{}, "Picture": wire.Picture{},
+		"Run": governor.Run{}, "Changes": governor.Changes{},
 	} {
 		compareFields(t, name, doc.Components.Schemas[name].Value, reflect.TypeOf(value))
 	}
@@ -181,6 +187,7 @@ func TestTheDocumentHasEveryFieldAndParameter(t *testing.T) {
 		"/v1/requests/{id}": wire.ShowQuery(new(wire.ShowOptions)),
 		"/v1/log":           wire.LogQuery(new(governor.LogOptions)),
 		"/v1/events":        wire.EventsQuery(new(governor.EventsOptions)),
+		"/v1/runs":          wire.RunsQuery(new(governor.RunsOptions)),
 		"/v1/files/list":    wire.ReadDirQuery(new(""), new(governor.ReadDirOptions)),
 	} {
 		var described []string

@@ -40,6 +40,8 @@ func routes() []route {
 		{"POST /v1/rewind", rewind, reviewer},
 		{"GET /v1/log", auditLog, reviewer},
 		{"GET /v1/events", events, reviewer},
+		{"GET /v1/runs", listRuns, reviewer},
+		{"GET /v1/diff", netChange, reviewer},
 		{"GET /v1/token", identity, either},
 		{"GET /v1/files/list", reading(listFiles), agent},
 		{"POST /v1/files/find", reading(findFiles), agent},

@@ -149,3 +149,25 @@ func TestALogThatWasReplacedIsSentFromItsStart(t *testing.T) {
 		t.Errorf("got %d, with the id %q after %q", seqs, after, before)
 	}
 }
+
+func TestAPersonsOwnChangeIsNotSent(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	var err error
+	f.g, err = governor.Open(governor.Options{Home: f.Home, Roots: []string{f.Root}, Checkpoint: []string{f.Root}})
+	filetest.Check(t, err)
+	_, err = f.g.Checkpoint(t.Context(), f.Root)
+	filetest.Check(t, err)
+	filetest.Check(t, os.Remove(f.Root+"/a"))
+	_, err = f.g.Checkpoint(t.Context(), f.Root)
+	filetest.Check(t, err)
+	own, err := f.g.Reviewer(governor.Principal{AllOrgs: true}).Log(t.Context(), governor.LogOptions{})
+	if err != nil || len(own) == 0 {
+		t.Fatalf("the change was not recorded: %v", err)
+	}
+	f.change("<é>")
+	f.start()
+	if seqs, _ := f.take(200); seqs[0] != own[len(own)-1].Seq+1 {
+		t.Errorf("got record %d, and the person's own are %+v", seqs[0], own)
+	}
+}

@@ -18,6 +18,8 @@ func TestEveryOptionCrossesTheWire(t *testing.T) {
 	crossesAsQuery(t, ListQuery)
 	crossesAsQuery(t, LogQuery)
 	crossesAsQuery(t, EventsQuery)
+	crossesAsQuery(t, RunsQuery)
+	crossesAsQuery(t, DiffQuery)
 	crossesAsQuery(t, func(o *governor.ReadDirOptions) Query { return ReadDirQuery(new(""), o) })
 	crossesAsBody(t, NewApproval, func(b Approval) (governor.ApproveOptions, error) { return b.Options(), nil })
 	crossesAsBody(t, func(o governor.UndoOptions) Undo { return NewUndo("", o) }, Undo.Options)
