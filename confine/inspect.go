@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/filegov/filegov/internal/disk/digest"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
@@ -68,14 +69,14 @@ func (g *Gate) Inspect(ctx context.Context, p Path, opts InspectOptions) (State,
 		opts.As = []string{p.actual}
 	}
 	search := &treeSearch{denylist: g.denylist, each: opts.Each}
-	state, err := d.Inspect(ctx, name, fsys.InspectOptions{
+	state, err := digest.Of(ctx, d, name, digest.Options{
 		Skip: opts.Skip, Limit: maxTreeEntries, Meter: opts.Progress, Visit: search.start(opts.As),
 	})
 	if at := (*fs.PathError)(nil); errors.As(err, &at) {
 		switch {
 		case errors.Is(err, fsys.ErrMountPoint):
 			err = &ProtectedError{Path: at.Path, Rule: ruleMount}
-		case errors.Is(err, fsys.ErrTooMany):
+		case errors.Is(err, digest.ErrTooMany):
 			err = fmt.Errorf("%w: %q holds more than %d entries", ErrTooLarge, p.actual, maxTreeEntries)
 		}
 	}
@@ -106,20 +107,20 @@ type position struct {
 	reported bool // a liftable rule was found at or above it
 }
 
-func (s *treeSearch) start(places []string) fsys.Visitor {
+func (s *treeSearch) start(places []string) digest.Visitor {
 	// Judged on first use, since most entries are no tree.
-	visitor := sync.OnceValue(func() fsys.Visitor {
+	visitor := sync.OnceValue(func() digest.Visitor {
 		positions := make([]position, len(places))
 		for i, place := range places {
 			positions[i] = position{top: place, verdict: s.denylist.at(place)}
 		}
 		return s.visitor("", positions)
 	})
-	return func(name string, mode fs.FileMode, size int64) fsys.Visitor { return visitor()(name, mode, size) }
+	return func(name string, mode fs.FileMode, size int64) digest.Visitor { return visitor()(name, mode, size) }
 }
 
-func (s *treeSearch) visitor(dir string, positions []position) fsys.Visitor {
-	return func(name string, mode fs.FileMode, size int64) fsys.Visitor {
+func (s *treeSearch) visitor(dir string, positions []position) digest.Visitor {
+	return func(name string, mode fs.FileMode, size int64) digest.Visitor {
 		if s.each != nil {
 			s.each(paths.Join(dir, name))
 		}

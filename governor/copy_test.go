@@ -10,6 +10,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/disk/digest"
 	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
@@ -156,7 +157,7 @@ func TestTwoFilesForOneNameAreBothNamed(t *testing.T) {
 }
 
 func TestSameAsNeedsASecondIdenticalFileThatStays(t *testing.T) {
-	large := strings.Repeat("x", fsys.HashLimit)
+	large := strings.Repeat("x", digest.HashLimit)
 	w := newWorld(t, tree{"a": "same", "b": "same", "c": "sane", "d/e": "same", ".env": "same", "link": "-> a", "big1": large + "1", "big2": large + "1", "big3": large + "3"})
 	w.check(os.Link(w.path("a"), w.path("hard")))
 	for _, c := range [][3]string{

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/confine"
+	"github.com/filegov/filegov/internal/disk/digest"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
@@ -41,7 +42,7 @@ type Change struct {
 func (t *Trash) Apply(ctx context.Context, job Job, changes []Change) error {
 	m := &manifest{Origin: job.Token, InEffect: true}
 	for _, c := range changes {
-		next := &change{From: paths.Text(c.From.String()), To: paths.Text(c.To.String()), fileVersion: versionOf(fsys.State(c.State))}
+		next := &change{From: paths.Text(c.From.String()), To: paths.Text(c.To.String()), fileVersion: versionOf(digest.State(c.State))}
 		switch {
 		case next.From != "":
 		case next.To == "":
@@ -277,7 +278,7 @@ func (s *session) inspectAs(ctx context.Context, like fileVersion, path string, 
 	if err != nil {
 		return fileVersion{}, err
 	}
-	state, err := d.Inspect(ctx, name, fsys.InspectOptions{Skip: skip, Deep: like.Deep})
+	state, err := digest.Of(ctx, d, name, digest.Options{Skip: skip, Deep: like.Deep})
 	now := versionOf(state)
 	now.Deep = like.Deep
 	return now, err

@@ -2,6 +2,7 @@ package trash
 
 import (
 	"github.com/filegov/filegov/confine"
+	"github.com/filegov/filegov/internal/disk/digest"
 	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
@@ -34,7 +35,7 @@ func stageCopyOf(source *Source) stager {
 			}
 			skip = source.Skip
 		}
-		now, err := dir.Inspect(p.ctx, entry, fsys.InspectOptions{Skip: skip})
+		now, err := digest.Of(p.ctx, dir, entry, digest.Options{Skip: skip})
 		if fsys.IsAbsent(err) || err == nil && now.Seal != source.State.Seal {
 			return changedError(path)
 		}

@@ -1,6 +1,7 @@
 package trash
 
 import (
+	"github.com/filegov/filegov/internal/disk/digest"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
@@ -13,20 +14,20 @@ func (p *planner) glance(n *node) fileVersion {
 	case n.Origin == "":
 		return fileVersion{Type: fsys.TypeName(n.Mode)}
 	}
-	return versionOf(fsys.StateOf(p.disk.stats[n.Origin]))
+	return versionOf(digest.StateOf(p.disk.stats[n.Origin]))
 }
 
 // measureOnDisk describes the entry at n's origin, without the paths in gone.
-func (p *planner) measureOnDisk(n *node, gone map[string]bool, deep bool) (fsys.State, error) {
+func (p *planner) measureOnDisk(n *node, gone map[string]bool, deep bool) (digest.State, error) {
 	if !deep && n.Data.measured != nil && len(gone)+n.Data.measuredWithout == 0 {
 		return *n.Data.measured, nil
 	}
 	p.dirs.Trim()
 	d, name, err := p.dirs.Entry(n.Origin)
 	if err != nil {
-		return fsys.State{}, err
+		return digest.State{}, err
 	}
-	state, err := d.Inspect(p.ctx, name, fsys.InspectOptions{Skip: gone, Deep: deep})
+	state, err := digest.Of(p.ctx, d, name, digest.Options{Skip: gone, Deep: deep})
 	if err == nil && !deep {
 		n.Data.measured = &state
 		n.Data.measuredWithout = len(gone)

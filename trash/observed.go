@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/filegov/filegov/internal/disk/digest"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
@@ -191,7 +192,7 @@ func (v *savedVersion) version() fileVersion {
 		sum := sha256.Sum256([]byte(v.Link))
 		version.Content = hex.EncodeToString(sum[:])
 		version.Bytes = int64(len(v.Link))
-	} else if v.Size <= fsys.HashLimit && !v.Unsteady {
+	} else if v.Size <= digest.HashLimit && !v.Unsteady {
 		version.Content = v.SHA256
 	}
 	return version

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/confine"
+	"github.com/filegov/filegov/internal/disk/digest"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/disk/tree"
@@ -64,7 +65,7 @@ type nodeData struct {
 	mode    *fs.FileMode
 	modTime *int64
 	// measured is the entry on the disk, without the paths in measuredWithout.
-	measured        *fsys.State
+	measured        *digest.State
 	measuredWithout int
 }
 

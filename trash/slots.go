@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/filegov/filegov/internal/disk/digest"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
@@ -111,7 +112,7 @@ func (l *layer) reported(echoes bool) []*change {
 
 func (l *layer) entry(c *change) Entry {
 	e := Entry{From: string(c.From), To: string(c.To), Type: c.Type, Files: c.Files, Bytes: c.Bytes}
-	if c.Type == fsys.TypeName(0) && c.Bytes <= fsys.HashLimit {
+	if c.Type == fsys.TypeName(0) && c.Bytes <= digest.HashLimit {
 		e.Digest = c.Content
 	}
 	if c.CopyOf != nil {

@@ -3,6 +3,7 @@ package trash
 import (
 	"io/fs"
 
+	"github.com/filegov/filegov/internal/disk/digest"
 	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
@@ -21,7 +22,7 @@ type fileVersion struct {
 	Deep bool `json:"deep,omitempty"`
 }
 
-func versionOf(s fsys.State) fileVersion {
+func versionOf(s digest.State) fileVersion {
 	return fileVersion{Type: fsys.TypeName(s.Mode), Files: s.Files, Bytes: s.Bytes, ModTime: s.ModTime, Inode: s.Inode, Identity: s.Identity, Content: s.Content}
 }
 

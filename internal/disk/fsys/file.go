@@ -160,7 +160,6 @@ func Stream(ctx context.Context, dst io.Writer, src io.Reader, meter Meter) (int
 	return io.CopyBuffer(struct{ io.Writer }{dst}, meteredReader{ctx, src, meter}, buf[:])
 }
 
-// streamBuffer is also the block of hashSparse, and so part of the stored format.
 const streamBuffer = 256 << 10
 
 var buffers = sync.Pool{New: func() any { return new([streamBuffer]byte) }}

@@ -30,3 +30,9 @@ func (f *File) WriteAt(p []byte, offset int64) (n int, err error) {
 func (f *File) Truncate(size int64) error {
 	return Call("truncate", f.path, "", func() error { return f.f.Truncate(size) })
 }
+
+// NextData returns the first offset at or after this one that is not in a hole, or size.
+func (f *File) NextData(offset, size int64) int64 {
+	start, _ := nextData(f.f, offset, size)
+	return start
+}

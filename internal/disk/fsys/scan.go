@@ -1,6 +1,7 @@
 package fsys
 
 import (
+	"hash"
 	"io"
 	"io/fs"
 )
@@ -50,4 +51,14 @@ func (file descriptor) ReadAt(p []byte, offset int64) (n int, err error) {
 		n += more
 	}
 	return n, nil
+}
+
+// HashFile gives h the content of a file that is expected to have size bytes.
+func (d *Dir) HashFile(name string, size int64, h hash.Hash) error {
+	buf := buffers.Get().(*[streamBuffer]byte)
+	defer buffers.Put(buf)
+	return Call("read", d.path, name, func() error {
+		h.Reset() // the call is made again if a signal interrupts it
+		return readAt(d.f, name, size, buf[:], h)
+	})
 }

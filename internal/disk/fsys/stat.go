@@ -1,6 +1,9 @@
 package fsys
 
-import "io/fs"
+import (
+	"errors"
+	"io/fs"
+)
 
 // Stat describes one entry. Times are nanoseconds since 1970.
 type Stat struct {
@@ -16,6 +19,9 @@ type Stat struct {
 // shares its device with the original and a btrfs subvolume its mount, so it
 // takes both to tell.
 type Volume struct{ device, mount uint64 }
+
+// ErrMountPoint stops a walk of a tree that holds another mount.
+var ErrMountPoint = errors.New("is a mount point")
 
 // MountedOn reports whether the entry is a mount point in a directory of the
 // given volume. Files on overlayfs report the device of their layer, so for

@@ -1,4 +1,4 @@
-package fsys
+package digest
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
 
@@ -49,18 +50,18 @@ func (s *summary) count(other summary) {
 
 type walk struct {
 	ctx     context.Context
-	opts    InspectOptions
-	volume  Volume
+	opts    Options
+	volume  fsys.Volume
 	onMac   bool
 	entries atomic.Int64
 	spare   chan struct{} // one slot for each further goroutine
 }
 
-func (d *Dir) inspectTree(ctx context.Context, name string, volume Volume, opts InspectOptions, state *State) error {
-	w := &walk{ctx: ctx, opts: opts, volume: volume, onMac: OnMac(), spare: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+func ofTree(ctx context.Context, d *fsys.Dir, name string, volume fsys.Volume, opts Options, state *State) error {
+	w := &walk{ctx: ctx, opts: opts, volume: volume, onMac: fsys.OnMac(), spare: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 	sum, err := w.dir(d, name, "", opts.Visit)
 	if errors.Is(err, ErrTooMany) {
-		return &fs.PathError{Op: "inspect", Path: paths.Join(d.path, name), Err: ErrTooMany}
+		return &fs.PathError{Op: "inspect", Path: paths.Join(d.Path(), name), Err: ErrTooMany}
 	}
 	state.Files, state.Bytes, state.Newest = sum.files, sum.bytes, sum.newest
 	state.Content = hex.EncodeToString(sum.content[:])
@@ -85,7 +86,7 @@ func (w *walk) spawn(g *errgroup.Group, f func() error) error {
 	}
 }
 
-func (w *walk) dir(parent *Dir, name, rel string, visit Visitor) (summary, error) {
+func (w *walk) dir(parent *fsys.Dir, name, rel string, visit Visitor) (summary, error) {
 	d, err := parent.OpenDir(name)
 	if err != nil {
 		return summary{}, err
@@ -128,14 +129,14 @@ func (w *walk) dir(parent *Dir, name, rel string, visit Visitor) (summary, error
 	return sum, err
 }
 
-func (w *walk) batch(d *Dir, rel string, names []string, visit Visitor) (summary, error) {
+func (w *walk) batch(d *fsys.Dir, rel string, names []string, visit Visitor) (summary, error) {
 	if err := w.ctx.Err(); err != nil {
 		return summary{}, err
 	}
 	var own summary
 	var subdirs []string
 	var visitors []Visitor
-	var stats []Stat
+	var stats []fsys.Stat
 	content, seal := make([]byte, 0, 48*len(names)), make([]byte, 0, 64*len(names))
 	for _, name := range names {
 		st, err := d.Stat(name)
@@ -143,14 +144,14 @@ func (w *walk) batch(d *Dir, rel string, names []string, visit Visitor) (summary
 			return summary{}, err
 		}
 		if st.MountedOn(w.volume) {
-			return summary{}, &fs.PathError{Op: "inspect", Path: paths.Join(d.path, name), Err: ErrMountPoint}
+			return summary{}, &fs.PathError{Op: "inspect", Path: paths.Join(d.Path(), name), Err: fsys.ErrMountPoint}
 		}
 		var next Visitor
 		if visit != nil {
 			next = visit(name, st.Mode, st.Size)
 		}
 		seal = appendEntry(seal, name, st.Mode, st.Size, st.Mtime, st.Ctime, int64(st.Inode))
-		if w.onMac && !st.Mode.IsDir() && name != FinderFile {
+		if w.onMac && !st.Mode.IsDir() && name != fsys.FinderFile {
 			own.steady = appendEntry(own.steady, name, st.Mode, st.Size, st.Mtime, st.Ctime, int64(st.Inode))
 		}
 		if st.Mode.IsDir() {
@@ -162,7 +163,7 @@ func (w *walk) batch(d *Dir, rel string, names []string, visit Visitor) (summary
 		}
 		content = appendEntry(content, name, st.Mode, st.Size, st.Mtime)
 		if w.opts.Deep && st.Mode.IsRegular() {
-			if content, err = d.hashSparse(w.ctx, name, content); err != nil {
+			if content, err = hashSparse(w.ctx, d, name, content); err != nil {
 				return summary{}, err
 			}
 		}
@@ -179,8 +180,8 @@ func (w *walk) batch(d *Dir, rel string, names []string, visit Visitor) (summary
 		err = w.spawn(&g, func() (err error) {
 			parts[n], err = w.dir(d, subdirs[n], paths.Join(rel, subdirs[n]), visitors[n])
 			if st := stats[n]; w.onMac { // not its times, which a new .DS_Store changes
-				entry := appendEntry(nil, subdirs[n], st.Mode, int64(st.Mode), int64(st.UID), int64(st.GID), int64(st.Inode))
-				parts[n].steadyDirs = append(entry, parts[n].steady...)
+				parts[n].steadyDirs = appendEntry(nil, subdirs[n], st.Mode, int64(st.Mode), int64(st.UID), int64(st.GID), int64(st.Inode))
+				parts[n].steadyDirs = append(parts[n].steadyDirs, parts[n].steady...)
 				parts[n].steady = nil
 			}
 			return err

@@ -1,4 +1,6 @@
-package fsys
+// Package digest sums up a file, a link or a tree, so that a later look can tell
+// whether it has changed. Seals and manifests store these sums, so they never change.
+package digest
 
 import (
 	"bytes"
@@ -10,18 +12,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync"
 
+	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // HashLimit is the size up to which a file is known by its content.
 const HashLimit = 4 << 20
 
-// Errors of Inspect.
-var (
-	ErrMountPoint = errors.New("is a mount point")
-	ErrTooMany    = errors.New("holds too many entries")
-)
+// ErrTooMany says that a tree is past Options.Limit.
+var ErrTooMany = errors.New("holds too many entries")
 
 // State is what a file, link or tree was like at one moment. It has the fields
 // of confine.State, which documents them.
@@ -39,17 +40,17 @@ type State struct {
 	Newest     string
 }
 
-// InspectOptions adjust Inspect. The zero value looks at everything.
-type InspectOptions struct {
+// Options adjust Of. The zero value looks at everything.
+type Options struct {
 	Skip  map[string]bool // paths below the tree, relative to it, that count as absent
 	Limit int64           // entries in a tree; 0 for any number
 	Deep  bool            // Content covers every byte of every file, whatever its size
 	Visit Visitor
-	Meter Meter
+	Meter fsys.Meter
 }
 
-// Inspect describes an entry and all that lies below it.
-func (d *Dir) Inspect(ctx context.Context, name string, opts InspectOptions) (State, error) {
+// Of describes an entry and all that lies below it.
+func Of(ctx context.Context, d *fsys.Dir, name string, opts Options) (State, error) {
 	volume, err := d.Volume()
 	if err != nil {
 		return State{}, err
@@ -59,13 +60,13 @@ func (d *Dir) Inspect(ctx context.Context, name string, opts InspectOptions) (St
 		return State{}, err
 	}
 	if st.MountedOn(volume) {
-		return State{}, &fs.PathError{Op: "inspect", Path: paths.Join(d.path, name), Err: ErrMountPoint}
+		return State{}, &fs.PathError{Op: "inspect", Path: paths.Join(d.Path(), name), Err: fsys.ErrMountPoint}
 	}
 	state := StateOf(st)
 	switch {
 	case st.Mode.IsDir():
-		err = d.inspectTree(ctx, name, st.Volume, opts, &state)
-	case IsLink(st.Mode):
+		err = ofTree(ctx, d, name, st.Volume, opts, &state)
+	case fsys.IsLink(st.Mode):
 		var target string
 		target, err = d.Readlink(name)
 		sum := sha256.Sum256([]byte(target))
@@ -73,11 +74,11 @@ func (d *Dir) Inspect(ctx context.Context, name string, opts InspectOptions) (St
 		state.Seal = state.Content
 	case st.Mode.IsRegular() && st.Size > HashLimit && opts.Deep:
 		var sum []byte
-		sum, err = d.hashSparse(ctx, name, nil)
+		sum, err = hashSparse(ctx, d, name, nil)
 		state.Content = hex.EncodeToString(sum)
 	case st.Mode.IsRegular() && st.Size <= HashLimit:
 		var sum string
-		if sum, err = d.hash(name, st.Size); err == nil {
+		if sum, err = hash(d, name, st.Size); err == nil {
 			state.Content, state.Seal = sum, sum
 		} else if errors.Is(err, fs.ErrPermission) {
 			err = nil // it can be moved unread, and is then known as a large file is
@@ -87,7 +88,7 @@ func (d *Dir) Inspect(ctx context.Context, name string, opts InspectOptions) (St
 }
 
 // StateOf returns as much of a State as is known without reading anything.
-func StateOf(st Stat) State {
+func StateOf(st fsys.Stat) State {
 	state := State{Mode: st.Mode, Links: st.Links, ModTime: st.Mtime, Inode: st.Inode}
 	if st.Mode.IsDir() {
 		state.Identity = fmt.Sprintf("%d@%d", st.Inode, st.Born)
@@ -99,41 +100,39 @@ func StateOf(st Stat) State {
 }
 
 // hash returns the SHA-256 of a small file. A plan may name 100,000, so it spares every call it can.
-func (d *Dir) hash(name string, size int64) (string, error) {
-	buf := buffers.Get().(*[streamBuffer]byte)
-	defer buffers.Put(buf)
+func hash(d *fsys.Dir, name string, size int64) (string, error) {
 	h := sha256.New()
-	err := Call("read", d.path, name, func() error {
-		h.Reset()
-		return readAt(d.f, name, size, buf[:], h)
-	})
-	return hex.EncodeToString(h.Sum(buf[:0])), err
+	err := d.HashFile(name, size, h)
+	var sum [sha256.Size]byte
+	return hex.EncodeToString(h.Sum(sum[:0])), err
 }
+
+// blockSize is part of hashSparse's digest, and so of the stored format.
+const blockSize = 256 << 10
+
+var blocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
 
 // hashSparse appends to b a digest of a file's content that costs nothing for
 // its holes: it covers each block that is not all zeros, with its offset.
-func (d *Dir) hashSparse(ctx context.Context, name string, b []byte) ([]byte, error) {
+func hashSparse(ctx context.Context, d *fsys.Dir, name string, b []byte) ([]byte, error) {
 	f, st, err := d.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	block := buffers.Get().(*[streamBuffer]byte)
-	defer buffers.Put(block)
+	block := blocks.Get().(*[blockSize]byte)
+	defer blocks.Put(block)
 	h := sha256.New()
-	for offset := int64(0); ; offset += streamBuffer {
-		start, _ := nextData(f.f, offset, st.Size)
+	for offset := int64(0); ; offset += blockSize {
+		start := f.NextData(offset, st.Size)
 		if start >= st.Size {
 			h.Write(binary.BigEndian.AppendUint64(nil, uint64(st.Size)))
 			return h.Sum(b), nil
 		}
-		offset = start - start%streamBuffer
-		data := block[:min(streamBuffer, st.Size-offset)]
-		err := cmp.Or(ctx.Err(), Call("read", f.path, "", func() error {
-			_, err := f.f.ReadAt(data, offset)
-			return err
-		}))
-		if err != nil {
+		offset = start - start%blockSize
+		data := block[:min(blockSize, st.Size-offset)]
+		_, err := f.ReadAt(data, offset)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
 		if bytes.Count(data, []byte{0}) < len(data) {
