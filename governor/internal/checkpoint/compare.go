@@ -30,7 +30,7 @@ type comparison struct {
 func (s *Scan) compare(opts ScanOptions) {
 	c := &comparison{Scan: s, opts: opts}
 	if before, after := s.Before.Top, s.After.Top; before != after {
-		c.worthWriting = before.attributes != after.attributes
+		c.noteDifference(before, after)
 		c.children(s.After.Root, before, after)
 	}
 	c.followMoves()
@@ -64,6 +64,7 @@ func childNames(dirs ...*Entry) (names []string) {
 		if dir == nil {
 			continue
 		}
+		names = slices.Grow(names, len(dir.Children))
 		for _, child := range dir.Children {
 			names = append(names, child.Name)
 		}

@@ -22,11 +22,11 @@ func (h Hash) String() string { return hex.EncodeToString(h[:]) }
 // IsZero reports whether h names no content.
 func (h Hash) IsZero() bool { return h == Hash{} }
 
-func parseHash(text string) (h Hash, ok bool) {
+func parseHash(text []byte) (h Hash, ok bool) {
 	if len(text) != hex.EncodedLen(len(h)) {
 		return Hash{}, false
 	}
-	_, err := hex.Decode(h[:], []byte(text))
+	_, err := hex.Decode(h[:], text)
 	return h, err == nil
 }
 
@@ -59,7 +59,8 @@ type flags uint8
 
 const (
 	// racy: it was read so soon after a change that another change could have
-	// left the same times. The next scan reads it again.
+	// left the same times, or it is a directory that was read only in part. The
+	// next scan reads it again.
 	racy flags = 1 << iota
 	// unsteady: it kept changing while it was copied.
 	unsteady
@@ -185,6 +186,8 @@ type Index struct {
 	Top *Entry
 	// taken is when the last whole scan that changed the index began.
 	taken int64
+	// scratch is a digest of the patterns that its entries were matched against.
+	scratch uint64
 }
 
 // At returns the entry at a real path, or nil. x may be nil.

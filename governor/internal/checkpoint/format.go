@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -12,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // An index is text, so that a person can find a file's copy with grep. After a
@@ -25,7 +25,7 @@ import (
 // checksum of all before it.
 
 const (
-	headingFormat  = "filegov checkpoint %d taken %d\n"
+	headingFormat  = "filegov checkpoint %d taken %d scratch %x\n"
 	checksumFormat = "crc32 %08x\n"
 	formatVersion  = 1
 )
@@ -35,8 +35,8 @@ var ErrDamaged = errors.New("is damaged")
 
 func (x *Index) encode(to io.Writer) error {
 	sum := crc32.NewIEEE()
-	w := bufio.NewWriterSize(io.MultiWriter(to, sum), 256<<10)
-	fmt.Fprintf(w, headingFormat, formatVersion, x.taken)
+	w := bufio.NewWriterSize(io.MultiWriter(to, sum), 64<<10)
+	fmt.Fprintf(w, headingFormat, formatVersion, x.taken, x.scratch)
 	var line []byte
 	for path, e := range x.Top.Paths("") {
 		line = e.appendLine(line[:0], path)
@@ -50,7 +50,7 @@ func (x *Index) encode(to io.Writer) error {
 }
 
 func (e *Entry) appendLine(b []byte, path string) []byte {
-	b = append(strconv.AppendQuote(b, path), '\t')
+	b = append(appendQuoted(b, path), '\t')
 	if !e.Hash.IsZero() {
 		b = hex.AppendEncode(b, e.Hash[:])
 	}
@@ -63,18 +63,28 @@ func (e *Entry) appendLine(b []byte, path string) []byte {
 	}
 	b = append(b, '\t')
 	if e.Link != "" {
-		b = strconv.AppendQuote(b, e.Link)
+		b = appendQuoted(b, e.Link)
 	}
 	return append(b, '\n')
 }
 
+// appendQuoted is strconv.AppendQuote, and quicker for the usual name.
+func appendQuoted(b []byte, text string) []byte {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return strconv.AppendQuote(b, text)
+		}
+	}
+	return append(append(append(b, '"'), text...), '"')
+}
+
 func decodeIndex(root string, from io.Reader) (*Index, error) {
 	sum := crc32.NewIEEE()
-	r := bufio.NewReaderSize(from, 256<<10)
+	r := bufio.NewReader(from)
 	heading, _ := r.ReadString('\n') // a short one does not scan
 	x := &Index{Root: root}
 	var version int
-	if _, err := fmt.Sscanf(heading, headingFormat, &version, &x.taken); err != nil {
+	if _, err := fmt.Sscanf(heading, headingFormat, &version, &x.taken, &x.scratch); err != nil {
 		return nil, fmt.Errorf("%w: it has no heading", ErrDamaged)
 	}
 	if version != formatVersion {
@@ -83,7 +93,7 @@ func decodeIndex(root string, from io.Reader) (*Index, error) {
 	sum.Write([]byte(heading))
 
 	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, 256<<10), maxLine)
+	lines.Buffer(make([]byte, 64<<10), maxLine)
 	var tree treeBuilder
 	for number := 2; lines.Scan(); number++ {
 		line := lines.Bytes()
@@ -96,7 +106,7 @@ func decodeIndex(root string, from io.Reader) (*Index, error) {
 		}
 		sum.Write(line)
 		sum.Write(newline)
-		if !tree.add(parseLine(string(line))) {
+		if !tree.add(parseLine(line)) {
 			return nil, fmt.Errorf("%w: line %d makes no sense", ErrDamaged, number)
 		}
 	}
@@ -111,13 +121,12 @@ const maxLine = 256 << 20
 
 var newline = []byte{'\n'}
 
-// parseLine returns a nil entry if the line is malformed. The entry keeps no
-// part of the line, which would double the memory that an index takes.
-func parseLine(line string) (path string, e *Entry) {
+// parseLine returns a nil entry if the line is malformed.
+func parseLine(line []byte) (path string, e *Entry) {
 	f := fields{rest: line}
 	e = &Entry{}
 	path = f.quoted()
-	if text := f.next(); text != "" {
+	if text := f.next(); len(text) > 0 {
 		var ok bool
 		e.Hash, ok = parseHash(text)
 		f.bad = f.bad || !ok
@@ -131,11 +140,11 @@ func parseLine(line string) (path string, e *Entry) {
 	e.Born = f.number(10)
 	e.Inode = uint64(f.number(10))
 	e.flags = flags(f.number(10))
-	e.Gap = model.GapReason(strings.Clone(f.next()))
-	e.maker = strings.Clone(f.next())
-	e.xattrs = strings.Clone(f.next())
-	if f.rest != "" {
-		e.Link = strings.Clone(f.quoted())
+	e.Gap = model.GapReason(f.next())
+	e.maker = string(f.next())
+	e.xattrs = string(f.next())
+	if len(f.rest) > 0 {
+		e.Link = f.quoted()
 	}
 	if f.bad {
 		return "", nil
@@ -145,23 +154,38 @@ func parseLine(line string) (path string, e *Entry) {
 
 // fields reads a line from left to right, and remembers any fault.
 type fields struct {
-	rest string
+	rest []byte
 	bad  bool
 }
 
-func (f *fields) next() (field string) {
-	field, f.rest, _ = strings.Cut(f.rest, "\t")
+func (f *fields) next() []byte {
+	field := f.rest
+	f.rest = nil
+	if i := bytes.IndexByte(field, '\t'); i >= 0 {
+		field, f.rest = field[:i], field[i+1:]
+	}
 	return field
 }
 
-func (f *fields) number(base int) int64 {
-	n, err := strconv.ParseInt(f.next(), base, 64)
-	f.bad = f.bad || err != nil
+// number does not use strconv, whose care for overflow was half the cost of
+// loading an index. The checksum already vouches for the digits.
+func (f *fields) number(base byte) (n int64) {
+	digits, negative := bytes.CutPrefix(f.next(), []byte{'-'})
+	f.bad = f.bad || len(digits) == 0
+	for _, c := range digits {
+		if c-'0' >= base {
+			f.bad = true
+		}
+		n = n*int64(base) + int64(c-'0')
+	}
+	if negative {
+		return -n
+	}
 	return n
 }
 
 func (f *fields) quoted() string {
-	text, err := strconv.Unquote(f.next())
+	text, err := strconv.Unquote(string(f.next()))
 	f.bad = f.bad || err != nil
 	return text
 }
@@ -194,17 +218,17 @@ func (t *treeBuilder) add(path string, e *Entry) bool {
 	for len(t.open) > 0 && t.open[len(t.open)-1].path != dir {
 		t.open = t.open[:len(t.open)-1]
 	}
-	if len(t.open) == 0 || name == "" || name == "." || name == ".." {
+	if len(t.open) == 0 || name == "" || path[0] == '/' || name == "." || name == ".." {
 		return false
 	}
 	parent := t.open[len(t.open)-1].entry
 	if n := len(parent.Children); n > 0 && parent.Children[n-1].Name >= name {
 		return false
 	}
-	e.Name = strings.Clone(name)
+	e.Name = name
 	parent.Children = append(parent.Children, e)
 	if e.IsDir() {
-		t.open = append(t.open, openDir{paths.Join(dir, name), e})
+		t.open = append(t.open, openDir{path, e})
 	}
 	return true
 }

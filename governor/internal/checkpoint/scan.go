@@ -3,11 +3,12 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"fmt"
+	"hash/fnv"
 	"time"
 
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/fsys"
-	"github.com/filegov/filegov/internal/disk/pattern"
 )
 
 // ScanOptions adjust a scan.
@@ -15,9 +16,10 @@ type ScanOptions struct {
 	// Only limits it to these real paths and what lies below them, unless it is
 	// nil. A root's first scan is always whole.
 	Only []string
-	// Scratch matches what is left out, and Own lists filegov's own files.
-	Scratch *pattern.Set
-	Own     []string
+	// Scratch are patterns for what is left out. Relative ones hold in each of Anchors.
+	Scratch, Anchors []string
+	// Own lists filegov's own files, which are passed over.
+	Own []string
 	// Limit is the most bytes that copies of the present files may take.
 	Limit int64
 	// Maker names the run that is known to have made the changes, if one is.
@@ -53,18 +55,24 @@ func (r *Root) Scan(ctx context.Context, opts ScanOptions) (*Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	after := &Index{Root: r.path, taken: time.Now().UnixNano()}
+	w, err := newWalker(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	after := &Index{Root: r.path, taken: w.began.UnixNano(), scratch: digestScratch(opts)}
 	var old *Entry
 	var only scope
 	if before != nil {
 		old = before.Top
+		// A change of patterns bears on the whole root, so a limited scan leaves it to the next whole one.
+		w.trustsScratch = before.scratch == after.scratch || opts.Only != nil
 		if opts.Only != nil {
+			after.scratch = before.scratch
 			only = scopeOf(r.path, opts.Only)
 			after.taken = before.taken
 		}
 	}
 
-	w := newWalker(ctx, opts)
 	after.Top, err = w.root(r.path, old, only)
 	if errors.Is(err, ErrRootGone) && opts.GoneIsEmpty && old != nil {
 		after.Top, err = &Entry{attributes: old.attributes}, nil
@@ -77,9 +85,15 @@ func (r *Root) Scan(ctx context.Context, opts ScanOptions) (*Scan, error) {
 	}
 	dropVanished(after.Top, old)
 
-	scan := &Scan{Before: before, After: after, worthWriting: before == nil}
+	scan := &Scan{Before: before, After: after, worthWriting: before == nil || before.scratch != after.scratch}
 	if before != nil {
 		scan.compare(opts)
 	}
 	return scan, nil
+}
+
+func digestScratch(opts ScanOptions) uint64 {
+	digest := fnv.New64a()
+	fmt.Fprintf(digest, "%q %q", opts.Scratch, opts.Anchors)
+	return digest.Sum64()
 }

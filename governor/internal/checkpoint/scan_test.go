@@ -14,7 +14,6 @@ import (
 
 	"github.com/filegov/filegov/internal/dev/filetest"
 	"github.com/filegov/filegov/internal/disk/fsys"
-	"github.com/filegov/filegov/internal/disk/pattern"
 )
 
 type tree = filetest.Tree
@@ -174,15 +173,16 @@ func TestALimitedScanLeavesTheRestForLater(t *testing.T) {
 	b := newBed(t, tree{"a": "1", "app.db": "1", "app.db-wal": "1", "dir/b": "1", "dir/c": "1"})
 	b.scan()
 	b.write(tree{"a": "22", "app.db-wal": "22", "dir/b": "22", "dir/c": "22", "x/y/z": "new"})
+	b.write(tree{"dir/unseen": "u"})
+	settle()
 	b.changed(b.scan("dir/b", "x/y/z", "app.db"), "~app.db-wal", "~dir/b", "+x", "+x/y", "+x/y/z", "~app.db")
-	b.changed(b.scan(), "~a", "~dir/c")
+	b.changed(b.scan(), "~a", "~dir/c", "+dir/unseen")
 }
 
 func TestWhatIsLeftOutIsNamedAndNeverAChange(t *testing.T) {
 	const tag = cacheTagSignature + "\n"
 	b := newBed(t, tree{"cache/CACHEDIR.TAG": tag, "cache/a": "a", "fake/CACHEDIR.TAG": "no", "src/b": "b", "tmp/c": "c", "x.log": "l"})
-	b.opts.Scratch = &pattern.Set{}
-	b.check(b.opts.Scratch.Add([]string{"tmp", "*.log"}, nil))
+	b.opts.Scratch = []string{"tmp", "*.log"}
 	b.leavesOut(b.scan(), "cache cache", "tmp scratch", "x.log scratch")
 
 	b.write(tree{"cache/more": "m", "src/CACHEDIR.TAG": tag, "tmp/more": "m", "x.log": "longer"})

@@ -28,7 +28,7 @@ func (s *Store) Objects() (map[Hash]int64, error) {
 		} else if err != nil {
 			return err
 		}
-		if h, ok := parseHash(d.Name()); ok {
+		if h, ok := parseHash([]byte(d.Name())); ok {
 			sizes[h] = info.Size()
 		}
 		return nil

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,8 +33,13 @@ const (
 // later steps can pass over a whole subtree by comparing two pointers.
 type walker struct {
 	ctx   context.Context
-	opts  ScanOptions
+	own   []string
+	began time.Time
 	spare chan struct{} // one slot for each further goroutine
+
+	scratch pattern.Set
+	// trustsScratch says that the index's entries need not be matched again.
+	trustsScratch bool
 
 	mu      sync.Mutex
 	unsaved []*unsavedFile
@@ -46,8 +52,12 @@ type unsavedFile struct {
 	mayCopy    bool   // it fits in the limit even if it cannot be cloned
 }
 
-func newWalker(ctx context.Context, opts ScanOptions) *walker {
-	return &walker{ctx: ctx, opts: opts, spare: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+func newWalker(ctx context.Context, opts ScanOptions) (*walker, error) {
+	w := &walker{ctx: ctx, own: opts.Own, began: time.Now(), spare: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	if err := w.scratch.Add(opts.Scratch, opts.Anchors); err != nil {
+		return nil, fmt.Errorf("scratch: %w", err)
+	}
+	return w, nil
 }
 
 func (w *walker) root(path string, old *Entry, only scope) (*Entry, error) {
@@ -91,7 +101,7 @@ func (w *walker) dir(parent *fsys.Dir, name string, st fsys.Stat, old *Entry, on
 }
 
 func (w *walker) opened(d *fsys.Dir, name string, st fsys.Stat, old *Entry, only scope) (*Entry, error) {
-	names, err := d.Names()
+	names, err := namesIn(d, st, old)
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +112,16 @@ func (w *walker) opened(d *fsys.Dir, name string, st fsys.Stat, old *Entry, only
 		return leftOut(name, st, old, model.GapCache), nil
 	}
 	return w.listed(d, name, st, names, old, only)
+}
+
+// namesIn lists a directory, or takes the names from the index if its times
+// show that none came or went. Only a disk that keeps birth times is trusted
+// so: many that FUSE serves make up the times of their directories.
+func namesIn(d *fsys.Dir, st fsys.Stat, old *Entry) ([]string, error) {
+	if st.Born == 0 || !old.matches(st) || old.is(racy) || old.Gap != "" {
+		return d.Names()
+	}
+	return childNames(old), nil
 }
 
 func hasCacheTag(d *fsys.Dir) bool {
@@ -124,12 +144,17 @@ func (w *walker) listed(d *fsys.Dir, name string, st fsys.Stat, names []string, 
 		return nil, err
 	}
 	unchanged := old.matches(st) && old.Gap == ""
-	if unchanged && slices.Equal(children, old.Children) {
+	doubtful := isRacy(st.Ctime, w.began)
+	if only != nil {
+		doubtful = !unchanged || old.is(racy)
+	}
+	if unchanged && doubtful == old.is(racy) && slices.Equal(children, old.Children) {
 		return old, nil
 	}
 	e := newEntry(name, st)
+	e.set(racy, doubtful)
 	e.Children = children
-	if unchanged {
+	if unchanged && !old.is(racy) {
 		e.xattrs = old.xattrs
 		return e, nil
 	}
@@ -198,7 +223,7 @@ func (w *walker) entry(d *fsys.Dir, volume fsys.Volume, name string, old *Entry)
 		return nil, st, false, nil
 	case err != nil:
 		return nil, st, false, err
-	case w.isScratch(d.Path(), name):
+	case w.isScratch(d.Path(), name, old):
 		e = leftOut(name, st, old, model.GapScratch)
 	case st.MountedOn(volume):
 		e = leftOut(name, st, old, model.GapMount)
@@ -215,14 +240,14 @@ func (w *walker) entry(d *fsys.Dir, volume fsys.Volume, name string, old *Entry)
 }
 
 func (w *walker) isOwn(dir, name string) bool {
-	return name == own.LocalTrash || len(w.opts.Own) > 0 && slices.Contains(w.opts.Own, paths.Join(dir, name))
+	return name == own.LocalTrash || len(w.own) > 0 && slices.Contains(w.own, paths.Join(dir, name))
 }
 
-func (w *walker) isScratch(dir, name string) bool {
-	set := w.opts.Scratch
-	if set == nil {
-		return false
+func (w *walker) isScratch(dir, name string, old *Entry) bool {
+	if old != nil && w.trustsScratch {
+		return old.Gap == model.GapScratch
 	}
+	set := &w.scratch
 	return set.MatchName(pattern.Fold(name)) != "" || set.HasPaths() && set.MatchPath(pattern.Fold(paths.Join(dir, name))) != ""
 }
 

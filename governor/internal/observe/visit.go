@@ -19,8 +19,6 @@ import (
 	"github.com/filegov/filegov/internal/disk/durable"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
-	"github.com/filegov/filegov/internal/disk/pattern"
-	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -121,15 +119,13 @@ func (v *visit) isRecorded(token model.Token) (recorded bool, err error) {
 // scan reads the root, or only some paths of it, as changed by owner, who may be nil.
 func (v *visit) scan(only []string, owner *call, sure bool) (*checkpoint.Scan, error) {
 	set := v.ledger.Settings
-	scratch := &pattern.Set{}
-	if err := scratch.Add(set.Scratch, paths.RealAll(policy.Union(v.settings.Roots, set.SavedRoots))); err != nil {
-		return nil, failure.New(model.CodeInvalid, "correct the pattern", "scratch: %v", err)
-	}
+	anchors := policy.Union([]string{v.path}, paths.RealAll(slices.Concat(v.settings.Roots, set.SavedRoots)))
 	meter := v.ledger.Listeners.NewMeter(model.TaskCheckpointing)
 	defer meter.Finish()
 	opts := checkpoint.ScanOptions{
 		Only:     only,
-		Scratch:  scratch,
+		Scratch:  set.Scratch,
+		Anchors:  slices.DeleteFunc(anchors, func(anchor string) bool { return !paths.Overlap(anchor, v.path) }),
 		Own:      v.ownFiles(),
 		Limit:    v.settings.CheckpointSize,
 		Progress: meter.Add,
