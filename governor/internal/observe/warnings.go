@@ -102,7 +102,7 @@ func (v *visit) unasked(s *sighting, ops []model.Effect, run scope) string {
 	}
 	var deleted []string
 	for _, e := range ops {
-		if e.Op == model.OpDelete && e.Files > 0 && !withinAny(consented, e.Path) && !s.mayDelete(pol, run, e) {
+		if e.Op == model.OpDelete && e.Files > 0 && !s.isConsented(consented, e.Path) && !s.mayDelete(pol, run, e) {
 			deleted = append(deleted, e.Path)
 		}
 	}
@@ -119,6 +119,17 @@ func (v *visit) unasked(s *sighting, ops []model.Effect, run scope) string {
 		return ""
 	}
 	return strings.Join(deeds, ", and ") + " without asking"
+}
+
+// isConsented reports whether every file that was at or below path lies in one of
+// the consented paths. A directory may go with its last file, as with git rm.
+func (s *sighting) isConsented(consented []string, path string) bool {
+	for below, entry := range s.scan.Before.At(path).Paths(path) {
+		if !entry.IsDir() && !withinAny(consented, below) {
+			return false
+		}
+	}
+	return true
 }
 
 // mayDelete reports whether the rules would have let the run make a delete.

@@ -30,7 +30,8 @@ func TestARealHostAsksFromInside(t *testing.T) {
 			hosttest.Shell("perl -e 'unlink \"a\" or die $!'"), // which the hook does not see into
 			hosttest.MCP("request_delete", hosttest.Args{"path": "a"}),
 			hosttest.Do(func(results []string) {
-				if id = regexp.MustCompile(`P-[0-9a-f]{32}`).FindString(results[2]); id == "" || filetest.Read(t, s.Root)["a"] != "1" {
+				id = regexp.MustCompile(`P-[0-9a-f]{32}`).FindString(results[2])
+				if id == "" || filetest.Read(t, s.Root)["a"] != "1" {
 					t.Fatalf("before the approval the model saw %q", results)
 				}
 				s.must("approve", id)
@@ -60,6 +61,7 @@ func TestARealHostBuildsFormatsAndCommitsInside(t *testing.T) {
 			"go.mod": "module m\n", "m.go": "package m\nvar  X=1\n", "notes": "mine", "old": "mine", "tidy.sh": "rm old",
 		})
 		s.git("init", "-q")
+		s.git("commit", "-qm", "first", "--allow-empty")
 		s.must("connect", "claude", "--relaxed")
 		before := filetest.Read(t, s.Root)
 		session.Env = []string{"FILEGOV_HOME=" + s.Home}
