@@ -126,8 +126,9 @@ func (l *Ledger) Find(ctx context.Context, who Authority, prefix string) (model.
 					names = append(names, string(id))
 				}
 				for _, t := range rec.Tokens {
-					if strings.HasPrefix(string(t), kind+digits) && !slices.Contains(names, string(t)) {
-						names, token = append(names, string(t)), t
+					if strings.HasPrefix(string(t), kind+digits) { // all the requests of a rewound run have it
+						names = policy.Union(names, []string{string(t)})
+						token = t
 					}
 				}
 			}
