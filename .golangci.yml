@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [disks, clients, hosts, browser, wall, release]
+  build-tags: [disks, clients, hosts, browser, wall, replay, release]
 
 linters:
   default: standard
