@@ -77,7 +77,9 @@ func (a *Agent) Status(ctx context.Context, id ID) (Request, error) {
 	return a.checked(ctx, req), err
 }
 
+// checked adds what the disk and the history say of a request that the agent may see.
 func (a *Agent) checked(ctx context.Context, req Request) Request {
+	a.g.Reviewer(Principal{Orgs: []string{a.scope.Org}}).history().AddUndos(ctx, &req)
 	requests := []Request{req}
 	review.WarnIfStale(ctx, a.g.ledger, requests)
 	return requests[0]
@@ -88,7 +90,7 @@ func (a *Agent) checked(ctx context.Context, req Request) Request {
 // last stood, and an error that matches ctx's.
 func (a *Agent) Wait(ctx context.Context, id ID) (Request, error) {
 	req, err := a.g.ledger.Wait(ctx, a.authorize, id)
-	if errors.Is(err, context.DeadlineExceeded) {
+	if err == nil || errors.Is(err, context.DeadlineExceeded) {
 		req = a.checked(context.WithoutCancel(ctx), req)
 	}
 	return req, err

@@ -38,6 +38,13 @@ func (r *Reviewer) Wait(ctx context.Context, id ID) (Request, error) {
 // List returns the requests of the reviewer's orgs, oldest first.
 func (r *Reviewer) List(ctx context.Context, opts ListOptions) ([]Request, error) {
 	requests, err := r.g.ledger.List(ctx, r.who, opts)
+	if opts.Limit > 0 {
+		listed := make([]*Request, len(requests))
+		for i := range requests {
+			listed[i] = &requests[i]
+		}
+		r.history().AddUndos(ctx, listed...)
+	}
 	if opts.CheckStale {
 		review.WarnIfStale(ctx, r.g.ledger, requests)
 	}

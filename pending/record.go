@@ -162,4 +162,6 @@ type Event struct {
 	Token       Token     `cbor:"9,keyasint,omitempty"`
 	Detail      string    `cbor:"10,keyasint,omitempty"`
 	Paths       []string  `cbor:"11,keyasint,omitempty"`
+	// Warnings has, by code, what should be said of an undo whenever its request is looked at.
+	Warnings map[string]string `cbor:"60,keyasint,omitempty"`
 }

@@ -19,6 +19,9 @@ type requestReport struct {
 	Shortened     string `json:"shortened,omitempty"`
 }
 
+// maxMessage is more than any message takes without its reason, unless a name in it is absurd.
+const maxMessage = 800
+
 func report(req governor.Request, err error) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
@@ -27,7 +30,10 @@ func report(req governor.Request, err error) (json.RawMessage, error) {
 	req.Warnings = view.OfRequest(req).Warnings
 	return fit(func(c *cutter) requestReport {
 		r := requestReport{Request: c.request(req), Summary: c.text(summary), TotalOps: len(req.Ops), TotalWarnings: len(req.Warnings)}
-		r.Message = view.ForModel(r.Request)
+		// The message counts the whole request's operations, not those that are listed.
+		told := req
+		told.Note = r.Note
+		r.Message = c.clip(view.ForModel(told), len(r.Note)+maxMessage)
 		if c.cut {
 			r.Shortened = fmt.Sprintf("Only this report is shortened, not the request. The user sees all of it with `files show --all %s`.", r.ID)
 		}

@@ -82,6 +82,7 @@ func worst(text string, n int) []canned {
 		{req: governor.Request{
 			ID: governor.ID("P-" + id), Status: governor.StatusDamaged, Fingerprint: id + id, UndoToken: governor.Token("U-" + id),
 			Reason: text, Note: text, DecidedBy: text, ExactContent: text, Scope: governor.Scope{Org: text, Agent: text, Run: text},
+			UndoneBy: text, LinkedRun: text, Back: slices.Repeat([]governor.Effect{effect}, n), Stays: slices.Repeat([]governor.Effect{effect}, n),
 			Ops: slices.Repeat([]governor.Effect{effect}, n), Roots: slices.Repeat([]string{text}, n),
 			Warnings: slices.Repeat([]governor.Warning{{Code: "shrinks", Message: text}}, n),
 		}},

@@ -83,6 +83,10 @@ func (c *cutter) request(r governor.Request) governor.Request {
 		c.cut = true
 	}
 	r.Ops, r.Warnings, r.Roots = cutList(c, r.Ops, c.effect), cutList(c, r.Warnings, c.warning), cutList(c, r.Roots, c.text)
+	r.UndoneBy = c.text(r.UndoneBy)
+	r.LinkedRun = c.text(r.LinkedRun)
+	r.Back = cutList(c, r.Back, c.effect)
+	r.Stays = cutList(c, r.Stays, c.effect)
 	return r
 }
 

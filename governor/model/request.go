@@ -63,7 +63,7 @@ type Request struct {
 	Purged bool `json:"purged,omitempty"`
 	// UndoneBy is whoever last undid or redid it. If only part of it has been
 	// undone, Back is what the undos did and Stays is what is still in effect.
-	// Only a reviewer's Status and Review set these.
+	// Status and Review set these, and so does a List that has a Limit.
 	UndoneBy string   `json:"undone_by,omitempty"`
 	Back     []Effect `json:"back,omitempty"`
 	Stays    []Effect `json:"stays,omitempty"`

@@ -41,7 +41,7 @@ type ReviewOptions struct {
 // content: never give it to the agent.
 type Review struct {
 	Request
-	// Diffs are there while the request is pending; its content is dropped after.
+	// Diffs are there while the request is pending, and once it has run until it is purged.
 	Diffs []Diff `json:"diffs,omitempty"`
 	// OmittedDiffs counts those left out without ReviewOptions.All.
 	OmittedDiffs int `json:"omitted_diffs,omitempty"`

@@ -17,7 +17,7 @@ func newShowCommand(a *app) *cobra.Command {
 		Long: `Show what a request does: effects, diffs and warnings.
 
 filegov works these out itself; only the reason is the agent's word. Diffs are
-there while the request is pending.`,
+there while the request is pending, and once it has run until it is purged.`,
 		Example:           "  files show P-3f9a\n  files show P-3f9a --all | less",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeIDs(),

@@ -159,6 +159,7 @@ func (h *History) run(ctx context.Context, a *attempt, plan *trash.Undo) (model.
 		}
 		req := byOrigin[share.Origin]
 		event := pending.Event{Actor: h.who.Name, Type: eventOf(share), Detail: "undoes " + string(a.undone(req)), Paths: a.only[req.ID]}
+		event.Warnings = lastingWarnings(req, share)
 		shares = append(shares, ledger.Share{Record: &req.Record, InEffect: share.InEffect, Event: event})
 		recs = append(recs, &req.Record)
 	}

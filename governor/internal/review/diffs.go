@@ -3,9 +3,12 @@ package review
 import (
 	"context"
 	"io"
+	"slices"
 
+	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/internal/policy"
+	"github.com/filegov/filegov/governor/internal/runs"
 	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/fsys"
@@ -52,6 +55,36 @@ func (v *Reviews) addDiffs(ctx context.Context, review *model.Review, req *ledge
 		masked += inDiff
 	}
 	return masked, nil
+}
+
+// addPastDiffs adds what a request that has run did to the files that it wrote, for as
+// long as the trash keeps the versions. If they cannot be read, the rest is still worth showing.
+func (v *Reviews) addPastDiffs(ctx context.Context, review *model.Review, opts model.ReviewOptions) {
+	search := view.NewSearch(opts.Find)
+	writes := slices.DeleteFunc(slices.Clone(review.Ops), func(e model.Effect) bool { return e.Op != model.OpOverwrite })
+	if len(writes) == 0 {
+		return
+	}
+	written, shown := effects.NewPathSet(writes), 0
+	wanted := func(path string) bool {
+		if !written.Covers(path) || !search.Path(path, review.Roots) {
+			return false
+		}
+		shown++
+		return shown <= maxDiffs || opts.All
+	}
+	changes, err := runs.New(v.ledger, v.who).Only(wanted).Diff(ctx, model.DiffOptions{ID: review.ID, Reveal: opts.Reveal})
+	if err != nil {
+		review.Diffs = []model.Diff{{Path: writes[0].Path, Note: "not compared: " + failure.From(err).Message}}
+		return
+	}
+	for _, file := range changes.Files {
+		review.Diffs = append(review.Diffs, file.Diff)
+	}
+	if !opts.All {
+		review.OmittedDiffs = max(0, shown-maxDiffs)
+	}
+	review.Warnings = view.MergeWarnings(review.Warnings, changes.Warnings)
 }
 
 func diffOf(p *policy.Policy, e model.Effect, f simulate.Precondition, content io.ReaderAt, reveal bool) (d model.Diff, masked int, err error) {

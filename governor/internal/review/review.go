@@ -54,6 +54,9 @@ func (v *Reviews) Review(ctx context.Context, id model.ID, opts model.ReviewOpti
 		masked += inDiffs
 		v.warnOfUnsavedRoots(&review)
 	}
+	if review.UndoToken != "" && !review.Purged {
+		v.addPastDiffs(ctx, &review, opts)
+	}
 	if masked > 0 {
 		warn(&review, effects.NewWarning("secrets_masked", "masked %s that may be secret; `files show --reveal %.10s` shows everything", words.Count(masked, "value"), id))
 	}

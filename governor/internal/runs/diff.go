@@ -103,6 +103,9 @@ func (v *Viewer) compare(ctx context.Context, changes *model.Changes, net *net, 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		if v.wanted != nil && !v.wanted(t.path()) {
+			continue
+		}
 		if file, n, differs := t.compare(t.isProtected(pol.Gate), reveal); differs {
 			changes.Files = append(changes.Files, file)
 			masked += n

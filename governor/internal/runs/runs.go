@@ -19,10 +19,16 @@ import (
 type Viewer struct {
 	ledger *ledger.Ledger
 	who    ledger.Authority
+	wanted func(path string) bool // nil for every file
 }
 
 // New returns a Viewer for who.
-func New(l *ledger.Ledger, who ledger.Authority) *Viewer { return &Viewer{l, who} }
+func New(l *ledger.Ledger, who ledger.Authority) *Viewer { return &Viewer{ledger: l, who: who} }
+
+// Only returns a Viewer whose Diff compares only the files that wanted, asked once for each, accepts.
+func (v *Viewer) Only(wanted func(path string) bool) *Viewer {
+	return &Viewer{ledger: v.ledger, who: v.who, wanted: wanted}
+}
 
 // A group is the records of one run in one root, latest first.
 type group struct {

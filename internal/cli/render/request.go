@@ -48,6 +48,8 @@ func (p *Printer) Headline(req governor.Request) {
 		line += ": nothing has changed yet"
 	case req.Repeated:
 		line += ": already, so this changed nothing"
+	case req.Status == governor.StatusUndone && req.UndoneBy != "":
+		line += " by " + escape.Line(req.UndoneBy)
 	case req.DecidedBy != "" && slices.Contains([]governor.Status{governor.StatusExecuted, governor.StatusGranted}, req.Status):
 		line += ", approved by " + escape.Line(req.DecidedBy)
 	case req.DecidedBy != "" && slices.Contains([]governor.Status{governor.StatusDenied, governor.StatusCancelled}, req.Status):
@@ -55,7 +57,7 @@ func (p *Printer) Headline(req governor.Request) {
 	}
 	p.Linef("%s", line)
 	outcome := view.OfRequest(req)
-	if req.Repeated && req.Status != governor.StatusPending || outcome.Partial() {
+	if req.Repeated && req.Status != governor.StatusPending || outcome.Partial() || req.Observed {
 		p.Linef("%s. %s", outcome.Title, outcome.Files)
 	}
 	if req.ReplacedBy != "" {
@@ -125,15 +127,30 @@ func (p *Printer) Undo(undo governor.Undo) {
 		state = "that had been done before, so nothing changed; " + state
 	}
 	verb := "undid"
+	switch view.OfUndo(undo).Extent {
+	case view.PartlyBack:
+		verb = "undid part of"
+		state = "the rest of request " + string(undo.ID) + " stays in effect"
+	case view.Whole:
+		verb = "could undo nothing of"
+	}
 	if undo.DryRun {
 		verb = "would undo"
 		state = "this was a dry run, so nothing changed"
 	}
 	p.Linef("%s %s", p.Paint(Green, verb), p.Paint(Bold, string(undo.Undone)))
-	if !undo.Repeated {
-		p.effects(baseOf(nil, undo.Ops), undo.Ops, nil, maxEffects)
+	from := baseOf(nil, slices.Concat(undo.Ops, undo.Stays))
+	if len(undo.Ops) == 0 {
+		from = ""
 	}
-	p.warnings(undo.Warnings, len(undo.Warnings))
+	if !undo.Repeated {
+		p.effects(from, undo.Ops, nil, maxEffects)
+	}
+	if len(undo.Stays) > 0 {
+		p.Linef("%s", p.Paint(Yellow, "still in effect:"))
+		p.list(from, undo.Stays, nil, maxEffects)
+	}
+	p.warnings(view.OfUndo(undo).Warnings, len(undo.Warnings))
 	p.Linef("%s", state)
 	if undo.UndoToken != "" {
 		p.Next("reverse this", "files undo "+string(undo.UndoToken))

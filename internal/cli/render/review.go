@@ -50,7 +50,7 @@ func (p *Printer) review(review governor.Review, show extent) (shortened bool) {
 			p.Linef("  │ %s", strings.TrimSuffix(line, "\n"))
 		}
 	}
-	if review.RunByHost {
+	if review.RunByHost && review.Status == governor.StatusPending {
 		p.Linef("approving lets the agent run that once, with %s saved first", words.Count(len(review.Ops), "path"))
 	}
 	from := baseOf(review.Roots, review.Ops)
@@ -81,6 +81,10 @@ func (p *Printer) origin(req governor.Request) {
 	line := fmt.Sprintf("from %s (org %s", escape.Shell(req.Scope.Agent), escape.Shell(req.Scope.Org))
 	if req.Scope.Run != "" {
 		line += ", run " + escape.Shell(req.Scope.Run)
+	}
+	if req.Scope == (governor.Scope{}) {
+		p.Linef("%s", p.Paint(Faint, "from no agent, seen "+p.Time(req.CreatedAt)))
+		return
 	}
 	line += "), asked " + p.Time(req.CreatedAt)
 	if req.Status == governor.StatusPending {

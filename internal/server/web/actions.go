@@ -2,14 +2,11 @@ package web
 
 import (
 	"context"
-	"errors"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/text/view"
 )
 
 // An act changes a request. It returns the request to show next, and a notice
@@ -76,29 +73,4 @@ func (v *visit) deny(ctx context.Context) (governor.ID, *notice, error) {
 
 func (v *visit) cancel(ctx context.Context) (governor.ID, *notice, error) {
 	return decided(v.reviewer.Cancel(ctx, v.id()))
-}
-
-// A forcedUndo is the form that repeats an undo with force.
-type forcedUndo struct {
-	Token governor.Token
-}
-
-// undo also redoes: which it is depends on the token that the page showed.
-func (v *visit) undo(ctx context.Context) (governor.ID, *notice, error) {
-	token := governor.Token(v.r.PostForm.Get("token"))
-	if token == "" {
-		return "", nil, badForm("it does not say what to undo")
-	}
-	opts := governor.UndoOptions{Force: v.r.PostForm.Get("force") == "yes"}
-	undo, err := v.reviewer.Undo(ctx, token, opts)
-	if e, ok := errors.AsType[*governor.Error](err); ok && e.Reason == governor.ReasonLaterWork && !opts.Force {
-		n := explain(err)
-		n.Force = &forcedUndo{Token: token}
-		n.Advice = "Nothing was changed. If you go ahead, that work moves to the trash, and reversing this step brings it back."
-		return "", &n, nil
-	}
-	if undo.Repeated {
-		return undo.ID, &notice{status: http.StatusOK, Title: view.NothingNew}, nil
-	}
-	return undo.ID, nil, err
 }

@@ -15,7 +15,7 @@ import (
 // reverse presses the undo or redo button of p.
 func (c *client) reverse(id governor.ID, p page, force string) page {
 	c.t.Helper()
-	return c.post(requestPath(id)+"/undo", url.Values{"token": {p.field("token")}, "force": {force}})
+	return c.post(requestPath(id)+"/undo", url.Values{"token": {p.field("token")}, "force": {force}, "conflicts": p.all(`name="conflicts" value="(\w+)"`)})
 }
 
 func TestApproveUndoAndRedo(t *testing.T) {
@@ -82,6 +82,11 @@ func TestUndoListsConflictsAndCanBeForced(t *testing.T) {
 	filetest.Write(t, f.Root, later)
 	c.post(requestPath(req.ID)+"/undo", nil).want(http.StatusBadRequest)
 	p = c.reverse(req.ID, p, "").want(http.StatusConflict, "Later work is in the way", "/first&#34;", "/second&#34;", `id="force"`)
+	f.wantFiles(later)
+	// Work that the page did not list is not trashed.
+	later["first"] = "later still"
+	filetest.Write(t, f.Root, later)
+	p = c.reverse(req.ID, p, "yes").want(http.StatusConflict, `id="force"`)
 	f.wantFiles(later)
 	p = c.reverse(req.ID, p, p.field("force")).want(http.StatusOK)
 	f.wantFiles(before)

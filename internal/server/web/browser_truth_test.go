@@ -186,3 +186,74 @@ func TestBrowserOnAPhoneShowsNamesPicturesAndSmallChanges(t *testing.T) {
 	s.open(requestPath(photo.ID))
 	s.await(`document.querySelector(".pictures img").naturalWidth > 0`)
 }
+
+func TestBrowserSaysWhatDidNotComeBack(t *testing.T) {
+	s := serve(t, filetest.Tree{"a": "a", "x": "x"})
+	req := s.approve(s.ask("", governor.Move("a", "b"), governor.Delete("x")))
+	theirs, err := s.gov.Agent(governor.Scope{Org: "beta"}).Request(t.Context(), governor.Plan{Ops: []governor.Op{governor.Delete("b")}})
+	filetest.Check(t, err)
+	s.approve(theirs)
+
+	s.open(requestPath(req.ID))
+	s.load(409, click("#undo"))
+	s.await(fmt.Sprintf("!document.documentElement.outerHTML.includes(%q)", theirs.ID[:10]))
+	s.load(200, click("#force"))
+	s.see("#problem", "stays in effect")
+	s.wantFiles(filetest.Tree{"x": "x"})
+
+	s.open(requestPath(req.ID))
+	s.see("#outcome", "Undone in part by ops")
+	s.see("#back .path", "x")
+	s.see("#stays .path", "b")
+	s.await(`!document.body.innerText.includes("as they were")`)
+	s.open("/history")
+	s.see(".badge", "partly undone")
+}
+
+func TestBrowserNamesWhoeverUndid(t *testing.T) {
+	s := serve(t, filetest.Tree{"a": "old\n"})
+	req := s.ask("", overwrite("a", "new\n"))
+	second := s.colleague("sam")
+	second.open(requestPath(req.ID))
+	s.open(requestPath(req.ID))
+	s.load(200, click("#approve"))
+	s.see(".diff .add", "new")
+	third := s.colleague("kim")
+	third.open(requestPath(req.ID))
+	third.load(200, click("#undo"))
+
+	for b, button := range map[*tab]string{s.tab: "#undo", second: "#approve"} {
+		b.load(200, click(button))
+		b.see("#problem", "changed nothing")
+		b.see("#outcome", "Undone by kim")
+	}
+	s.wantFiles(filetest.Tree{"a": "old\n"})
+}
+
+func TestBrowserRewindsARunAfterAPreview(t *testing.T) {
+	start := filetest.Tree{"notes": "mine\n", "code": "one\n"}
+	s := serve(t, start)
+	s.approve(s.ask("", overwrite("code", "two\n")))
+	s.script("./clean.sh", func() { filetest.Check(t, os.Remove(s.Root+"/notes")) })
+	s.open("/runs")
+	s.see(".badge", "1 unasked")
+	s.load(200, click(".summary"))
+	s.see(".timeline .unasked", "./clean.sh")
+	s.see("#diffs .add", "two")
+
+	s.load(200, click(`[aria-label="Rewind notes"]`))
+	s.see("#effects", "notes")
+	s.wantFiles(filetest.Tree{"code": "two\n"})
+	s.load(200, click("#confirm"))
+	s.wantFiles(filetest.Tree{"notes": "mine\n", "code": "two\n"})
+
+	s.open(runPath(acme.Run))
+	s.load(200, click("#rewind"))
+	s.approve(s.ask("", overwrite("late", "")))
+	s.load(409, click("#confirm"))
+	s.see("#effects", "late")
+	s.load(200, click("#confirm"))
+	s.wantFiles(start)
+	s.load(200, click("#redo"))
+	s.wantFiles(filetest.Tree{"notes": "mine\n", "code": "two\n", "late": ""})
+}

@@ -35,6 +35,7 @@ func guarded(t *testing.T) (f *fixture, calls []call, unchanged func()) {
 		{"POST", requestPath(done.ID) + "/undo", url.Values{"token": {string(done.UndoToken)}}},
 		{"GET", "/trash", nil}, {"GET", "/decide?id=" + string(waiting.ID), nil}, {"GET", path + "/thumbnails/1", nil},
 		{"POST", "/decide", url.Values{"verdict": {"approved"}, "pick": {string(waiting.ID) + " " + waiting.Fingerprint}}},
+		{"GET", "/runs", nil}, {"GET", "/run?name=r1", nil}, {"GET", "/rewind?run=r1", nil}, {"POST", "/rewind?run=r1", nil},
 		{"POST", "/sign-out", nil},
 	}
 	return f, calls, func() {
@@ -76,7 +77,9 @@ func TestAnotherOrgSeesNothing(t *testing.T) {
 		missing := c.get("/requests/P-" + strings.Repeat("0", 32)).want(http.StatusNotFound)
 		for _, call := range calls[:len(calls)-1] {
 			got := c.send(call.method, call.path, call.form).lacks("private-")
-			if !strings.HasPrefix(call.path, "/requests/") {
+			if strings.Contains(call.path, "=r1") {
+				got.want(http.StatusNotFound)
+			} else if !strings.HasPrefix(call.path, "/requests/") {
 				got.want(http.StatusOK)
 			} else if got.want(http.StatusNotFound).body != missing.body {
 				t.Errorf("%s differs from a request that does not exist:\n%s", call.path, got.body)

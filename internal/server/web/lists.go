@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"slices"
@@ -15,6 +16,11 @@ const (
 	rowColumns  = 100 // of a summary in a list
 )
 
+var pastStatuses = []governor.Status{
+	governor.StatusGranted, governor.StatusRunning, governor.StatusExecuted, governor.StatusUndone, governor.StatusDenied,
+	governor.StatusCancelled, governor.StatusExpired, governor.StatusStale, governor.StatusFailed, governor.StatusDamaged,
+}
+
 // A row is a request in a list, or the head of its own page.
 type row struct {
 	governor.Request
@@ -22,7 +28,7 @@ type row struct {
 
 // Kind returns the gravest thing that the request does.
 func (r row) Kind() string {
-	if r.RunByHost || len(r.Ops) == 0 {
+	if r.RunByHost && !r.Observed || len(r.Ops) == 0 {
 		return "command"
 	}
 	gravest := r.Ops[0]
@@ -55,6 +61,12 @@ func (r row) Outcome() view.Outcome { return view.OfRequest(r.Request) }
 
 // Stale reports whether it waits for a decision that can no longer be carried out whole.
 func (r row) Stale() bool { return view.IsStale(r.Request) }
+
+// Unasked reports whether it did something that a person should have been asked about.
+func (r row) Unasked() bool { return view.IsUnasked(r.Request) }
+
+// RunName returns the run that a person knows it by.
+func (r row) RunName() string { return cmp.Or(r.LinkedRun, r.Scope.Run) }
 
 // A listing is what the pages of lists have in common.
 type listing struct {
@@ -121,9 +133,7 @@ func (v *visit) inbox() error {
 }
 
 func (v *visit) history() error {
-	page, err := v.list("History",
-		governor.StatusGranted, governor.StatusRunning, governor.StatusExecuted, governor.StatusUndone, governor.StatusDenied,
-		governor.StatusCancelled, governor.StatusExpired, governor.StatusStale, governor.StatusFailed, governor.StatusDamaged)
+	page, err := v.list("History", pastStatuses...)
 	if err == nil {
 		render(v.w, http.StatusOK, "history", page)
 	}

@@ -25,6 +25,7 @@ type frame struct {
 	Title      string
 	SignedIn   bool
 	CanSignOut bool
+	HasRuns    bool
 	HasTrash   bool
 	Reviewer   string
 	Base       string // the session's prefix, for every link

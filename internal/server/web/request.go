@@ -14,7 +14,7 @@ import (
 
 const (
 	warningsPerPage = 20
-	maxLeftOut      = 200 // that are listed
+	maxListed       = 200 // of the operations that were left out, are back or stay
 )
 
 type requestPage struct {
@@ -31,6 +31,7 @@ type requestPage struct {
 	Overlaps     []governor.ID
 	Part         *row
 	LeftOut      sample
+	Back, Stays  sample
 	Decision     decision
 	// Waiting leads on, once this request is decided: to the oldest, since later ones may build on it.
 	Waiting []governor.Request
@@ -78,7 +79,8 @@ func (v *visit) showRequest(id governor.ID, n *notice) error {
 	self := v.frame.Base + requestPath(id)
 	page := requestPage{
 		frame: v.titled(review.Summary()), Req: row{review.Request}, Self: self, Notice: n, Find: find,
-		Overlaps: review.Overlaps, LeftOut: sampleOf(review.LeftOut, review.Request, maxLeftOut),
+		Overlaps: review.Overlaps, LeftOut: sampleOf(review.LeftOut, review.Request, maxListed),
+		Back: sampleOf(review.Back, review.Request, maxListed), Stays: sampleOf(review.Stays, review.Request, maxListed),
 		Diffs: viewDiffs(withFind(self, find), review, diff, diffPage),
 	}
 	warnings := page.Req.Outcome().Warnings

@@ -20,7 +20,7 @@ type resumption struct {
 
 // interrupted returns what r, which did not authenticate, was for.
 func interrupted(w http.ResponseWriter, r *http.Request) resumption {
-	resume := resumption{Next: destination(r.URL.Path)}
+	resume := resumption{Next: destination(r.URL.Path + "?" + r.URL.RawQuery)}
 	if r.Method == http.MethodPost {
 		resume.Unmade = slices.Contains([]string{"approve", "deny", "cancel", "undo", "decide", "rewind"}, path.Base(r.URL.Path))
 		if parseForm(w, r, maxFormBytes) == nil {
@@ -44,12 +44,17 @@ func draftOf(form url.Values) url.Values {
 // destination returns the page that an address belongs to, without a session's
 // prefix. It is always one of ours, so a crafted form cannot redirect elsewhere.
 func destination(address string) string {
+	address, rawQuery, _ := strings.Cut(address, "?")
 	if _, rest, ok := strings.Cut(address, "/requests/"); ok {
 		id, _, _ := strings.Cut(rest, "/")
 		return requestPath(governor.ID(id))
 	}
-	if last := path.Base(address); slices.Contains([]string{"history", "trash", "decide"}, last) {
-		return "/" + last
+	page := path.Base(address)
+	if !slices.Contains([]string{"history", "runs", "run", "rewind", "trash", "decide"}, page) {
+		return "/"
 	}
-	return "/"
+	if query, _ := url.ParseQuery(rawQuery); len(query) > 0 {
+		page += "?" + query.Encode()
+	}
+	return "/" + page
 }

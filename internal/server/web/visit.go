@@ -46,6 +46,7 @@ func (s *site) authenticated(serve func(*visit) error) http.Handler {
 		}
 		if err == nil {
 			_, v.frame.HasTrash = v.reviewer.(trashLister)
+			_, v.frame.HasRuns = v.reviewer.(runViewer)
 			err = serve(v)
 		}
 		if err != nil {
@@ -110,7 +111,7 @@ func (v *visit) draft() url.Values {
 	if v.r.Method == http.MethodPost || v.session == nil {
 		return v.r.PostForm
 	}
-	if v.r.URL.Path == v.frame.Base+v.session.resume.Next {
+	if next, _, _ := strings.Cut(v.session.resume.Next, "?"); v.r.URL.Path == v.frame.Base+next {
 		return v.session.resume.Draft
 	}
 	return nil

@@ -85,10 +85,13 @@ func (s *site) handler() http.Handler {
 	route := func(method, path string, serve func(*visit) error) { handle(method, path, s.authenticated(serve)) }
 	route("GET", "/{$}", (*visit).inbox)
 	route("GET", "/events", s.stream)
-	for path, serve := range map[string]func(*visit) error{"/history": (*visit).history, "/trash": (*visit).trash, "/decide": (*visit).chooseInBulk} {
+	for path, serve := range map[string]func(*visit) error{"/history": (*visit).history, "/runs": (*visit).runs, "/trash": (*visit).trash, "/decide": (*visit).chooseInBulk} {
 		route("GET", path, serve)
 		route("GET", path+"/{$}", func(v *visit) error { return v.goTo(path) })
 	}
+	route("GET", "/run", (*visit).run)
+	route("GET", "/rewind", (*visit).previewRewind)
+	route("POST", "/rewind", (*visit).rewind)
 	route("POST", "/decide", (*visit).decideInBulk)
 	route("GET", "/requests/{id}", (*visit).requestOrPrefix)
 	route("GET", "/requests/{id}/{$}", (*visit).backToRequest)

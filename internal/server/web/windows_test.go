@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -118,6 +119,30 @@ func (w *world) approve(req governor.Request, skip ...int) governor.Request {
 	return req
 }
 
+func (w *world) undo(req governor.Request, opts governor.UndoOptions) {
+	w.t.Helper()
+	_, err := w.reviewer.Undo(w.t.Context(), req.UndoToken, opts)
+	filetest.Check(w.t, err)
+}
+
+// script returns the record of a call of the agent's, whose effect no reading of it could have told.
+func (w *world) script(command string, effect func()) governor.Request {
+	w.t.Helper()
+	var err error
+	w.gov, err = governor.Open(governor.Options{Home: w.Home, Roots: []string{w.Root}, Checkpoint: []string{w.Root}})
+	filetest.Check(w.t, err)
+	hook := w.gov.Hook(acme)
+	if j := hook.Judge(w.t.Context(), governor.Call{ID: command, Tool: "Bash", Dir: w.Root, Content: command, Reach: governor.ReachAnything}); j.Refusal != nil {
+		w.t.Fatal(j.Refusal)
+	}
+	effect()
+	records, err := hook.After(w.t.Context(), governor.Outcome{ID: command, Dir: w.Root, Reach: governor.ReachAnything})
+	if err != nil || len(records) != 1 {
+		w.t.Fatalf("the call left %+v: %v", records, err)
+	}
+	return records[0]
+}
+
 func TestEveryPartialOutcomeIsToldInEveryWindow(t *testing.T) {
 	for name, c := range map[string]struct {
 		// bring takes a request to delete a and move b to c on to the outcome, and returns the request to look at.
@@ -140,6 +165,39 @@ func TestEveryPartialOutcomeIsToldInEveryWindow(t *testing.T) {
 		"the approved part": {
 			bring: func(f *fixture, req governor.Request) governor.ID { return f.approve(req, 1).ID },
 			code:  "left_out", says: "delete a", untruths: claimsUntouched,
+		},
+		"undone in part": {
+			bring: func(f *fixture, req governor.Request) governor.ID {
+				f.undo(f.approve(req), governor.UndoOptions{Only: []string{f.Root + "/a"}})
+				return req.ID
+			},
+			says: "Taken back: restore a (1 B). Still in effect: move b to c", untruths: slices.Concat(claimsAllBack, claimsAllDone),
+		},
+		"forced, with a file gone": {
+			bring: func(f *fixture, req governor.Request) governor.ID {
+				req = f.approve(req)
+				filetest.Check(f.t, os.Remove(f.Root+"/c"))
+				f.undo(req, governor.UndoOptions{Force: true})
+				return req.ID
+			},
+			says: "Still in effect: move b to c", untruths: slices.Concat(claimsAllBack, claimsAllDone),
+		},
+		"undone from a trash that was tampered with": {
+			bring: func(f *fixture, req governor.Request) governor.ID {
+				req = f.approve(req)
+				kept, err := f.reviewer.Trash(f.t.Context())
+				filetest.Check(f.t, err)
+				filetest.Check(f.t, os.WriteFile(kept[0].Items[0].KeptAt, nil, 0o600))
+				f.undo(req, governor.UndoOptions{Force: true})
+				return req.ID
+			},
+			code: "altered", says: "in the trash", untruths: claimsAllBack,
+		},
+		"done without asking": {
+			bring: func(f *fixture, _ governor.Request) governor.ID {
+				return f.script("./clean.sh", func() { filetest.Check(f.t, os.Remove(f.Root+"/a")) }).ID
+			},
+			code: "unasked", says: "deleted", untruths: slices.Concat(claimsUntouched, []string{"approved"}),
 		},
 		"purged": {
 			bring: func(f *fixture, req governor.Request) governor.ID {

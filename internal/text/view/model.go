@@ -26,6 +26,8 @@ func ForModel(req model.Request) string {
 	case PartRan:
 		return fmt.Sprintf("A person approved part of this request, as request %s, so files may have changed. Call request_status with that id to see which. "+
 			"They left the rest out: do not request it again or make that change another way.", req.ReplacedBy)
+	case PartlyBack:
+		return "The request was executed, and then a person undid part of it. " + o.Files + " Look at the files again, and ask the user before you repeat any of it."
 	case Back:
 		return "The request was executed and then undone. " + o.Files + " Ask the user before you request it again."
 	case HalfFailed:

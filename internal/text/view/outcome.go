@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/text/escape"
@@ -18,6 +19,7 @@ const (
 	UnderWay                 // it is running
 	Whole                    // all of it stands
 	PartRan                  // a part was approved, as another request
+	PartlyBack               // it ran, and some of it was taken back
 	Back                     // it ran, and all of it was taken back
 	HalfFailed               // it failed, and could not be rolled back
 )
@@ -34,12 +36,12 @@ type Outcome struct {
 }
 
 // Partial reports whether the status alone would claim too much, or too little.
-func (o Outcome) Partial() bool { return o.Extent == PartRan }
+func (o Outcome) Partial() bool { return o.Extent == PartRan || o.Extent == PartlyBack }
 
 // OfRequest says where a request stands.
 func OfRequest(req model.Request) Outcome {
 	o := Outcome{Extent: extentOf(req), Title: title(req), Warnings: eachKindFirst(req.Warnings)}
-	o.Word = cmp.Or(map[Extent]string{PartRan: "partly approved"}[o.Extent], string(req.Status))
+	o.Word = cmp.Or(map[Extent]string{PartRan: "partly approved", PartlyBack: "partly undone"}[o.Extent], string(req.Status))
 	o.Files = files(req, o.Extent)
 	if o.Extent != PartRan { // whose note only repeats ReplacedBy
 		o.Note = escape.Text(req.Note)
@@ -59,6 +61,9 @@ func extentOf(req model.Request) Extent {
 	case model.StatusRunning:
 		return UnderWay
 	case model.StatusExecuted:
+		if len(req.Back) > 0 {
+			return PartlyBack
+		}
 		return Whole
 	case model.StatusUndone:
 		return Back
@@ -80,6 +85,16 @@ func title(req model.Request) string {
 	switch {
 	case req.ReplacedBy != "":
 		return "Approved in part" + decider
+	case req.Status == model.StatusExecuted && len(req.Back) > 0:
+		return "Undone in part" + by(req.UndoneBy)
+	case req.Status == model.StatusExecuted && req.UndoneBy != "": // who redid it, or forced an undo that could do nothing
+		return "Left in effect" + by(req.UndoneBy)
+	case req.Status == model.StatusExecuted && req.Unattributed():
+		return "Changed outside any call of an agent"
+	case req.Status == model.StatusExecuted && IsUnasked(req):
+		return "Done without asking"
+	case req.Status == model.StatusExecuted && req.Observed && req.DecidedBy == "":
+		return "Seen after it had happened"
 	case IsStale(req):
 		return "Its files have changed while it waited"
 	case req.Status == model.StatusExecuted && req.RunByHost:
@@ -90,7 +105,7 @@ func title(req model.Request) string {
 		model.StatusGranted:   "Allowed once" + decider,
 		model.StatusRunning:   "Being carried out",
 		model.StatusExecuted:  "Approved" + decider + ", and done",
-		model.StatusUndone:    "Undone",
+		model.StatusUndone:    "Undone" + by(req.UndoneBy),
 		model.StatusDenied:    "Denied" + decider,
 		model.StatusCancelled: "Withdrawn" + decider,
 		model.StatusExpired:   "It was not decided or used in time",
@@ -112,8 +127,13 @@ func files(req model.Request, extent Extent) string {
 		return filesOfExecuted(req)
 	case PartRan:
 		return "That part became a request of its own, and the rest was left out."
+	case PartlyBack:
+		return "Taken back: " + summaryOf(req, req.Back) + ". Still in effect: " + summaryOf(req, req.Stays) + "."
 	case Back:
-		if req.RunByHost {
+		if slices.ContainsFunc(req.Warnings, IsDoubt) {
+			return "It was taken back, but some files may not be what they were: see the warnings."
+		}
+		if req.RunByHost && !req.Observed {
 			return "The copies from before the command ran are back. Files that it created stay."
 		}
 		return "The files are back as they were."
@@ -123,12 +143,18 @@ func files(req model.Request, extent Extent) string {
 	return "This version of filegov does not know that status."
 }
 
+func summaryOf(req model.Request, effects []model.Effect) string {
+	return model.Request{Roots: req.Roots, Ops: effects}.SummaryWithin(120)
+}
+
 func filesOfExecuted(req model.Request) string {
 	switch {
 	case req.Purged:
 		return "Its files have been purged from the trash, so it can no longer be undone."
 	case len(req.Ops) == 0:
 		return "It had no files to save, so there is nothing to undo."
+	case req.Observed:
+		return "A checkpoint saw these changes, and undo takes them back."
 	case req.RunByHost:
 		return "The files at risk were saved first. Undo restores those copies, and moves the current versions to the trash."
 	}

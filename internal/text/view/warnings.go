@@ -20,6 +20,9 @@ func IsStale(req model.Request) bool {
 	return req.Status == model.StatusPending && hasWarning(req.Warnings, WarnStale)
 }
 
+// IsUnasked reports whether a call did something that a person should have been asked about.
+func IsUnasked(req model.Request) bool { return hasWarning(req.Warnings, model.WarnUnasked) }
+
 func hasWarning(warnings []model.Warning, codes ...string) bool {
 	return slices.ContainsFunc(warnings, func(w model.Warning) bool { return slices.Contains(codes, w.Code) })
 }
