@@ -33,7 +33,7 @@ func MergeWarnings(first, second []model.Warning) []model.Warning {
 	for _, w := range first {
 		seen[w] = true
 	}
-	return slices.Concat(first, slices.DeleteFunc(slices.Clone(second), func(w model.Warning) bool { return seen[w] }))
+	return append(slices.Clip(first), slices.DeleteFunc(slices.Clone(second), func(w model.Warning) bool { return seen[w] })...)
 }
 
 // eachKindFirst puts the first warning of each code ahead of all repeats. So a
