@@ -36,6 +36,12 @@ func (tr *trial) life() (acknowledged int) {
 // lifeUntil lives until cut is called, just before the nth change to the disk.
 // It returns the steps acknowledged, and after which changes a step ends.
 func (tr *trial) lifeUntil(n int, cut func()) (acknowledged int, ends []int) {
+	ends = cutAt(n, cut, func() { acknowledged = tr.life() })
+	return acknowledged, ends
+}
+
+// cutAt runs act, and calls cut just before its nth change to the disk. It returns after which changes a commit ends.
+func cutAt(n int, cut, act func()) (ends []int) {
 	var mu sync.Mutex
 	changes := 0
 	defer fsys.Intercept(func(op, path string) error {
@@ -53,7 +59,8 @@ func (tr *trial) lifeUntil(n int, cut func()) (acknowledged int, ends []int) {
 		}
 		return nil
 	})()
-	return tr.life(), ends
+	act()
+	return ends
 }
 
 func TestDisksSurvivePowerCuts(t *testing.T) {
@@ -69,8 +76,42 @@ func TestDisksSurvivePowerCuts(t *testing.T) {
 					cutPower(t, layout.scenario, a, b)
 				})
 			}
+			t.Run("rewind", func(t *testing.T) {
+				onDisks(t, a.dir, b.dir)
+				cutPowerInRewind(t, a, b)
+			})
 		})
 	}
+}
+
+func cutPowerInRewind(t *testing.T, a, b *disk) {
+	const cuts = 12
+	rehearsal := newRunTrial(t, true)
+	last := slices.Max(cutAt(0, nil, func() { rehearsal.check(rehearsal.tryRewind()) }))
+	untilDone(t, func(t filetest.TB, i int64) bool {
+		r := newRunTrial(t, true)
+		a.syncAll()
+		b.syncAll()
+		cut := sync.OnceFunc(func() {
+			for _, d := range []*disk{a, b} {
+				if i%2 == 0 {
+					d.syncUnrelated()
+				}
+				d.cut()
+			}
+		})
+		var err error
+		cutAt(int(i)*last/(cuts-1), cut, func() { err = r.tryRewind() }) // the last comes after the acknowledgement
+		cut()
+		a.remount()
+		b.remount()
+		undone := r.settle()
+		if err == nil && !undone {
+			t.Fatalf("the rewind was acknowledged, but has not happened")
+		}
+		r.finish(undone)
+		return i < cuts
+	})
 }
 
 func cutPower(t *testing.T, s scenario, a, b *disk) {

@@ -37,7 +37,7 @@ func TestMainOfAChildProcess(t *testing.T) {
 	}
 	w := &world{t: t, root: args[1], opts: governor.Options{Home: args[0], Roots: args[1:2]}}
 	w.reopen()
-	map[string]func(*world, []string){"die": dieAt, "race": race, "swap": swap, "hook": hookUntilKilled}[args[2]](w, args[3:])
+	map[string]func(*world, []string){"die": dieAt, "rewind": dieRewinding, "race": race, "swap": swap, "hook": hookUntilKilled}[args[2]](w, args[3:])
 }
 
 func changesTheDisk(op, _ string) bool {

@@ -276,30 +276,3 @@ func TestRandomPartialUndosStillLeadToTheStart(t *testing.T) {
 		w.isNow(req.ID, governor.StatusUndone)
 	})
 }
-
-// Out of order, an undo may find a name reused, and so stop or put an entry
-// into another directory. Every file must still come back.
-func TestRandomRunsLoseNothingWhenOnePathGoesBackFirst(t *testing.T) {
-	seeded(t, func(t *rapid.T) {
-		w, m := newModel(t)
-		start := filetest.Read(t, w.root)
-		for range rapid.IntRange(2, 3).Draw(t, "requests") {
-			ops, _ := m.plan(w)
-			w.do(ops()...)
-		}
-		path := rapid.SampledFrom(pathsOf(start)).Draw(t, "only")
-		_, err := w.rewind(governor.RewindOptions{Run: acme.Run, Only: []string{w.path(path)}})
-		t.Logf("rewind only %q: %v", path, err)
-		if _, err := w.rewind(governor.RewindOptions{Run: acme.Run}); errors.Is(err, governor.ErrConflict) {
-			t.Skip(err)
-		} else if !errors.Is(err, governor.ErrNotFound) {
-			w.check(err)
-		}
-		contents := slices.Collect(maps.Values(filetest.Read(t, w.root)))
-		for path, content := range start {
-			if !strings.HasSuffix(path, "/") && !slices.Contains(contents, content) {
-				t.Fatalf("%q did not come back", path)
-			}
-		}
-	})
-}

@@ -162,3 +162,13 @@ func TestRewindListsTheConflictsOfEveryPath(t *testing.T) {
 	}
 	w.holds(tree{"a": "later", "b": "later"})
 }
+
+func (w *world) rewindAll(opts governor.RewindOptions) (undos []governor.Undo, err error) {
+	for undo, err := range w.reviewer.Rewind(ctx, opts) {
+		if err != nil {
+			return nil, err
+		}
+		undos = append(undos, undo)
+	}
+	return undos, nil
+}

@@ -20,8 +20,10 @@ type layer struct {
 	// Forced says that it sent later work to the trash.
 	Forced bool `json:"forced,omitempty"`
 	// Echo says that all of its steps are echoes; see rewind.go.
-	Echo  bool      `json:"echo,omitempty"`
-	Steps []*change `json:"steps"`
+	Echo bool `json:"echo,omitempty"`
+	// Absent lists paths from which it would have removed something that was gone already.
+	Absent []paths.Text `json:"absent,omitempty"`
+	Steps  []*change    `json:"steps"`
 
 	job   *manifest
 	index int // among the job's layers
@@ -96,9 +98,12 @@ func (l *layer) isStandIn(c *change) bool {
 	return c.To != "" && (c.StandIn || c.Parent && c.source() == "" && l.isUndo())
 }
 
-// touched returns the paths at which the layer's steps changed something.
+// touched returns the paths at which the layer's steps changed something, or would have.
 func (l *layer) touched() []string {
 	var all []string
+	for _, path := range l.Absent {
+		all = append(all, string(path))
+	}
 	for _, c := range l.Steps {
 		all = append(all, string(c.From), string(c.To))
 	}

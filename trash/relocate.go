@@ -63,6 +63,9 @@ func (m *manifest) eachPath(visit func(*paths.Text)) {
 	lists := [][]*change{m.Changes}
 	for _, l := range m.Layers {
 		lists = append(lists, l.Steps)
+		for i := range l.Absent {
+			visit(&l.Absent[i])
+		}
 	}
 	for _, c := range slices.Concat(lists...) {
 		for _, path := range []*paths.Text{&c.From, &c.Restores, &c.Item, &c.To} {

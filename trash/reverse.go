@@ -192,6 +192,7 @@ func (v *inversion) findAdded(t *take) error {
 		}
 	}
 	if t.node == nil { // there is nothing left to remove
+		v.out.Absent = append(v.out.Absent, t.step.To)
 		v.done = append(v.done, t.index)
 	} else {
 		v.takes = append(v.takes, t)
