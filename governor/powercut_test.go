@@ -36,12 +36,12 @@ func (tr *trial) life() (acknowledged int) {
 // lifeUntil lives until cut is called, just before the nth change to the disk.
 // It returns the steps acknowledged, and after which changes a step ends.
 func (tr *trial) lifeUntil(n int, cut func()) (acknowledged int, ends []int) {
-	ends = cutAt(n, cut, func() { acknowledged = tr.life() })
+	ends = cutBefore(n, cut, func() { acknowledged = tr.life() })
 	return acknowledged, ends
 }
 
-// cutAt runs act, and calls cut just before its nth change to the disk. It returns after which changes a commit ends.
-func cutAt(n int, cut, act func()) (ends []int) {
+// cutBefore runs act, and calls cut just before its nth change to the disk. It returns after which changes a commit ends.
+func cutBefore(n int, cut, act func()) (ends []int) {
 	var mu sync.Mutex
 	changes := 0
 	defer fsys.Intercept(func(op, path string) error {
@@ -87,7 +87,7 @@ func TestDisksSurvivePowerCuts(t *testing.T) {
 func cutPowerInRewind(t *testing.T, a, b *disk) {
 	const cuts = 12
 	rehearsal := newRunTrial(t, true)
-	last := slices.Max(cutAt(0, nil, func() { rehearsal.check(rehearsal.tryRewind()) }))
+	last := slices.Max(cutBefore(0, nil, func() { rehearsal.check(rehearsal.tryRewind()) }))
 	untilDone(t, func(t filetest.TB, i int64) bool {
 		r := newRunTrial(t, true)
 		a.syncAll()
@@ -101,7 +101,7 @@ func cutPowerInRewind(t *testing.T, a, b *disk) {
 			}
 		})
 		var err error
-		cutAt(int(i)*last/(cuts-1), cut, func() { err = r.tryRewind() }) // the last comes after the acknowledgement
+		cutBefore(int(i)*last/(cuts-1), cut, func() { err = r.tryRewind() }) // the last comes after the acknowledgement
 		cut()
 		a.remount()
 		b.remount()

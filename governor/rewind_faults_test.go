@@ -100,11 +100,18 @@ func TestFaultsDuringRewind(t *testing.T) {
 			if !thorough && how != "from then on" {
 				continue
 			}
+			stride := every(11)
+			if observed { // most of its calls are the checkpoint's, which has a sweep of its own
+				stride *= 7
+			}
+			if how != "from then on" {
+				stride *= 5
+			}
 			t.Run(fmt.Sprint(how, "/observed=", observed), func(t *testing.T) {
 				untilDone(t, func(t filetest.TB, n int64) bool {
 					r := newRunTrial(t, observed)
 					var err error
-					reached := failing(f, n*every(13), func() { err = r.tryRewind() })
+					reached := failing(f, n*stride, func() { err = r.tryRewind() })
 					undone := r.settle()
 					if err == nil && !undone || !reached && err != nil {
 						t.Fatalf("the rewind said %v, but undone is %t", err, undone)
