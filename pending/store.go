@@ -167,7 +167,7 @@ func (s *Store) Generation() (uint64, error) {
 	}
 	defer f.Close()
 	generation, err := pages.Generation(f)
-	if found, ok := errors.AsType[pages.Damage](err); ok {
+	if found, ok := errors.AsType[pages.DamageError](err); ok {
 		err = damaged(s.path, "%w", found)
 	}
 	return generation, err

@@ -115,7 +115,7 @@ func (t *table) guard(call func() error) (err error) {
 		if cause := recover(); cause != nil {
 			err = damaged(t.path, "a page cannot be read (%v)", cause)
 		}
-		if found, ok := errors.AsType[pages.Damage](err); ok {
+		if found, ok := errors.AsType[pages.DamageError](err); ok {
 			err = damaged(t.path, "%w", found)
 		}
 		t.err = err

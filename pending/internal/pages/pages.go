@@ -17,11 +17,11 @@ import (
 // Size is that of a page.
 const Size = 4096
 
-// A Damage says what is wrong with the file.
-type Damage struct{ error }
+// A DamageError says what is wrong with the file.
+type DamageError struct{ error }
 
 // Unwrap returns the cause.
-func (d Damage) Unwrap() error { return d.error }
+func (d DamageError) Unwrap() error { return d.error }
 
 // bbolt's file format, version 2, in the machine's byte order.
 const (
@@ -88,7 +88,7 @@ func (p *Checker) InUse(id uint64) bool {
 }
 
 func (p *Checker) damaged(format string, args ...any) error {
-	return Damage{fmt.Errorf(format, args...)}
+	return DamageError{fmt.Errorf(format, args...)}
 }
 
 func (p *Checker) malformed(id uint64) error { return p.damaged("page %d is malformed", id) }
