@@ -48,7 +48,8 @@ func (p *Policy) isScratchOutside(outside *confine.OutsideError, written bool) b
 	inTemp := slices.ContainsFunc(paths.RealAll([]string{"/tmp", os.TempDir()}), func(temp string) bool {
 		return paths.Within(temp, path) && (written || path != temp) && temp != "/"
 	})
-	return inTemp && !(hasHome && paths.Within(home, path))
+	inHome := hasHome && paths.Within(home, path)
+	return inTemp && !inHome
 }
 
 // holdsOwnFiles reports whether filegov's own files would go with path.

@@ -114,8 +114,9 @@ func (f *finder) search(roots []string, followRoots bool, test predicate) string
 			f.visitUnseen(root, name, test)
 		}
 	}
+	cutShort := f.listing && (f.filtering || f.visited > maxListed)
 	switch {
-	case !f.vague && !(f.listing && (f.filtering || f.visited > maxListed)):
+	case !f.vague && !cutShort:
 		return f.output.String()
 	case f.garbled || f.follows:
 		return unknown

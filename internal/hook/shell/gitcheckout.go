@@ -42,11 +42,12 @@ func (g gitCall) checkout() {
 		paths = nil
 	}
 	paths = pathspecs(o, paths)
-	if len(paths) > 0 {
+	switch {
+	case len(paths) > 0:
 		g.discardChanges(source, paths)
-	} else if o.has("f", "p") {
+	case o.has("f", "p"):
 		g.discardChanges(revision(strings.Fields(source)), nil)
-	} else if source != "" {
+	case source != "":
 		g.checkOut(source, false)
 	}
 	// Git takes a name that is both a file's and a branch's for the branch.

@@ -20,7 +20,7 @@ import (
 func editing(script string) []string { return inside(script, "--edit", "--run", "work") }
 
 // git runs git in the root, as the site's user.
-func (s *site) git(args ...string) string {
+func (s *site) git(args ...string) {
 	s.t.Helper()
 	cmd := exec.CommandContext(s.t.Context(), "git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
 	cmd.Dir = s.Root
@@ -30,7 +30,6 @@ func (s *site) git(args ...string) string {
 	if err != nil {
 		s.t.Fatalf("git %q: %v\n%s", args, err, out)
 	}
-	return string(out)
 }
 
 // filesIn is a Snapshot without the directories, whose times an undo does not restore.
