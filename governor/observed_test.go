@@ -239,7 +239,10 @@ func TestObservedWhatIsLeftOutIsNamedWhenLost(t *testing.T) {
 	w.says(req.Warnings, "beyond_undo", `"cache"`, "CACHEDIR.TAG")
 	w.says(req.Warnings, "beyond_undo", `"large"`, "checkpoint_size")
 
-	undo := w.undo(req.UndoToken)
+	_, err := w.reviewer.Undo(ctx, req.UndoToken, governor.UndoOptions{})
+	w.failsWith(err, governor.ErrConflict, "large")
+	undo, err := w.reviewer.Undo(ctx, req.UndoToken, governor.UndoOptions{Force: true})
+	w.check(err)
 	w.says(undo.Warnings, "beyond_undo", "cache")
 	w.says(undo.Warnings, "beyond_undo", "large")
 	w.isNow(req.ID, governor.StatusExecuted)

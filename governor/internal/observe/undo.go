@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -68,7 +69,7 @@ func (o *Observer) Annotate(ctx context.Context, who ledger.Authority, undos []m
 			if err != nil {
 				return err
 			}
-			isRedo := len(req.Tokens) == 0 || undo.Undone != req.Tokens[0]
+			isRedo := undo.Status != model.StatusUndone && undo.Undone != cmp.Or(req.Tokens...)
 			if req.Observed && !isRedo && len(req.Roots) > 0 {
 				annotate(undo, req)
 				earliest[req.Roots[0]] = req
