@@ -292,3 +292,24 @@ func TestObservedAnUnreadableFileIsNamed(t *testing.T) {
 	}
 	w.says(w.only(w.session("r").sh("rm -f locked"), "delete locked").Warnings, "beyond_undo", `"locked"`, "cannot be read")
 }
+
+func TestObservedScratchNeverStandsInTheWay(t *testing.T) {
+	w := newWatchedWorld(t, tree{"src/a.py": "a", "src/__pycache__/a.pyc": "c"}, func(o *governor.Options) { o.Scratch = []string{"__pycache__"} })
+	s := w.session("r")
+	w.warns(w.only(s.sh("mv src lib; mkdir pkg; touch pkg/b.py"), "move src lib", "create pkg").Warnings)
+	s.sh("mkdir pkg/__pycache__; touch pkg/__pycache__/b.pyc lib/__pycache__/more.pyc")
+	s.undoRun()
+	w.shell("test -e src/a.py; test ! -e lib; test ! -e pkg/b.py")
+}
+
+func TestObservedARootThatACallRemovedComesBack(t *testing.T) {
+	files := tree{"a": "a", "dir/b": "b"}
+	w := newWatchedWorld(t, files)
+	s := w.session("r")
+	call := s.begin()
+	w.check(os.RemoveAll(w.root))
+	req := w.only(s.end(call), "delete a", "delete dir")
+	w.check(os.Mkdir(w.root, 0o755))
+	w.undo(req.UndoToken)
+	w.holds(files)
+}

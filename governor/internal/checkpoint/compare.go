@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"io/fs"
 	"slices"
-	"time"
 
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
@@ -25,6 +24,13 @@ type comparison struct {
 	*Scan
 	opts   ScanOptions
 	reread int64 // bytes that were read again and found the same
+	// These are the entries that are left out whole, and have gone or come.
+	goneUnread, newUnread []placed
+}
+
+type placed struct {
+	path  string
+	entry *Entry
 }
 
 func (s *Scan) compare(opts ScanOptions) {
@@ -34,6 +40,7 @@ func (s *Scan) compare(opts ScanOptions) {
 		c.children(s.After.Root, before, after)
 	}
 	c.followMoves()
+	c.listLost()
 	s.worthWriting = s.worthWriting || c.reread > rereadLimit
 }
 
@@ -92,7 +99,10 @@ func (c *comparison) entry(path string, before, after *Entry) (changed bool) {
 		c.inheritOrigin(before, after)
 	}
 	if before != nil && hidesContent(before) && (after == nil || before.Mode.Type() != after.Mode.Type()) && before.Mode&fs.ModeSocket == 0 {
-		c.Lost = append(c.Lost, model.Gap{Path: path, Reason: before.Gap, Bytes: before.Size})
+		c.goneUnread = append(c.goneUnread, placed{path, before})
+	}
+	if after != nil && hidesContent(after) {
+		c.newUnread = append(c.newUnread, placed{path, after})
 	}
 	b, a := before, after
 	switch {
@@ -166,65 +176,4 @@ func SameContent(a, b *Entry) bool {
 		return a.Mtime == b.Mtime && a.Inode == b.Inode
 	}
 	return a.Hash == b.Hash && a.Link == b.Link
-}
-
-// inheritOrigin works out who made an entry, unless it turns out to have been moved.
-func (c *comparison) inheritOrigin(before, after *Entry) {
-	if before == nil || before.Mode.Type() != after.Mode.Type() {
-		after.set(moved, c.isOlderThanIndex(after))
-		if !after.is(moved) {
-			after.maker = c.opts.Maker
-		}
-		return
-	}
-	after.set(moved, before.is(moved) || before.Inode != after.Inode && c.isOlderThanIndex(after))
-	if sameVersion(before, after) || before.maker == c.opts.Maker && after.is(moved) == before.is(moved) {
-		after.maker = before.maker
-	}
-}
-
-// isOlderThanIndex reports whether an entry that the index lacks existed when
-// the index was last right. It must then have been somewhere else.
-func (c *comparison) isOlderThanIndex(e *Entry) bool {
-	since := time.Unix(0, c.Before.taken)
-	if c.opts.Since.After(since) {
-		since = c.opts.Since
-	}
-	return e.Born != 0 && time.Unix(0, e.Born).Before(since.Add(-tickOf(e.Born)))
-}
-
-// followMoves pairs what left one path with what arrived at another.
-func (c *comparison) followMoves() {
-	left := map[uint64]*Change{}
-	for i := range c.Changes {
-		if ch := &c.Changes[i]; ch.Before != nil && (ch.After == nil || ch.After.Inode != ch.Before.Inode) {
-			left[ch.Before.Inode] = ch
-		}
-	}
-	for i := range c.Changes {
-		to := &c.Changes[i]
-		if to.After == nil || to.Before != nil && to.Before.Inode == to.After.Inode {
-			continue
-		}
-		from := left[to.After.Inode]
-		if from == nil || !isSameEntry(from.Before, to.After) {
-			continue
-		}
-		delete(left, to.After.Inode)
-		to.After.set(moved, true)
-		to.After.maker = ""
-		if from.Before.maker == c.opts.Maker && (to.Before == nil || to.Before.maker == c.opts.Maker) {
-			to.After.maker = c.opts.Maker
-		}
-		if from.After == nil && sameVersion(from.Before, to.After) && !to.Before.IsDir() {
-			from.To = to.Path
-			to.From = from.Path
-		}
-	}
-}
-
-// isSameEntry tells whether two entries with one inode number are one entry.
-// A disk gives a freed number to the next new file.
-func isSameEntry(a, b *Entry) bool {
-	return a.Born == b.Born && a.Mode.Type() == b.Mode.Type() && (a.Born != 0 || a.Mtime == b.Mtime && SameContent(a, b))
 }

@@ -30,7 +30,11 @@ func (h *History) blocked(ctx context.Context, a *attempt, conflict *trash.Confl
 	if a.purged > 0 {
 		hint += fmt.Sprintf("; it may be the work of %s that can no longer be undone, having been purged", words.Count(a.purged, "request"))
 	}
-	e := failure.OfProblems(model.CodeConflict, hint, "later work is in the way", problems)
+	lead := "later work is in the way"
+	if !slices.ContainsFunc(conflict.Conflicts, func(c trash.Conflict) bool { return !c.Stays || c.By != "" }) {
+		lead = "not all of this can be undone"
+	}
+	e := failure.OfProblems(model.CodeConflict, hint, lead, problems)
 	e.Reason = model.ReasonLaterWork
 	e.Fingerprint = fingerprintOf(conflict.Conflicts)
 	return e

@@ -150,6 +150,9 @@ func (p *Printer) Undo(undo governor.Undo) {
 		p.Linef("%s", p.Paint(Yellow, "still in effect:"))
 		p.list(from, undo.Stays, nil, maxEffects)
 	}
+	if !undo.AsOf.IsZero() && slices.ContainsFunc(undo.Ops, func(e governor.Effect) bool { return e.Op == governor.OpRestore }) {
+		p.Linef("%s", p.Paint(Faint, "restored as saved before the call, "+p.Time(undo.AsOf)))
+	}
 	p.warnings(view.OfUndo(undo).Warnings, len(undo.Warnings))
 	p.Linef("%s", state)
 	if undo.UndoToken != "" {
@@ -162,7 +165,9 @@ func (p *Printer) Requests(requests []governor.Request) {
 	rows := make([][]Cell, len(requests))
 	for i, req := range requests {
 		who := req.Scope.Agent
-		if req.Scope.Org != "local" {
+		if req.Scope == (governor.Scope{}) {
+			who = "-"
+		} else if req.Scope.Org != "local" {
 			who = req.Scope.Org + "/" + who
 		}
 		rows[i] = []Cell{

@@ -78,6 +78,10 @@ func (p *Printer) review(review governor.Review, show extent) (shortened bool) {
 }
 
 func (p *Printer) origin(req governor.Request) {
+	if req.Observed && req.Scope == (governor.Scope{}) {
+		p.Linef("%s", p.Paint(Faint, "changed while no call was known to be open, seen "+p.Time(req.CreatedAt)))
+		return
+	}
 	line := fmt.Sprintf("from %s (org %s", escape.Shell(req.Scope.Agent), escape.Shell(req.Scope.Org))
 	if req.Scope.Run != "" {
 		line += ", run " + escape.Shell(req.Scope.Run)
