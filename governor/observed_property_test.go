@@ -181,9 +181,9 @@ func (d *day) undoBoth() (redo []governor.Token) {
 
 func TestRandomDaysAreUndoneAndRedone(t *testing.T) {
 	inMemory(t)
+	newWorld(t, nil).needs(links)
 	seeded(t, func(t *rapid.T) {
 		d := newDay(t)
-		d.needs(links)
 		for range rapid.IntRange(1, dayLength).Draw(t, "steps") {
 			d.step()
 		}
