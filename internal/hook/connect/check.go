@@ -96,6 +96,12 @@ func hookFaults(h host.Host, hooks []registration, project string) (faults []str
 			continue
 		}
 		before++
+		if hook.async {
+			faults = append(faults, "the hook is async, so a call runs without waiting for it")
+		}
+		if hook.timeout > 0 && hook.timeout < HookTimeout {
+			faults = append(faults, fmt.Sprintf("the hook is given %s, but may need %s to save files", hook.timeout, HookTimeout))
+		}
 		if !hook.takesEveryTool() && hook.matcher != h.Settings.FormerMatcher {
 			faults = append(faults, fmt.Sprintf("the hook is called for %q, not for every tool", hook.matcher))
 		}

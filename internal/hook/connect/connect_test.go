@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -336,5 +337,23 @@ func TestMCPEntry(t *testing.T) {
 	want := `{"mcpServers":{"filegov":{"command":"/files","args":["mcp","--root","/p"],"env":{"FILEGOV_HOME":"/h"}}}}`
 	if got := strings.Join(strings.Fields(string(entry)), ""); err != nil || got != want {
 		t.Errorf("got %s, %v", entry, err)
+	}
+}
+
+func TestAHookThatTheHostDoesNotWaitForIsFoundAndMended(t *testing.T) {
+	for key, want := range map[string]string{`"async":true`: "is async", `"timeout":1.5`: "is given 1.5s"} {
+		p := newProject(t, tree{
+			".claude/settings.local.json": `{"hooks":{"PreToolUse":[{"matcher":".*","hooks":[{"command":"files hook claude",` + key + `}]}]}}`,
+		})
+		isFound := func() bool {
+			return slices.ContainsFunc(p.check("claude").Problems, func(p connect.Problem) bool { return strings.Contains(p.Message, want) })
+		}
+		if !isFound() {
+			t.Errorf("%s went unnoticed", key)
+		}
+		p.install("claude")
+		if isFound() {
+			t.Errorf("%s outlasted connecting again", key)
+		}
 	}
 }

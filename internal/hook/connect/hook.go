@@ -2,6 +2,7 @@ package connect
 
 import (
 	"slices"
+	"time"
 
 	"github.com/filegov/filegov/internal/hook/host"
 )
@@ -15,6 +16,9 @@ type registration struct {
 	binary       string
 	matcher      string
 	entry, group string // JSON pointers; group is empty in a layout that has none
+	// The host does not wait for a hook that is async, nor for longer than a timeout that is set.
+	async   bool
+	timeout time.Duration
 }
 
 func (r registration) takesEveryTool() bool {
@@ -84,7 +88,11 @@ func findHooks(f *jsonFile, h host.Host, trigger host.Trigger) (found []registra
 		}
 		for _, entry := range entries {
 			if binary, ok := hookBinary(f.text(entry+"/"+commandKey(h)), h); ok {
-				found = append(found, registration{trigger, binary, f.text(item + "/matcher"), entry, group})
+				found = append(found, registration{
+					trigger: trigger, binary: binary, matcher: f.text(item + "/matcher"), entry: entry, group: group,
+					async:   f.isTrue(entry + "/async"),
+					timeout: time.Duration(f.number(entry+"/"+timeoutKey(h)) * float64(h.Settings.TimeoutUnit)),
+				})
 			}
 		}
 	}
@@ -98,7 +106,15 @@ func commandKey(h host.Host) string {
 	return "command"
 }
 
-// addHook leaves one hook of ours for the trigger. One that is there keeps any keys that the user gave it.
+func timeoutKey(h host.Host) string {
+	if h.Settings.Layout == host.LayoutCopilot {
+		return "timeoutSec"
+	}
+	return "timeout"
+}
+
+// addHook leaves one hook of ours for the trigger. One that is there keeps any
+// keys that the user gave it, unless they keep it from doing its job.
 func addHook(f *jsonFile, h host.Host, trigger host.Trigger, command string) {
 	found := findHooks(f, h, trigger)
 	// A group that is shared with other hooks cannot take our matcher.
@@ -117,15 +133,14 @@ func addHook(f *jsonFile, h host.Host, trigger host.Trigger, command string) {
 		f.set(entry+"/type", "command")
 	}
 	tail := failLoudly
-	timeoutKey := "timeout"
 	if trigger.Moment == host.Before {
 		tail = failClosed
 	}
-	if h.Settings.Layout == host.LayoutCopilot {
-		timeoutKey = "timeoutSec"
+	if found[0].async {
+		f.remove(entry + "/async")
 	}
 	f.set(entry+"/"+commandKey(h), command+tail)
-	f.set(entry+"/"+timeoutKey, int64(HookTimeout/h.Settings.TimeoutUnit))
+	f.set(entry+"/"+timeoutKey(h), int64(HookTimeout/h.Settings.TimeoutUnit))
 	if h.Settings.OnFailure && trigger.Moment == host.Before {
 		f.set(entry+"/onFailure", "block")
 	}

@@ -121,6 +121,19 @@ func (f *jsonFile) text(pointer string) string {
 	return ""
 }
 
+// number returns the number at a pointer, or 0 if there is none.
+func (f *jsonFile) number(pointer string) float64 {
+	if v := f.find(pointer); v != nil && v.Value.Kind() == '0' {
+		return v.Value.(hujson.Literal).Float()
+	}
+	return 0
+}
+
+func (f *jsonFile) isTrue(pointer string) bool {
+	v := f.find(pointer)
+	return v != nil && v.Value.Kind() == 't'
+}
+
 // keys returns the keys of the object at a pointer. A missing one has none.
 func (f *jsonFile) keys(pointer string) (keys []string) {
 	v := f.find(pointer)
