@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -50,8 +52,8 @@ and what the config says of it are carried to the new path. It moves no files.`,
 func runRootsMove(ctx context.Context, a *app, oldDir, newDir string) error {
 	from, fromErr := absolutePath(oldDir)
 	to, toErr := absolutePath(newDir)
-	file, fileErr := configFile()
-	if err := cmp.Or(fromErr, toErr, fileErr); err != nil {
+	home, homeErr := config.Locate("")
+	if err := cmp.Or(fromErr, toErr, homeErr); err != nil {
 		return err
 	}
 	from, to = filepath.Clean(from), paths.Real(filepath.Clean(to))
@@ -65,15 +67,21 @@ func runRootsMove(ctx context.Context, a *app, oldDir, newDir string) error {
 	}
 	// The config may spell it as it was typed, or with its links resolved.
 	configured := false
+	hosts := config.Connections{}
 	for _, spelling := range []string{from, filepath.Join(paths.Real(filepath.Dir(from)), filepath.Base(from))} {
 		if paths.Overlap(spelling, to) {
 			continue
 		}
-		changed, err := config.MoveRoot(file, spelling, to)
+		changed, err := config.MoveRoot(home.ConfigFile(), spelling, to)
 		if err != nil {
 			return err
 		}
 		configured = configured || changed
+		moved, err := home.MoveConnections(spelling, to)
+		if err != nil {
+			return err
+		}
+		maps.Copy(hosts, moved)
 	}
 	switch {
 	case requests == 0 && !configured:
@@ -86,6 +94,9 @@ func runRootsMove(ctx context.Context, a *app, oldDir, newDir string) error {
 		}{from, to, requests})
 	}
 	a.out.Linef("%s is now %s, with %s", escape.Line(from), escape.Line(to), words.Count(requests, "request"))
+	for _, name := range slices.Sorted(maps.Keys(hosts)) {
+		a.out.Next("update the settings of "+name, "cd "+escape.Shell(to)+" && "+connectCommand(name, hosts[name]))
+	}
 	a.out.Next("check the set-up", "files doctor")
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -39,6 +40,28 @@ func (h Home) Connections(project string) (Connections, error) {
 		return nil, &Error{File: file, Message: fmt.Sprintf("the hosts of %q cannot be read from it", project), Hint: "remove it, and run `files connect` there again"}
 	}
 	return connections, nil
+}
+
+// MoveConnections gives a project that has moved the connections of its old path, and
+// returns those. A host that has been connected at the new path since keeps its flags.
+func (h Home) MoveConnections(from, to string) (Connections, error) {
+	moved, err := h.Connections(from)
+	if err != nil || len(moved) == 0 {
+		return nil, err
+	}
+	all, err := h.Connections(to)
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(moved, func(host string, _ []string) bool {
+		_, connected := all[host]
+		return connected
+	})
+	maps.Copy(all, moved)
+	if err := h.SaveConnections(to, all); err != nil {
+		return nil, err
+	}
+	return moved, h.SaveConnections(from, nil)
 }
 
 // SaveConnections replaces those of a project.
