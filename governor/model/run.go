@@ -24,7 +24,8 @@ type Run struct {
 	// Requests counts those that ran, and Undone those of them that were taken back.
 	Requests int `json:"requests"`
 	Undone   int `json:"undone"`
-	// These count files, once for each request in effect that touched them.
+	// These count the files of what is still in effect. One that was written many
+	// times counts once, and one that the run created and then deleted not at all.
 	Created int `json:"created"`
 	Changed int `json:"changed"`
 	Moved   int `json:"moved"`

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -75,7 +76,8 @@ func runDiff(ctx context.Context, a *app, args []string, stat, reveal bool) erro
 	} else {
 		a.out.UnifiedDiff(changes)
 	}
-	if len(changes.Files) == 0 {
+	isPurged := func(w governor.Warning) bool { return w.Code == "purged" }
+	if len(changes.Files) == 0 && !slices.ContainsFunc(changes.Warnings, isPurged) {
 		a.remark("no file differs")
 	}
 	for _, w := range changes.Warnings {

@@ -66,9 +66,14 @@ func runRuns(ctx context.Context, a *app, all bool, limit int) (err error) {
 		return nil
 	}
 	a.out.Runs(runs)
-	latest := escape.Shell(runs[len(runs)-1].Run)
-	a.suggest("see the latest", "files diff --run "+latest)
-	a.suggest("take it back", "files undo --run "+latest)
+	latest := runs[len(runs)-1]
+	name := escape.Shell(latest.Run)
+	if latest.Undone == latest.Requests {
+		a.suggest("see what the latest did", "files log --run "+name)
+		return nil
+	}
+	a.suggest("see the latest", "files diff --run "+name)
+	a.suggest("take it back", "files undo --run "+name)
 	return nil
 }
 

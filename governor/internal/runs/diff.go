@@ -16,6 +16,7 @@ import (
 	"github.com/filegov/filegov/internal/text/diff"
 	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
+	"github.com/filegov/filegov/trash"
 )
 
 // Diff returns the net change of one request or one run.
@@ -35,7 +36,15 @@ func (v *Viewer) Diff(ctx context.Context, opts model.DiffOptions) (model.Change
 		changes.Roots = policy.Union(changes.Roots, req.Preview.Roots)
 		if req.Purged {
 			changes.Warnings = append(changes.Warnings, effects.NewWarning("purged", "%s was purged, so its changes are not shown", req.ID))
-		} else if err := net.add(ctx, req); err != nil {
+			continue
+		}
+		var progress trash.Progress // a request that is named is shown whole
+		if opts.ID == "" {
+			if progress, err = v.progress(req); err != nil {
+				return changes, failure.Explain(err)
+			}
+		}
+		if err := net.add(ctx, req, progress.Back); err != nil {
 			return changes, failure.Explain(err)
 		}
 	}

@@ -41,7 +41,8 @@ func newNet(l *ledger.Ledger) *net {
 	return &net{ledger: l, present: map[string]*transition{}, gone: map[string]*transition{}}
 }
 
-func (n *net) add(ctx context.Context, req *ledger.Stored) (err error) {
+// add leaves out what back, the entries of the request's partial undos, took back.
+func (n *net) add(ctx context.Context, req *ledger.Stored, back []trash.Entry) (err error) {
 	var steps []*transition
 	if req.Observed {
 		steps, err = n.observed(req)
@@ -51,6 +52,7 @@ func (n *net) add(ctx context.Context, req *ledger.Stored) (err error) {
 	if err != nil {
 		return err
 	}
+	steps = withoutUndone(steps, back)
 	// All that one request did happened at once, as in a swap: so every file
 	// leaves its place before any arrives.
 	for _, step := range steps {
@@ -71,6 +73,34 @@ func (n *net) add(ctx context.Context, req *ledger.Stored) (err error) {
 		}
 	}
 	return nil
+}
+
+func withoutUndone(steps []*transition, back []trash.Entry) []*transition {
+	returned := map[string]bool{}
+	removed := map[string]bool{}
+	for _, e := range back {
+		switch {
+		case e.To == "":
+			removed[e.From] = true
+		case e.To != e.From || e.Type != "dir": // a directory's mode says nothing of its files
+			returned[e.To] = true
+		}
+	}
+	return slices.DeleteFunc(steps, func(step *transition) bool {
+		if step.before == nil {
+			return isAtOrBelow(removed, step.to)
+		}
+		return isAtOrBelow(returned, step.from)
+	})
+}
+
+func isAtOrBelow(set map[string]bool, path string) bool {
+	for dir := range paths.Ancestors(path) {
+		if set[dir] {
+			return true
+		}
+	}
+	return set[path]
 }
 
 // transitions returns the sum, sorted by path. A file that was deleted and then

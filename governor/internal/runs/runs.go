@@ -8,11 +8,14 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/filegov/filegov/governor/internal/history"
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/pending"
+	"github.com/filegov/filegov/trash"
 )
 
 // A Viewer reads the runs that one reviewer may see.
@@ -49,7 +52,7 @@ func (v *Viewer) List(ctx context.Context, opts model.RunsOptions) ([]model.Run,
 			groups = groups[max(0, len(groups)-opts.Limit):]
 		}
 		for _, g := range groups {
-			run, err := g.summary(tx)
+			run, err := v.summary(tx, g)
 			if err != nil {
 				return err
 			}
@@ -113,13 +116,14 @@ func (g *group) scope() model.Scope {
 	return g.records[max(i, 0)].Scope
 }
 
-func (g *group) summary(tx *pending.Tx) (model.Run, error) {
+func (v *Viewer) summary(tx *pending.Tx, g *group) (model.Run, error) {
 	scope := g.scope()
 	run := model.Run{
 		Run: g.run, Org: scope.Org, Agent: scope.Agent, Root: g.root, Requests: len(g.records),
 		StartedAt: g.records[len(g.records)-1].Created, UpdatedAt: g.records[0].Created,
 	}
-	for _, rec := range g.records {
+	var inEffect []model.Effect
+	for _, rec := range slices.Backward(g.records) {
 		if rec.Status == model.StatusUndone {
 			run.Undone++
 			continue
@@ -128,13 +132,28 @@ func (g *group) summary(tx *pending.Tx) (model.Run, error) {
 		if err != nil {
 			return run, err
 		}
-		count(&run, stored.Request())
+		req := stored.Request()
+		progress, err := v.progress(stored)
+		if err == nil && len(progress.Back) > 0 { // a damaged trash must not hide the runs
+			req.Ops = history.EffectsOfRequest(progress.Stays)
+		}
+		inEffect = append(inEffect, req.Ops...)
+		countWarnings(&run, req.Warnings)
 	}
+	countFiles(&run, view.Net(inEffect))
 	return run, nil
 }
 
-func count(run *model.Run, req model.Request) {
-	for _, e := range req.Ops {
+// progress says how much of a request that is in effect has been undone.
+func (v *Viewer) progress(req *ledger.Stored) (trash.Progress, error) {
+	if len(req.Tokens) < 2 || req.Purged {
+		return trash.Progress{}, nil
+	}
+	return v.ledger.Trash().Standing(req.Tokens[0], req.Tokens)
+}
+
+func countFiles(run *model.Run, effects []model.Effect) {
+	for _, e := range effects {
 		switch {
 		case !paths.Within(run.Root, e.Path) && !paths.Within(run.Root, e.To):
 		case e.Op == model.OpDelete:
@@ -147,7 +166,10 @@ func count(run *model.Run, req model.Request) {
 			run.Created += e.Files
 		}
 	}
-	for _, w := range req.Warnings {
+}
+
+func countWarnings(run *model.Run, warnings []model.Warning) {
+	for _, w := range warnings {
 		switch w.Code {
 		case model.WarnUnasked:
 			run.Unasked++
