@@ -104,8 +104,11 @@ func (v *inversion) findAll() error {
 		}
 		t := &take{node: n, path: string(c.To), step: c, index: i, back: string(c.From), echo: v.isEcho(i)}
 		switch {
-		case c.incidental() && (n == nil || n.Mode.IsDir() != c.isDir()), c.Aside && depthAmong(trees, t.path) == 0:
-			v.done = append(v.done, i) // it is gone, or only stepped aside and no tree is about to carry it off
+		case c.incidental() && (n == nil || n.Mode.IsDir() != c.isDir()):
+			v.done = append(v.done, i)
+			v.out.Absent = append(v.out.Absent, c.To)
+		case c.Aside && depthAmong(trees, t.path) == 0: // it only stepped aside, and no tree is about to carry it off
+			v.done = append(v.done, i)
 		case c.incidental():
 			v.takes = append(v.takes, t)
 		case c.From != "":
