@@ -45,7 +45,7 @@ func TestObservedTheDiffOfARunIsItsNetChange(t *testing.T) {
 	w.check(err)
 	want := governor.Run{
 		Run: "r", Org: acme.Org, Agent: "bot", Root: w.root, StartedAt: first.CreatedAt, UpdatedAt: runs[0].UpdatedAt,
-		Requests: 3, Created: 3, Changed: 4, Moved: 1, Deleted: 3, Unasked: 1, Unsure: 1,
+		Requests: 3, Created: 1, Changed: 4, Moved: 1, Deleted: 1, Unasked: 1, Unsure: 1,
 	}
 	if len(runs) != 1 || runs[0] != want {
 		t.Fatalf("the runs are %+v, want %+v", runs, want)

@@ -8,6 +8,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/inbox"
+	"github.com/filegov/filegov/internal/text/view"
 )
 
 func newUndoCommand(a *app) *cobra.Command {
@@ -82,17 +83,14 @@ func rewind(ctx context.Context, a *app, r inbox.Reviewer, flags governor.UndoOp
 }
 
 func (a *app) printUndos(undos ...governor.Undo) error {
-	for i, undo := range undos {
-		if a.json {
-			if err := a.out.JSON(undo); err != nil {
-				return err
-			}
-			continue
+	if !a.json {
+		a.out.Undo(view.Combine(undos))
+		return nil
+	}
+	for _, undo := range undos {
+		if err := a.out.JSON(undo); err != nil {
+			return err
 		}
-		if i < len(undos)-1 { // they share it, so once is enough
-			undo.UndoToken = ""
-		}
-		a.out.Undo(undo)
 	}
 	return nil
 }

@@ -65,41 +65,45 @@ func (h *History) problems(ctx context.Context, conflicts []trash.Conflict) []mo
 	var problems []model.Problem
 	for _, c := range conflicts {
 		message := fmt.Sprintf("%q %s", c.Path, c.Reason)
-		id := visible[c.By]
-		if id != "" {
-			message += fmt.Sprintf("; the later request %.10s did that, so undo that one first", id)
+		by := visible[c.By]
+		switch {
+		case by.ID == "":
+		case by.Observed && by.Scope == (model.Scope{}) && by.LinkedRun == "": // most often the user's own edit, which they want to keep
+			message += fmt.Sprintf("; that was done outside any agent's call, and `files diff %.10s` shows it", by.ID)
+		default:
+			message += fmt.Sprintf("; the later request %.10s did that, so undo that one first", by.ID)
 		}
-		problems = append(problems, failure.WithRawPath(model.Problem{Path: c.Path, Code: model.CodeConflict, Message: escape.Line(message), Request: id}))
+		problems = append(problems, failure.WithRawPath(model.Problem{Path: c.Path, Code: model.CodeConflict, Message: escape.Line(message), Request: by.ID}))
 	}
 	slices.SortStableFunc(problems, func(a, b model.Problem) int { return cmp.Compare(a.Path, b.Path) })
 	return slices.CompactFunc(problems, func(a, b model.Problem) bool { return a.Message == b.Message })
 }
 
-// visibleOwners returns the ids of the requests in effect that caused conflicts, where the reviewer may see them.
-func (h *History) visibleOwners(ctx context.Context, conflicts []trash.Conflict) map[model.Token]model.ID {
-	ids := map[model.Token]model.ID{}
+// visibleOwners returns the requests in effect that caused conflicts, where the reviewer may see them.
+func (h *History) visibleOwners(ctx context.Context, conflicts []trash.Conflict) map[model.Token]pending.Record {
+	owners := map[model.Token]pending.Record{}
 	for _, c := range conflicts {
 		if c.By != "" {
-			ids[c.By] = ""
+			owners[c.By] = pending.Record{}
 		}
 	}
-	if len(ids) == 0 {
+	if len(owners) == 0 {
 		return nil
 	}
 	// If the store cannot be read, the conflicts are still worth reporting.
 	_ = h.ledger.Store().View(ctx, func(tx *pending.Tx) error {
-		for token := range ids {
+		for token := range owners {
 			rec, err := ledger.OwnerOf(tx, token)
 			if err != nil {
 				return err
 			}
 			if rec.Status == model.StatusExecuted && h.who.MayReview(rec.Scope.Org) {
-				ids[token] = rec.ID
+				owners[token] = rec
 			}
 		}
 		return nil
 	})
-	return ids
+	return owners
 }
 
 // fingerprintOf covers which paths are in conflict, and what is at each.

@@ -120,46 +120,6 @@ func (p *Printer) Outlook(req governor.Request) {
 	}
 }
 
-// Undo prints what an undo brought back, and how to take that back in turn.
-func (p *Printer) Undo(undo governor.Undo) {
-	state := "request " + string(undo.ID) + " is " + string(undo.Status)
-	if undo.Repeated {
-		state = "that had been done before, so nothing changed; " + state
-	}
-	verb := "undid"
-	switch view.OfUndo(undo).Extent {
-	case view.PartlyBack:
-		verb = "undid part of"
-		state = "the rest of request " + string(undo.ID) + " stays in effect"
-	case view.Whole:
-		verb = "could undo nothing of"
-	}
-	if undo.DryRun {
-		verb = "would undo"
-		state = "this was a dry run, so nothing changed"
-	}
-	p.Linef("%s %s", p.Paint(Green, verb), p.Paint(Bold, string(undo.Undone)))
-	from := baseOf(nil, slices.Concat(undo.Ops, undo.Stays))
-	if len(undo.Ops) == 0 {
-		from = ""
-	}
-	if !undo.Repeated {
-		p.effects(from, undo.Ops, nil, maxEffects)
-	}
-	if len(undo.Stays) > 0 {
-		p.Linef("%s", p.Paint(Yellow, "still in effect:"))
-		p.list(from, undo.Stays, nil, maxEffects)
-	}
-	if !undo.AsOf.IsZero() && slices.ContainsFunc(undo.Ops, func(e governor.Effect) bool { return e.Op == governor.OpRestore }) {
-		p.Linef("%s", p.Paint(Faint, "restored as saved before the call, "+p.Time(undo.AsOf)))
-	}
-	p.warnings(view.OfUndo(undo).Warnings, len(undo.Warnings))
-	p.Linef("%s", state)
-	if undo.UndoToken != "" {
-		p.Next("reverse this", "files undo "+string(undo.UndoToken))
-	}
-}
-
 // Requests prints a table with a line for each request.
 func (p *Printer) Requests(requests []governor.Request) {
 	rows := make([][]Cell, len(requests))

@@ -15,15 +15,23 @@ func IsDoubt(w model.Warning) bool { return slices.Contains(doubts, w.Code) }
 
 // Combine makes one result of those of a rewind, which has one for each request.
 func Combine(undos []model.Undo) (all model.Undo) {
+	if len(undos) == 1 {
+		return undos[0]
+	}
 	for _, undo := range undos {
 		all.UndoToken = undo.UndoToken
 		all.ID = undo.ID
+		all.Requests = append(all.Requests, undo.ID)
+		all.Status = undo.Status
+		if !undo.AsOf.IsZero() { // the earliest comes last
+			all.AsOf = undo.AsOf
+		}
 		all.Fingerprint = undo.Fingerprint
 		all.DryRun = undo.DryRun
 		all.Ops = append(all.Ops, undo.Ops...)
 		all.Stays = append(all.Stays, undo.Stays...)
 		all.Conflicts = append(all.Conflicts, undo.Conflicts...)
-		all.Warnings = append(all.Warnings, undo.Warnings...)
+		all.Warnings = MergeWarnings(all.Warnings, undo.Warnings)
 	}
 	return all
 }
