@@ -125,7 +125,7 @@ func (e *examination) contents(roots []string) error {
 	}
 	if lostEarlier > 0 {
 		e.note(model.Finding{Check: checkCheckpoints, Hint: "put " + store.Dir() + " back from a backup, or let their records go with `files trash purge TOKEN`"},
-			"%s of files are missing or damaged; an undo names the files that it cannot bring back", words.Count(lostEarlier, "earlier version"))
+			"the saved content of %s is missing or damaged; an undo names the files that it cannot bring back", words.Count(lostEarlier, "earlier version"))
 	}
 	maps.DeleteFunc(bad, func(h checkpoint.Hash, _ bool) bool { return !present[h] })
 	if err := e.damagedCopies(roots, bad); err != nil {
