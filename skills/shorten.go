@@ -75,14 +75,21 @@ func cutList[T any](c *cutter, list []T, each func(T) T) []T {
 }
 
 func (c *cutter) request(r governor.Request) governor.Request {
-	r.Reason, r.ExactContent, r.DecidedBy, r.Note = c.text(r.Reason), c.text(r.ExactContent), c.text(r.DecidedBy), c.prose(r.Note)
-	r.Scope.Org, r.Scope.Agent, r.Scope.Run = c.text(r.Scope.Org), c.text(r.Scope.Agent), c.text(r.Scope.Run)
+	r.Reason = c.text(r.Reason)
+	r.ExactContent = c.text(r.ExactContent)
+	r.DecidedBy = c.text(r.DecidedBy)
+	r.Note = c.prose(r.Note)
+	r.Scope.Org = c.text(r.Scope.Org)
+	r.Scope.Agent = c.text(r.Scope.Agent)
+	r.Scope.Run = c.text(r.Scope.Run)
 	// A few samples show what a long plan does, and a model pays for each in every report.
 	if len(r.Ops) > c.items {
 		r.Ops = r.Ops[:min(c.items, sampledOps)]
 		c.cut = true
 	}
-	r.Ops, r.Warnings, r.Roots = cutList(c, r.Ops, c.effect), cutList(c, r.Warnings, c.warning), cutList(c, r.Roots, c.text)
+	r.Ops = cutList(c, r.Ops, c.effect)
+	r.Warnings = cutList(c, r.Warnings, c.warning)
+	r.Roots = cutList(c, r.Roots, c.text)
 	r.UndoneBy = c.text(r.UndoneBy)
 	r.LinkedRun = c.text(r.LinkedRun)
 	r.Back = cutList(c, r.Back, c.effect)
@@ -91,9 +98,14 @@ func (c *cutter) request(r governor.Request) governor.Request {
 }
 
 func (c *cutter) effect(e governor.Effect) governor.Effect {
-	e.Path, e.To, e.Via = c.text(e.Path), c.text(e.To), c.text(e.Via)
-	e.SameAs, e.SameAsBase64 = c.text(e.SameAs), c.raw(e.SameAsBase64)
-	e.PathBase64, e.ToBase64, e.ViaBase64 = c.raw(e.PathBase64), c.raw(e.ToBase64), c.raw(e.ViaBase64)
+	e.Path = c.text(e.Path)
+	e.To = c.text(e.To)
+	e.Via = c.text(e.Via)
+	e.SameAs = c.text(e.SameAs)
+	e.SameAsBase64 = c.raw(e.SameAsBase64)
+	e.PathBase64 = c.raw(e.PathBase64)
+	e.ToBase64 = c.raw(e.ToBase64)
+	e.ViaBase64 = c.raw(e.ViaBase64)
 	return e
 }
 
@@ -103,7 +115,10 @@ func (c *cutter) warning(w governor.Warning) governor.Warning {
 }
 
 func (c *cutter) problem(p governor.Problem) governor.Problem {
-	p.Path, p.Message, p.Rule, p.LookAlike = c.text(p.Path), c.text(p.Message), c.text(p.Rule), c.text(p.LookAlike)
+	p.Path = c.text(p.Path)
+	p.Message = c.text(p.Message)
+	p.Rule = c.text(p.Rule)
+	p.LookAlike = c.text(p.LookAlike)
 	p.PathBase64 = c.raw(p.PathBase64)
 	return p
 }

@@ -90,7 +90,8 @@ func (s *sitting) refill(ctx context.Context) error {
 	requests, err := r.List(ctx, governor.ListOptions{Statuses: []governor.Status{governor.StatusPending}, Agent: s.scope.Agent, Run: s.scope.Run})
 	for _, req := range requests {
 		if !s.seen[req.ID] {
-			s.seen[req.ID], s.queue = true, append(s.queue, req.ID)
+			s.seen[req.ID] = true
+			s.queue = append(s.queue, req.ID)
 		}
 	}
 	s.backlog = backlog

@@ -17,7 +17,8 @@ func manyMoves(count int) (filetest.Tree, string) {
 	tree, ops := filetest.Tree{}, []string{}
 	for i := range count {
 		name := fmt.Sprintf("f%04d", i)
-		tree[name], ops = "x", append(ops, fmt.Sprintf(`{"op":"move","path":%q,"to":"d%d/"}`, name, i%2))
+		tree[name] = "x"
+		ops = append(ops, fmt.Sprintf(`{"op":"move","path":%q,"to":"d%d/"}`, name, i%2))
 	}
 	return tree, `{"ops":[` + strings.Join(ops, ",") + `]}`
 }

@@ -13,9 +13,11 @@ func (p *Printer) Time(t time.Time) string {
 	const day = 24 * time.Hour
 	format, distance := "%d%s ago", time.Since(t)
 	if distance < 0 {
-		format, distance = "in %d%s", -distance
+		format = "in %d%s"
+		distance = -distance
 	}
-	switch distance = distance.Round(time.Second); {
+	distance = distance.Round(time.Second)
+	switch {
 	case distance < time.Minute:
 		return fmt.Sprintf(format, distance/time.Second, "s")
 	case distance < time.Hour:

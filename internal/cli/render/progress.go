@@ -28,12 +28,14 @@ func (p *Printer) Progress() func(governor.Progress) {
 			if drawn {
 				p.Print(eraseLine)
 			}
-			due, drawn = time.Time{}, false
+			due = time.Time{}
+			drawn = false
 		case due.IsZero():
 			due = now.Add(progressDelay)
 		case now.After(due):
 			p.Print(eraseLine + p.Paint(Faint, string(progress.Task)+"… "+words.Amount(progress.Files, progress.Bytes)))
-			due, drawn = now.Add(progressInterval), true
+			due = now.Add(progressInterval)
+			drawn = true
 		}
 		p.Flush()
 	}

@@ -24,7 +24,8 @@ func (p *Printer) ReviewOnScreen(review governor.Review, spare int) (shortened b
 	best, fewest := show, math.MaxInt
 	for more := true; more && fewest > height-spare; more = show.shrink() {
 		if rows := p.measure(review, show); rows < fewest {
-			best, fewest = show, rows
+			best = show
+			fewest = rows
 		}
 	}
 	return p.review(review, best)

@@ -56,7 +56,8 @@ func (k *keyboard) next(ctx context.Context, patience time.Duration) ([]byte, er
 		}
 		typed := make([]byte, 256)
 		n, err := k.in.Read(typed)
-		if typed = typed[:n]; err != nil || bytes.IndexByte(typed, keyInterrupt) >= 0 || bytes.IndexByte(typed, keyEOF) >= 0 {
+		typed = typed[:n]
+		if err != nil || bytes.IndexByte(typed, keyInterrupt) >= 0 || bytes.IndexByte(typed, keyEOF) >= 0 {
 			return nil, io.EOF
 		}
 		return typed, nil

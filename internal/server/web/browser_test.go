@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 
 func (w *world) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(filetest.Binary(w.t), args...)
-	cmd.Dir, cmd.Env = w.Root, w.Env()
+	cmd.Dir = w.Root
+	cmd.Env = w.Env()
 	return cmd
 }
 
@@ -196,7 +197,8 @@ func TestBrowserLocalLinkOnAPhoneWithoutScripts(t *testing.T) {
 	tree, ops := filetest.Tree{}, []governor.Op{governor.Delete("keep/a")}
 	for i := range maxUngrouped {
 		name := fmt.Sprintf("%s/%d", strings.Repeat("long", 50), i)
-		tree[name], ops = "x", append(ops, governor.Move(name, fmt.Sprintf("sorted/%d", i)))
+		tree[name] = "x"
+		ops = append(ops, governor.Move(name, fmt.Sprintf("sorted/%d", i)))
 	}
 	tree["keep/a"] = "a"
 	w := newWorld(t, tree)

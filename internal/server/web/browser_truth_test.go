@@ -52,7 +52,7 @@ func TestBrowserTellsASecondReviewerWhoDidWhat(t *testing.T) {
 	s := serve(t, filetest.Tree{"a": "a", "b": "b", "c": "c", "d": "d"})
 	plan := s.ask("", governor.Delete("a"), governor.Delete("b"))
 	older, newer := s.ask("", governor.Delete("c")), s.ask("", governor.Delete("d"))
-	second := s.colleague("sam")
+	second := s.colleague("support")
 	s.open(requestPath(plan.ID))
 	second.open(requestPath(plan.ID))
 	s.do(click(`[name=skip][value="1"]`))
@@ -213,19 +213,19 @@ func TestBrowserSaysWhatDidNotComeBack(t *testing.T) {
 func TestBrowserNamesWhoeverUndid(t *testing.T) {
 	s := serve(t, filetest.Tree{"a": "old\n"})
 	req := s.ask("", overwrite("a", "new\n"))
-	second := s.colleague("sam")
+	second := s.colleague("support")
 	second.open(requestPath(req.ID))
 	s.open(requestPath(req.ID))
 	s.load(200, click("#approve"))
 	s.see(".diff .add", "new")
-	third := s.colleague("kim")
+	third := s.colleague("audit")
 	third.open(requestPath(req.ID))
 	third.load(200, click("#undo"))
 
 	for b, button := range map[*tab]string{s.tab: "#undo", second: "#approve"} {
 		b.load(200, click(button))
 		b.see("#problem", "changed nothing")
-		b.see("#outcome", "Undone by kim")
+		b.see("#outcome", "Undone by audit")
 	}
 	s.wantFiles(filetest.Tree{"a": "old\n"})
 }

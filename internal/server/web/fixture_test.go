@@ -129,7 +129,8 @@ func (f *fixture) signIn(secret string) *client {
 	f.t.Helper()
 	c := newClient(f.t, f.server.URL)
 	inbox := c.post("/sign-in", url.Values{"token": {secret}}).want(http.StatusOK, "<h1>Inbox")
-	c.base, c.token = strings.TrimSuffix(inbox.url.String(), "/"), inbox.field("form_token")
+	c.base = strings.TrimSuffix(inbox.url.String(), "/")
+	c.token = inbox.field("form_token")
 	return c
 }
 

@@ -83,11 +83,13 @@ func TestStreamFollowsTheStoreUntilItsTokenIsRevoked(t *testing.T) {
 		f := newFixture(t, filetest.Tree{"a": "a"})
 		const serverTimeout = 200 * time.Millisecond
 		server := httptest.NewUnstartedServer(f.site.handler())
-		server.Config.WriteTimeout, server.EnableHTTP2 = serverTimeout, http2
+		server.Config.WriteTimeout = serverTimeout
+		server.EnableHTTP2 = http2
 		server.StartTLS()
 		t.Cleanup(server.Close)
 		c := f.bearer("ours")
-		c.Client, c.base = server.Client(), server.URL
+		c.Client = server.Client()
+		c.base = server.URL
 		c.Timeout = time.Minute
 		resp, err := c.Do(c.request(http.MethodGet, "/events", nil))
 		filetest.Check(t, err)

@@ -33,7 +33,8 @@ func TestGroupsAreLeftOutAcrossPages(t *testing.T) {
 	tree, ops := filetest.Tree{}, []governor.Op{}
 	for i := range groupsPerPage + 1 {
 		name := fmt.Sprintf("in/%d", i)
-		tree[name], ops = "x", append(ops, governor.Move(name, fmt.Sprintf("out%d/f", i)))
+		tree[name] = "x"
+		ops = append(ops, governor.Move(name, fmt.Sprintf("out%d/f", i)))
 	}
 	tree["junk/a"], tree["junk/b"] = "a", "b"
 	f := newFixture(t, tree)
@@ -89,7 +90,8 @@ func TestEveryOperationOfAHugePlanIsOnASmallPage(t *testing.T) {
 			view, rows := layout.page("", v.number("group"), v.number("page")), 0
 			for _, g := range view.Groups {
 				for _, op := range g.Shown {
-					seen[op.Index], rows = req.Ops[op.Index].Path == "/root/"+op.Path, rows+1
+					seen[op.Index] = req.Ops[op.Index].Path == "/root/"+op.Path
+					rows = rows+1
 				}
 				if g.All != "" {
 					browse(g.All)

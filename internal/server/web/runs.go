@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"net/url"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/paths"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/text/view"
 )
 
@@ -19,19 +19,13 @@ const (
 	filesPerPage = 50
 )
 
-// A runViewer is a reviewer that can tell what runs have done.
-type runViewer interface {
-	Runs(context.Context, governor.RunsOptions) ([]governor.Run, error)
-	Diff(context.Context, governor.DiffOptions) (governor.Changes, error)
-}
-
 type runsPage struct {
 	listing
 	Rows []governor.Run
 }
 
 func (v *visit) runs() error {
-	viewer, ok := v.reviewer.(runViewer)
+	viewer, ok := v.reviewer.(inbox.Runs)
 	if !ok {
 		return errNoSuchPage
 	}
@@ -86,7 +80,7 @@ type changedFile struct {
 func runPath(run string) string { return "/run?name=" + url.QueryEscape(run) }
 
 func (v *visit) run() error {
-	viewer, ok := v.reviewer.(runViewer)
+	viewer, ok := v.reviewer.(inbox.Runs)
 	name := v.r.URL.Query().Get("name")
 	if !ok || name == "" {
 		return errNoSuchPage

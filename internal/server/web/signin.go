@@ -50,10 +50,12 @@ func (s *site) askToSignIn(w http.ResponseWriter, resume resumption, cause error
 	status := http.StatusUnauthorized
 	switch {
 	case errors.Is(cause, ErrThrottled):
-		status, page.Message = http.StatusTooManyRequests, "Too many failed attempts. Wait a minute, then try again."
+		status = http.StatusTooManyRequests
+		page.Message = "Too many failed attempts. Wait a minute, then try again."
 		w.Header().Set("Retry-After", "60")
 	case errors.Is(cause, governor.ErrForbidden):
-		status, page.Message = http.StatusForbidden, "That is an agent’s token. Reviewing needs a reviewer’s."
+		status = http.StatusForbidden
+		page.Message = "That is an agent’s token. Reviewing needs a reviewer’s."
 	case errors.Is(cause, tokens.ErrUnknown):
 		page.Message = "That token is unknown, or has been revoked."
 	case !errors.Is(cause, errSignedOut): // the visitor is nobody yet, and is told no paths

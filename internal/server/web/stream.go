@@ -40,7 +40,8 @@ func (s *site) stream(v *visit) error {
 		case err != nil:
 			open = false
 		case now != last:
-			last, open = now, send(v.w, event(now))
+			last = now
+			open = send(v.w, event(now))
 		case ticks%ticksPerHeartbeat == 0:
 			open = send(v.w, ":\n\n")
 		}

@@ -46,7 +46,7 @@ func (s *site) authenticated(serve func(*visit) error) http.Handler {
 		}
 		if err == nil {
 			_, v.frame.HasTrash = v.reviewer.(trashLister)
-			_, v.frame.HasRuns = v.reviewer.(runViewer)
+			_, v.frame.HasRuns = v.reviewer.(inbox.Runs)
 			err = serve(v)
 		}
 		if err != nil {

@@ -95,7 +95,8 @@ func patch(t *testing.T, before, hunks string) string {
 	for line := range strings.Lines(hunks) {
 		if fields := strings.Fields(line); line[0] == '@' {
 			out = append(out, old[at:start(fields[1])]...)
-			if at = start(fields[1]); len(out) != start(fields[2]) {
+			at = start(fields[1])
+			if len(out) != start(fields[2]) {
 				t.Fatalf("%q comes after %d new lines", line, len(out))
 			}
 			continue

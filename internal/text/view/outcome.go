@@ -94,7 +94,7 @@ func title(req model.Request) string {
 	case req.Status == model.StatusExecuted && IsUnasked(req):
 		return "Done without asking"
 	case req.Status == model.StatusExecuted && req.Observed && req.DecidedBy == "":
-		return "Seen after it had happened"
+		return "Recorded by a checkpoint"
 	case IsStale(req):
 		return "Its files have changed while it waited"
 	case req.Status == model.StatusExecuted && req.RunByHost:
