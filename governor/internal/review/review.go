@@ -28,10 +28,10 @@ func New(l *ledger.Ledger, who ledger.Authority) *Reviews { return &Reviews{l, w
 // Review returns a request with its diffs and evidence, and with the warnings that only a reviewer gets.
 func (v *Reviews) Review(ctx context.Context, id model.ID, opts model.ReviewOptions) (model.Review, error) {
 	req, err := load(ctx, v.ledger, v.who, id)
-	defer req.Close()
 	if err != nil {
 		return model.Review{}, err
 	}
+	defer req.Close()
 	review := model.Review{Request: req.Request()}
 	masked := 0
 	review.ExactContent = req.Command()
@@ -72,7 +72,11 @@ func load(ctx context.Context, l *ledger.Ledger, who ledger.Authority, id model.
 		}
 		return req.LoadSeal(tx)
 	})
-	return req, failure.Explain(err)
+	if err != nil {
+		req.Close()
+		return nil, failure.Explain(err)
+	}
+	return req, nil
 }
 
 func (v *Reviews) addEvidence(ctx context.Context, review *model.Review, req *ledger.Stored) error {

@@ -21,10 +21,10 @@ const (
 // Thumbnail draws a small JPEG of a picture that a pending request names.
 func (v *Reviews) Thumbnail(ctx context.Context, id model.ID, opts model.ThumbnailOptions) ([]byte, error) {
 	req, err := load(ctx, v.ledger, v.who, id)
-	defer req.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer req.Close()
 	if req.Status != model.StatusPending || opts.Op < 1 || opts.Op > len(req.Preview.Ops) {
 		return nil, errNoPicture("the request has no such operation waiting")
 	}

@@ -101,8 +101,8 @@ func (p *Printer) pathEnd(path, suffix string) string {
 func TrashTotal(kept []governor.Trashed) string {
 	var total governor.Trashed
 	for _, t := range kept {
-		total.Files = total.Files+t.Files
-		total.Bytes = total.Bytes+t.Bytes
+		total.Files += t.Files
+		total.Bytes += t.Bytes
 	}
 	return fmt.Sprintf("%s (%s)", words.Count(len(kept), "request"), words.Amount(total.Files, total.Bytes))
 }

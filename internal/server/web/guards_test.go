@@ -77,11 +77,12 @@ func TestAnotherOrgSeesNothing(t *testing.T) {
 		missing := c.get("/requests/P-" + strings.Repeat("0", 32)).want(http.StatusNotFound)
 		for _, call := range calls[:len(calls)-1] {
 			got := c.send(call.method, call.path, call.form).lacks("private-")
-			if strings.Contains(call.path, "=r1") {
+			switch {
+			case strings.Contains(call.path, "=r1"):
 				got.want(http.StatusNotFound)
-			} else if !strings.HasPrefix(call.path, "/requests/") {
+			case !strings.HasPrefix(call.path, "/requests/"):
 				got.want(http.StatusOK)
-			} else if got.want(http.StatusNotFound).body != missing.body {
+			case got.want(http.StatusNotFound).body != missing.body:
 				t.Errorf("%s differs from a request that does not exist:\n%s", call.path, got.body)
 			}
 		}

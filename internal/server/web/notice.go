@@ -12,7 +12,7 @@ const maxDetails = 200
 
 // A notice tells what came of a press, if the request's own page would not: an
 // error, a press that did nothing, or an undo with something to say.
-type notice struct { //nolint:errname // most notices are errors, but not all
+type notice struct {
 	status  int
 	Title   string
 	Message string

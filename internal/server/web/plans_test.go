@@ -91,7 +91,7 @@ func TestEveryOperationOfAHugePlanIsOnASmallPage(t *testing.T) {
 			for _, g := range view.Groups {
 				for _, op := range g.Shown {
 					seen[op.Index] = req.Ops[op.Index].Path == "/root/"+op.Path
-					rows = rows+1
+					rows++
 				}
 				if g.All != "" {
 					browse(g.All)

@@ -7,8 +7,8 @@ import (
 	"github.com/filegov/filegov/governor"
 )
 
-// maxThumbnailers bounds the memory that decoding takes, as a page asks for many pictures at once.
-const maxThumbnailers = 2
+// maxDrawing bounds the memory that decoding takes, as a page asks for many pictures at once.
+const maxDrawing = 2
 
 // A thumbnailer is a reviewer on the machine that has the files.
 type thumbnailer interface {
@@ -23,8 +23,8 @@ func (s *site) thumbnail(v *visit) error {
 		return errNoSuchPage
 	}
 	select {
-	case s.thumbnailers <- struct{}{}:
-		defer func() { <-s.thumbnailers }()
+	case s.drawing <- struct{}{}:
+		defer func() { <-s.drawing }()
 	case <-v.r.Context().Done():
 		return nil
 	}

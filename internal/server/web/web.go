@@ -40,7 +40,7 @@ type site struct {
 	link     *oneTimeLink  // if set, the only way to sign in
 	tick     time.Duration // the shortest pause between a live stream's looks at the store
 
-	thumbnailers chan struct{} // holds one item for each picture being drawn
+	drawing chan struct{} // holds one item for each picture being drawn
 }
 
 func (s *site) log(r *http.Request, id governor.ID) {
@@ -64,7 +64,7 @@ func NewLocal(open inbox.Opener, p governor.Principal) (h http.Handler, oneTimeP
 }
 
 func (s *site) handler() http.Handler {
-	s.thumbnailers = make(chan struct{}, maxThumbnailers)
+	s.drawing = make(chan struct{}, maxDrawing)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /static/{name}", serveStatic)
 	if s.link != nil {
