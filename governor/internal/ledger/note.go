@@ -17,6 +17,7 @@ type Note struct {
 	Fingerprint string      `json:"fingerprint"`
 	Created     time.Time   `json:"created_at"`
 	DecidedBy   string      `json:"decided_by,omitempty"`
+	Observed    bool        `json:"observed,omitempty"`
 	// Uptime is when the job ran, by a clock that cannot be set.
 	Uptime uptime.Reading `json:"uptime,omitzero"`
 	// Outcomes are what an undo does to each of its requests, for recovery to record.
@@ -30,7 +31,7 @@ type outcome struct {
 
 func noteFor(shares []Share) Note {
 	rec := shares[0].Record
-	note := Note{ID: rec.ID, Scope: rec.Scope, Fingerprint: rec.Fingerprint, Created: rec.Created.UTC(), DecidedBy: rec.Decider}
+	note := Note{ID: rec.ID, Scope: rec.Scope, Fingerprint: rec.Fingerprint, Created: rec.Created.UTC(), DecidedBy: rec.Decider, Observed: rec.Observed}
 	note.Uptime = uptime.Now()
 	note.Outcomes = map[model.ID]outcome{}
 	for _, s := range shares {

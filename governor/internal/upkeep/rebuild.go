@@ -29,16 +29,11 @@ func (e *examination) rebuild() error {
 	if all, err = operator.trashed(e.ctx); err != nil {
 		return err
 	}
-	if err := e.operator().checkAgainstStore(e.ctx, all); err != nil {
+	if err := operator.checkAgainstStore(e.ctx, all); err != nil {
 		return err
 	}
 	all = slices.DeleteFunc(all, func(t kept) bool { return t.condition != unknownToStore })
-	err = e.ledger.Store().Update(e.ctx, func(tx *pending.Tx) (err error) {
-		for i := 0; i < len(all) && err == nil; i++ {
-			err = adopt(tx, all[i])
-		}
-		return err
-	})
+	err = e.ledger.Store().Update(e.ctx, func(tx *pending.Tx) error { return adoptAll(tx, all) })
 	if err == nil && len(all) > 0 {
 		e.mended("trash", "rebuilt the undo records of %s from their manifests", words.Count(len(all), "request"))
 	}
@@ -70,27 +65,53 @@ func (e *examination) rollBackStrays(all []kept) error {
 	return nil
 }
 
-func adopt(tx *pending.Tx, t kept) error {
-	first, last := t.slots[0], t.slots[len(t.slots)-1]
-	tokens := t.tokens()
-	event := pending.Event{Type: "repaired", Actor: model.ActorRecovery, Detail: "rebuilt from " + first.Dir}
-	rec, err := ledger.OwnerOf(tx, t.UndoToken)
-	if err != nil {
+// adoptAll records the jobs of all in the order in which they ran. Undo goes by
+// the order of their audit records, and one request's undo may have come
+// between the jobs of others.
+func adoptAll(tx *pending.Tx, all []kept) error {
+	type job struct {
+		origin model.Token
+		slot   trash.Slot
+	}
+	var jobs []job
+	for _, t := range all {
+		for _, slot := range t.slots {
+			jobs = append(jobs, job{t.UndoToken, slot})
+		}
+	}
+	slices.SortStableFunc(jobs, func(a, b job) int { return a.slot.Created.Compare(b.slot.Created) })
+	for _, j := range jobs {
+		if err := adopt(tx, j.origin, j.slot); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// adopt adds the job in slot to the request that origin carried out, and makes its record if there is none.
+func adopt(tx *pending.Tx, origin model.Token, slot trash.Slot) error {
+	rec, err := ledger.OwnerOf(tx, origin)
+	if err != nil || slices.Contains(rec.Tokens, slot.Token) {
 		return err
 	}
-	if rec.ID != "" { // the store has only lost its latest undos
-		rec.Tokens = policy.Union(rec.Tokens, tokens)
-		return ledger.SetStatus(tx, &rec, ledger.StatusOf(last.InEffect), event)
+	status := ledger.StatusOf(slot.InEffect)
+	event := pending.Event{Type: "repaired", Actor: model.ActorRecovery, Detail: "rebuilt from " + slot.Dir}
+	if rec.ID != "" {
+		rec.Tokens = append(rec.Tokens, slot.Token)
+		return ledger.SetStatus(tx, &rec, status, event)
 	}
 
-	n := ledger.NoteOf(first)
+	n := ledger.NoteOf(slot)
 	if _, err := tx.Get(n.ID); n.ID == "" || err == nil {
 		n.ID = pending.NewID() // a store from a backup has the request as it was before it ran
 	}
-	ops := history.EffectsOfRequest(first.Entries)
+	if !n.Observed { // an observed change with no scope is a person's own
+		n.Scope = ledger.WithDefaults(n.Scope)
+	}
+	ops := history.EffectsOfRequest(slot.Entries)
 	shown := ledger.Preview{Ops: ops, Warnings: []model.Warning{effects.NewWarning("rebuilt", "this record was rebuilt from the trash, and shows the request's net effect")}}
 	return tx.Add(pending.Record{
-		ID: n.ID, Scope: ledger.WithDefaults(n.Scope), Status: ledger.StatusOf(last.InEffect), Fingerprint: n.Fingerprint,
-		Roots: first.Roots, Created: n.Created, Expires: n.Created, Decider: n.DecidedBy, Tokens: policy.Union([]model.Token{t.UndoToken}, tokens),
+		ID: n.ID, Scope: n.Scope, Status: status, Fingerprint: n.Fingerprint, Observed: n.Observed,
+		Roots: slot.Roots, Created: n.Created, Expires: n.Created, Decider: n.DecidedBy, Tokens: policy.Union([]model.Token{origin}, []model.Token{slot.Token}),
 	}, pending.Parts{Preview: codec.Encode(shown)}, event)
 }
