@@ -172,3 +172,14 @@ func TestRepairGivesBackFreeSpaceInTheStore(t *testing.T) {
 	w.holds(tree{"a": "a", "b": "parked"})
 	w.isSound()
 }
+
+func TestARootDoesNotMoveInTheMiddleOfAPurge(t *testing.T) {
+	w := newWorld(t, tree{"a": "a"}, func(o *governor.Options) { o.LockTimeout = 50 * time.Millisecond })
+	w.do(remove("a"))
+	finish := pausedAt(t, func(_, path string) bool { return strings.HasSuffix(path, "/0-a") }, func() {
+		_, _ = w.reviewer.Purge(ctx, governor.PurgeOptions{All: true})
+	})
+	defer finish()
+	_, err := w.g.MoveRoot(ctx, w.root+"-old", w.root)
+	w.failsWith(err, governor.ErrBusy, "the trash")
+}

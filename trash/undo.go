@@ -68,7 +68,8 @@ type Undo struct {
 	Suspects []string
 	// Gone are moved entries that Force passes over, since they are no longer there.
 	Gone []string
-	// Shares divides the plan by origin, latest first.
+	// Shares divides the plan by origin, latest first. If it is Repeated, a
+	// share has only its Origin and Entries.
 	Shares []*Share
 	// Found holds each path of Only that this undo or an earlier one takes back.
 	Found map[string]bool
@@ -189,7 +190,23 @@ func (h *history) repeat(token Token, only []string) (*Undo, error) {
 	if last == nil {
 		return nil, fmt.Errorf("nothing is left to undo there: it was %w", ErrUntouched)
 	}
-	return &Undo{Slot: *h.describeShare(last.job, last.Origin), Repeated: true}, nil
+	undo := &Undo{Slot: *h.describeShare(last.job, last.Origin), Repeated: true}
+	shares := map[Token]*Share{}
+	echoes := last.job.onlyEchoes()
+	_, against := h.sides(token)
+	for _, l := range against {
+		if l.job != last.job {
+			continue
+		}
+		if shares[l.Origin] == nil {
+			shares[l.Origin] = &Share{Origin: l.Origin}
+			undo.Shares = append(undo.Shares, shares[l.Origin])
+		}
+		for _, c := range l.reported(echoes) {
+			shares[l.Origin].Entries = append(shares[l.Origin].Entries, l.entry(c))
+		}
+	}
+	return undo, nil
 }
 
 // A Target is one origin to rewind.

@@ -36,8 +36,14 @@ func (h *History) results(ctx context.Context, a *attempt, plan *trash.Undo, tok
 	return results
 }
 
-func repeated(req *ledger.Stored, token model.Token, plan *trash.Undo) model.Undo {
-	return model.Undo{Undone: token, UndoToken: plan.Token, Ops: EffectsOf(plan.Entries), ID: req.ID, Status: req.Status, Repeated: true}
+// repeated says what the earlier undo did to each request.
+func (a *attempt) repeated(plan *trash.Undo) (results []model.Undo) {
+	byOrigin := a.byOrigin()
+	for _, share := range plan.Shares {
+		req := byOrigin[share.Origin]
+		results = append(results, model.Undo{Undone: a.token, UndoToken: plan.Token, Ops: EffectsOf(share.Entries), ID: req.ID, Status: req.Status, Repeated: true})
+	}
+	return results
 }
 
 // combine makes one result of those of a token that several requests share.

@@ -100,7 +100,7 @@ func (h *History) undoToken(ctx context.Context, a *attempt, typed []string) ([]
 		return nil, h.explain(ctx, a, err)
 	}
 	if plan.Repeated {
-		return []model.Undo{repeated(latest, a.token, plan)}, nil
+		return a.repeated(plan), nil
 	}
 	return h.carryOut(ctx, a, plan)
 }

@@ -16,6 +16,10 @@ import (
 // rootless is the lock of requests that name no file, such as a granted `git push --force`.
 const rootless = "no root"
 
+// PurgeLock is locked like a root. It keeps purges apart from each other and
+// from the move of a root, but not from jobs.
+const PurgeLock = "the trash"
+
 // RootsOf returns what a job on these requests must lock.
 func RootsOf(recs ...pending.Record) (roots []string) {
 	for _, rec := range recs {

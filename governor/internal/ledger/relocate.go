@@ -55,7 +55,8 @@ func (l *Ledger) Relocate(ctx context.Context, from, to, actor string) (int, err
 		return 0, err
 	}
 	// Not LockRoots: a job that died there can be recovered only at the new path.
-	unlock, err := l.store.LockDirs(ctx, []string{from, to})
+	// A purge unlinks slots without their roots' locks, so it is kept out too.
+	unlock, err := l.store.LockDirs(ctx, []string{from, to, PurgeLock})
 	if err != nil {
 		return 0, err
 	}
@@ -68,15 +69,10 @@ func (l *Ledger) Relocate(ctx context.Context, from, to, actor string) (int, err
 	if err != nil || len(records) == 0 {
 		return 0, err
 	}
-	for _, rec := range records {
-		for _, token := range append(rec.Tokens, rec.Working) {
-			if token == "" {
-				continue
-			}
-			// A slot that is purged, lost or edited cannot be undone at either path.
-			if err := l.trash.Relocate(token, from, to); err != nil && !errors.Is(err, trash.ErrUnreadable) {
-				return 0, err
-			}
+	for _, token := range jobsOf(records) {
+		// A slot that is purged, lost or edited cannot be undone at either path.
+		if err := l.trash.Relocate(token, from, to); err != nil && !errors.Is(err, trash.ErrUnreadable) {
+			return 0, err
 		}
 	}
 	err = l.store.Update(ctx, func(tx *pending.Tx) (err error) {
@@ -90,6 +86,18 @@ func (l *Ledger) Relocate(ctx context.Context, from, to, actor string) (int, err
 		return tx.Audit(pending.Event{Type: "root_moved", Actor: actor, Detail: from + " to " + to, Paths: []string{from, to}})
 	})
 	return len(records), err
+}
+
+// jobsOf returns the tokens of the records' jobs, finished or not. One that many share comes once.
+func jobsOf(records []pending.Record) (tokens []model.Token) {
+	for _, rec := range records {
+		tokens = append(tokens, rec.Tokens...)
+		if rec.Working != "" {
+			tokens = append(tokens, rec.Working)
+		}
+	}
+	slices.Sort(tokens)
+	return slices.Compact(tokens)
 }
 
 func recordsBelow(tx *pending.Tx, dir string) (records []pending.Record, err error) {
@@ -125,7 +133,8 @@ func (r relocation) path(path string) string {
 
 func (r relocation) roots(roots []string) (moved []string) {
 	for _, root := range roots {
-		if root = r.path(root); !slices.Contains(moved, root) {
+		root = r.path(root)
+		if !slices.Contains(moved, root) {
 			moved = append(moved, root)
 		}
 	}

@@ -15,9 +15,6 @@ import (
 	"github.com/filegov/filegov/trash"
 )
 
-// purgeLock keeps purges apart from each other, but not from jobs.
-const purgeLock = "the trash"
-
 // A locker locks roots, without recovering what died there: on a full disk
 // that would fail, and purging is what lets it succeed.
 type locker func(ctx context.Context, roots []string) (unlock func(), err error)
@@ -62,7 +59,7 @@ func (k *Keeper) purge(ctx context.Context, opts model.PurgeOptions) (purged []k
 
 func (k *Keeper) lockForPurge(ctx context.Context) (lock locker, unlock func(), err error) {
 	store := k.ledger.Store()
-	unlock, err = store.LockDirs(ctx, []string{purgeLock})
+	unlock, err = store.LockDirs(ctx, []string{ledger.PurgeLock})
 	if !errors.Is(err, syscall.ENOSPC) {
 		return store.LockDirs, unlock, err
 	}
@@ -114,24 +111,26 @@ func (k *Keeper) choose(ctx context.Context, opts model.PurgeOptions) ([]kept, e
 	return chosen, nil
 }
 
-// findNamed returns the UndoToken of each request that one of tokens belongs to.
+// findNamed returns the UndoToken of each request that one of tokens belongs
+// to. The token of a run's undo belongs to all the requests that it undid.
 func findNamed(all []kept, tokens []model.Token) (map[model.Token]bool, error) {
-	owners := map[model.Token]*kept{}
+	owners := map[model.Token][]*kept{}
 	for i, t := range all {
 		for _, token := range slices.Concat(t.record.Tokens, t.tokens()) {
-			owners[token] = &all[i]
+			owners[token] = append(owners[token], &all[i])
 		}
 	}
 	named := map[model.Token]bool{}
 	for _, token := range tokens {
-		t := owners[token]
-		switch {
-		case t == nil:
+		if len(owners[token]) == 0 {
 			return nil, failure.New(model.CodeNotFound, "`files trash` lists what is kept", "the trash keeps nothing for %q", token)
-		case t.condition >= unknownToStore:
-			return nil, failure.New(model.CodeDamaged, "nothing was purged; run `files doctor`", "%s cannot be purged: %s", token, t.Problem)
 		}
-		named[t.UndoToken] = true
+		for _, t := range owners[token] {
+			if t.condition >= unknownToStore {
+				return nil, failure.New(model.CodeDamaged, "nothing was purged; run `files doctor`", "%s cannot be purged: %s", token, t.Problem)
+			}
+			named[t.UndoToken] = true
+		}
 	}
 	return named, nil
 }
