@@ -105,7 +105,50 @@ func TestFormatOfThisVersionIsWritten(t *testing.T) {
 	w.refuses(remove(".env"), governor.ErrProtected)
 	_, err = w.agent.Request(ctx, governor.Plan{Reason: "add notes", Ops: []governor.Op{overwrite("notes.md", "parked\n"), move("a.txt", "b.txt")}})
 	w.check(err)
-	filetest.Write(t, w.opts.Home, tree{"config.toml": "roots = [\"/srv/shop\"]\nkeep = \"forever\"\n\n[[rules]]\ndecision = \"deny\"\npaths = [\"*.sql\"]\n"})
+	w.observeTwoRuns()
+	filetest.Write(t, w.opts.Home, tree{"config.toml": "roots = [\"/srv/shop\"]\ncheckpoint = [\"/srv/shop\"]\nkeep = \"forever\"\n\n[[rules]]\ndecision = \"deny\"\npaths = [\"*.sql\"]\n"})
 	w.check(os.CopyFS(*writeFormat+"/home", os.DirFS(w.opts.Home)))
+	w.check(os.RemoveAll(*writeFormat + "/home/locks"))
+	w.reopen()
 	w.check(os.WriteFile(*writeFormat+"/read.json", w.readAll(), 0o644))
+}
+
+// observeTwoRuns leaves one run in effect and one rewound, with a person's change between them.
+func (w *world) observeTwoRuns() {
+	w.write(tree{"src/main.c": "1\n", "src/old.c": "old\n", "todo": "mine\n", "version": "1\n"})
+	w.restart(func(o *governor.Options) { o.Checkpoint = o.Roots })
+	w.checkpoint()
+	w.session("kept").sh("echo 2 >src/main.c; rm src/old.c")
+	w.shell("rm todo")
+	rewound := w.session("rewound")
+	rewound.sh("echo 2 >version")
+	rewound.sh("echo 3 >version; echo log >changes")
+	rewound.undoRun()
+}
+
+func TestFormat2RequestsApproveAndItsRunsUndo(t *testing.T) {
+	w := newWorld(t, nil)
+	w.needs(anyName)
+	w.needs(modes)
+	w.check(os.CopyFS(w.opts.Home, os.DirFS("testdata/formats/2/home")))
+	w.write(tree{"a.txt": "a\n", "caf\xe9": "c\n", "build/1.o": "1\n", "doc.md": "new\n", "src/main.c": "2\n", "version": "1\n"})
+	w.restart(func(o *governor.Options) { o.Checkpoint = o.Roots })
+	_, err := w.g.MoveRoot(ctx, "/srv/shop", w.root)
+	w.check(err)
+
+	for _, req := range w.list(governor.StatusExecuted, governor.StatusUndone) {
+		switch {
+		case req.Scope.Run == "rewound":
+			w.undoWith(req.RedoToken, governor.UndoOptions{})
+		case req.Status == governor.StatusExecuted:
+			w.undo(req.UndoToken)
+		}
+	}
+	w.approve(w.list(governor.StatusPending)[0])
+	w.holds(tree{
+		"b.txt": "a\n", "notes.md": "parked\n", "caf\xe9": "c\n", "build/1.o": "1\n", "build/2.o": "2\n", "doc.md": "old\n",
+		"src/main.c": "1\n", "src/old.c": "old\n", "todo": "mine\n", "version": "3\n", "changes": "log\n",
+	})
+	_, err = w.reviewer.VerifyLog(ctx)
+	w.check(err)
 }
