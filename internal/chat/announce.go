@@ -18,6 +18,8 @@ import (
 const (
 	// gatherTime lets the rest of a burst arrive, and a rule finish approving.
 	gatherTime = 300 * time.Millisecond
+	// finishTime is how long a stopping server waits for the answer to a call.
+	finishTime = 2 * time.Second
 	// minItemRoom is enough for a short request, or for the outcome of any.
 	minItemRoom = 450
 	// maxQueue is the most requests that get buttons. More would flood the chat for minutes.
@@ -31,6 +33,9 @@ type announcer struct {
 	state   *state
 	// outdated brings the requests whose buttons a press found to be out of date.
 	outdated chan governor.ID
+	// doubted has those of them that still wait. Only they are checked for
+	// staleness, which takes a look at all their files.
+	doubted map[governor.ID]bool
 
 	lastCall   time.Time
 	editedLast bool
@@ -41,7 +46,7 @@ func newAnnouncer(ctx context.Context, service Service, cfg Config) (*announcer,
 	if err != nil {
 		return nil, err
 	}
-	a := &announcer{Config: cfg, service: service, state: &saved, outdated: make(chan governor.ID, 16)}
+	a := &announcer{Config: cfg, service: service, state: &saved, outdated: make(chan governor.ID, 16), doubted: map[governor.ID]bool{}}
 	purpose := service.Address() + " " + cfg.Org
 	if saved.For == purpose {
 		return a, nil
@@ -76,16 +81,26 @@ func (a *announcer) step(ctx context.Context) error {
 	if err := a.catchUp(ctx, r, 0); err != nil {
 		return err
 	}
-	if err := a.send(ctx, r); err != nil {
+	return a.sendAndSave(ctx, r)
+}
+
+// sendAndSave goes on for a moment after ctx ends. A message that the service
+// has taken, but that we have not noted, would say "Waiting for you" for good.
+func (a *announcer) sendAndSave(ctx context.Context, r inbox.Reviewer) error {
+	finishing, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(finishTime, cancel) })
+	defer stop()
+	if err := a.send(finishing, r); err != nil {
 		return err
 	}
-	return a.save(ctx)
+	return a.save(finishing)
 }
 
 func (a *announcer) catchUp(ctx context.Context, r inbox.Reviewer, wait time.Duration) error {
-	events, err := a.state.Cursor.Next(ctx, r, wait)
+	events, err := a.nextEvents(ctx, r, wait)
 	for len(a.outdated) > 0 {
-		a.state.markOutdated(<-a.outdated)
+		a.doubt(<-a.outdated)
 	}
 	if err != nil || len(events) == 0 {
 		return err
@@ -94,6 +109,36 @@ func (a *announcer) catchUp(ctx context.Context, r inbox.Reviewer, wait time.Dur
 		return err
 	}
 	return a.save(ctx)
+}
+
+// nextEvents stops waiting for the log when a press finds a message out of date,
+// since the presser is then looking at it.
+func (a *announcer) nextEvents(ctx context.Context, r inbox.Reviewer, wait time.Duration) ([]governor.LogEntry, error) {
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
+	pressed := make(chan governor.ID, 1)
+	go func() {
+		defer close(pressed)
+		select {
+		case id := <-a.outdated:
+			pressed <- id
+			stop()
+		case <-waiting.Done():
+		}
+	}()
+	events, err := a.state.Cursor.Next(waiting, r, wait)
+	stop()
+	if id, ok := <-pressed; ok {
+		a.doubt(id)
+		return nil, ctx.Err() // the cursor has not moved, so any events come again
+	}
+	return events, err
+}
+
+func (a *announcer) doubt(id governor.ID) {
+	if a.state.markOutdated(id) {
+		a.doubted[id] = true
+	}
 }
 
 func (a *announcer) save(ctx context.Context) error {
@@ -126,13 +171,13 @@ func (a *announcer) call(ctx context.Context, do func(context.Context) error) er
 // post sends one message about the front of the queue.
 func (a *announcer) post(ctx context.Context, r inbox.Reviewer) error {
 	room := a.service.Limits().Room
-	var requests []governor.Request
+	var requests []governor.Review
 	for _, id := range slices.Clone(a.state.Queue[:min(len(a.state.Queue), room/minItemRoom)]) {
-		req, err := load(ctx, r, id)
+		req, err := a.load(ctx, r, id)
 		switch {
 		case err != nil && !isUnknown(err):
 			return err
-		case needsMessage(req):
+		case needsMessage(req.Request):
 			requests = append(requests, req)
 		default:
 			a.state.setQueued(id, false)
@@ -161,7 +206,7 @@ func (a *announcer) post(ctx context.Context, r inbox.Reviewer) error {
 
 // fitTogether returns the most of the first requests that can share a message
 // with nothing left out, or else the first alone.
-func fitTogether(requests []governor.Request, room int) []governor.Request {
+func fitTogether(requests []governor.Review, room int) []governor.Review {
 	longest := 0
 	for i, req := range requests {
 		longest = max(longest, length(describe(req).whole())+titleRoom)
@@ -187,10 +232,10 @@ func (a *announcer) postCount(ctx context.Context) error {
 
 // edit brings one message up to date. If it is gone, what still needs a message gets a new one.
 func (a *announcer) edit(ctx context.Context, r inbox.Reviewer, p *post) error {
-	requests := make([]governor.Request, len(p.Requests))
+	requests := make([]governor.Review, len(p.Requests))
 	for i, id := range p.Requests {
 		var err error
-		requests[i], err = load(ctx, r, id)
+		requests[i], err = a.load(ctx, r, id)
 		if isUnknown(err) { // the store has been replaced
 			a.state.forget(p)
 			return nil
@@ -214,10 +259,10 @@ func (a *announcer) edit(ctx context.Context, r inbox.Reviewer, p *post) error {
 	return nil
 }
 
-func (p *post) shows(requests []governor.Request, message Message) {
+func (p *post) shows(requests []governor.Review, message Message) {
 	*p = post{Ref: p.Ref, Digest: digest(message)}
 	for _, req := range requests {
-		extent := view.OfRequest(req).Extent
+		extent := view.OfRequest(req.Request).Extent
 		p.Open = p.Open || extent == view.NotYet || extent == view.UnderWay
 		p.Requests = append(p.Requests, req.ID)
 	}
@@ -230,22 +275,25 @@ func digest(m Message) string {
 
 // load returns a request as a message should show it. If a part of it was
 // approved, that is the request made of that part.
-func load(ctx context.Context, r inbox.Reviewer, id governor.ID) (governor.Request, error) {
+func (a *announcer) load(ctx context.Context, r inbox.Reviewer, id governor.ID) (governor.Review, error) {
 	req, err := r.Status(ctx, id)
-	switch {
-	case err != nil:
-		return governor.Request{}, err
-	case req.ReplacedBy != "":
-		return load(ctx, r, req.ReplacedBy)
-	case req.Status != governor.StatusPending:
-		return req, nil
+	if err != nil {
+		return governor.Review{}, err
+	}
+	if req.Status != governor.StatusPending {
+		delete(a.doubted, id)
+		if req.ReplacedBy != "" {
+			return a.load(ctx, r, req.ReplacedBy)
+		}
+		return governor.Review{Request: req}, nil
 	}
 	// A review has the warnings that only a reviewer gets. Its diffs go no further.
-	review, err := r.Review(ctx, id, governor.ReviewOptions{Brief: true})
+	review, err := r.Review(ctx, id, governor.ReviewOptions{Brief: !a.doubted[id]})
 	if errors.Is(err, governor.ErrDamaged) { // it cannot run, and must not hold up the others
-		return req, nil
+		return governor.Review{Request: req}, nil
 	}
-	return review.Request, err
+	review.Diffs = nil
+	return review, err
 }
 
 func isUnknown(err error) bool {

@@ -19,10 +19,12 @@ const (
 	Approve Action = "a"
 	Deny    Action = "d"
 	Undo    Action = "u"
+	// ApproveRest approves what still holds of a stale request.
+	ApproveRest Action = "r"
 )
 
 func (a Action) label() string {
-	return map[Action]string{Approve: "Approve", Deny: "Deny", Undo: "Undo"}[a]
+	return map[Action]string{Approve: "Approve", Deny: "Deny", Undo: "Undo", ApproveRest: "Approve the rest"}[a]
 }
 
 // A Button is one action on one request. Data comes back in the Press.
@@ -40,16 +42,22 @@ type order struct {
 	id     governor.ID
 	// version ties an Undo to the request as it then stood. Without it, an old
 	// press sent again would take back a request that has been redone since.
+	// It ties an ApproveRest to the operations that the message said it leaves out.
 	version string
 }
 
 // A key signs buttons.
 type key []byte
 
-func orderFor(action Action, req governor.Request) order {
-	o := order{action: action, id: req.ID}
-	if action == Undo {
-		o.version = strconv.FormatInt(req.UpdatedAt.UnixMicro(), 36)
+func orderFor(action Action, review governor.Review) order {
+	const digestBytes = 9 // all that is left of Telegram's 64
+	o := order{action: action, id: review.ID}
+	switch action {
+	case Undo:
+		o.version = strconv.FormatInt(review.UpdatedAt.UnixMicro(), 36)
+	case ApproveRest:
+		sum := sha256.Sum256(fmt.Append(nil, review.StaleOps))
+		o.version = base64.RawURLEncoding.EncodeToString(sum[:digestBytes])
 	}
 	return o
 }

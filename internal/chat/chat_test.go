@@ -80,6 +80,32 @@ func TestBadPressesRunNothingAndSayWhy(t *testing.T) {
 	})
 }
 
+func TestWhatStillHoldsOfAStalePlanCanBeApproved(t *testing.T) {
+	inBoth(t, []string{"a", "b", "c"}, func(r *room) {
+		r.start()
+		req := r.request(governor.Delete("a"), governor.Delete("b"), governor.Delete("c"))
+		asked := r.Await("delete a")
+		filetest.Write(r.t, r.Root, filetest.Tree{"a": "edited"})
+		r.Press(listed, asked.Data("Approve"))
+		r.AwaitReply("the files of 1 of its 3 operations have changed")
+		offered := r.Await("no longer holds: delete a", "the rest: delete 2")
+
+		filetest.Write(r.t, r.Root, filetest.Tree{"b": "edited"})
+		r.Press(listed, offered.Data("Approve the rest"))
+		r.AwaitReply("out of date")
+		r.wantLog(req.ID)
+
+		r.Press(listed, r.Await("no longer holds: delete b").Data("Approve the rest"))
+		done := r.Await("Approved by ops", "delete c")
+		filetest.Equal(r.t, "the root", filetest.Read(r.t, r.Root), filetest.Tree{"a": "edited", "b": "edited"})
+		r.Press(listed, done.Data("Undo"))
+		r.Await("Undone")
+		if !r.has("c") {
+			r.t.Error("the undo did not bring c back")
+		}
+	})
+}
+
 func TestADecisionMadeElsewhereUpdatesTheMessage(t *testing.T) {
 	inBoth(t, []string{"a", "b"}, func(r *room) {
 		r.start()

@@ -11,17 +11,18 @@ import (
 	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/internal/text/secrets"
 	"github.com/filegov/filegov/internal/text/view"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // titleRoom is kept in each item for its title, and the line breaks around it.
 const titleRoom = 40
 
 // compose returns the message about requests, each of which gets an equal part of room.
-func compose(requests []governor.Request, room int, k key) Message {
+func compose(requests []governor.Review, room int, k key) Message {
 	message := make(Message, len(requests))
 	for i, req := range requests {
 		text, approvable := describe(req).within(room/len(requests) - titleRoom)
-		item := Item{Title: title(req), Text: text}
+		item := Item{Title: title(req.Request), Text: text}
 		number := ""
 		if len(requests) > 1 {
 			number = fmt.Sprintf(" %d", i+1)
@@ -45,8 +46,11 @@ func title(req governor.Request) string {
 	return fmt.Sprintf("Request %.20s", req.Status)
 }
 
-func actions(req governor.Request, approvable bool) []Action {
+func actions(review governor.Review, approvable bool) []Action {
+	req := review.Request
 	switch {
+	case holdsInPart(review) && approvable:
+		return []Action{ApproveRest, Deny}
 	case req.Status == governor.StatusPending && approvable:
 		return []Action{Approve, Deny}
 	case req.Status == governor.StatusPending:
@@ -55,6 +59,34 @@ func actions(req governor.Request, approvable bool) []Action {
 		return []Action{Undo}
 	}
 	return nil
+}
+
+// holdsInPart reports whether some operations are stale, and the rest can be approved.
+func holdsInPart(review governor.Review) bool {
+	return len(review.StaleOps) > 0 && view.CanApprove(review)
+}
+
+func staleCount(review governor.Review) string {
+	return fmt.Sprintf("the files of %s of its %s have changed", words.Number(len(review.StaleOps)), words.Count(len(review.Ops), "operation"))
+}
+
+// splitStale returns the operations that a press would run, and those that it would leave out.
+func splitStale(review governor.Review) (run, leftOut []governor.Effect) {
+	if !holdsInPart(review) {
+		return review.Ops, nil
+	}
+	stale := make([]bool, len(review.Ops))
+	for _, place := range review.StaleOps {
+		stale[place-1] = true
+	}
+	for i, e := range review.Ops {
+		if stale[i] {
+			leftOut = append(leftOut, e)
+		} else {
+			run = append(run, e)
+		}
+	}
+	return run, leftOut
 }
 
 func isUnasked(req governor.Request) bool {
@@ -75,7 +107,8 @@ type description struct {
 	withheld bool
 }
 
-func describe(req governor.Request) description {
+func describe(review governor.Review) description {
+	req := review.Request
 	d := description{id: req.ID, pending: req.Status == governor.StatusPending}
 	outcome := view.OfRequest(req)
 	if !d.pending {
@@ -85,8 +118,11 @@ func describe(req governor.Request) description {
 		d.head = append(d.head, "because: "+withoutTokens(masked(outcome.Note), req.ID))
 	}
 	d.head = append(d.head, escape.Line(origin(req)))
-	groups := governor.GroupEffects(req.Ops)
-	if len(req.Ops) > 1 {
+	run, leftOut := splitStale(review)
+	groups := governor.GroupEffects(run)
+	if len(leftOut) > 0 {
+		d.head = append(d.head, staleCount(review), "the rest: "+view.Tally(groups))
+	} else if len(run) > 1 {
 		d.head = append(d.head, "in all: "+view.Tally(groups))
 	}
 	if req.ExactContent != "" {
@@ -95,6 +131,9 @@ func describe(req governor.Request) description {
 		d.withheld = hasContent && req.RunByHost
 	}
 	spell := view.FromRoot(req.Roots)
+	for _, e := range leftOut {
+		d.others = append(d.others, "no longer holds: "+e.Describe(spell).String())
+	}
 	for _, g := range groups {
 		for _, e := range g.Ops {
 			line := e.Describe(spell).String()

@@ -36,7 +36,7 @@ func TestAHookedCallIsShownMaskedAndWithoutContent(t *testing.T) {
 		{patch, false, true, "holds file content"}, // approval carries out the effects, which are all shown
 	} {
 		req := governor.Request{ID: someID, Status: governor.StatusPending, ExactContent: c.call, RunByHost: c.byHost}
-		item := compose([]governor.Request{req}, 3000, nil)[0]
+		item := compose([]governor.Review{{Request: req}}, 3000, nil)[0]
 		if offers(item, Approve) != c.approvable || !strings.Contains(item.Text, c.shows) || strings.Contains(item.Text, "private") {
 			t.Errorf("%.40q gives %+v", c.call, item)
 		}
@@ -49,7 +49,7 @@ func TestTheOnlyWarningOfItsKindIsShown(t *testing.T) {
 		req.Warnings = append(req.Warnings, governor.Warning{Code: "shrink", Message: "the file shrinks from 9 KiB to 1 B"})
 	}
 	req.Warnings = append(req.Warnings, governor.Warning{Code: "contains_protected", Message: "it holds .git"})
-	if text := compose([]governor.Request{req}, 3000, nil)[0].Text; !strings.Contains(text, "holds .git") || !strings.Contains(text, "196 warnings") {
+	if text := compose([]governor.Review{{Request: req}}, 3000, nil)[0].Text; !strings.Contains(text, "holds .git") || !strings.Contains(text, "196 warnings") {
 		t.Error(text)
 	}
 }
@@ -71,9 +71,9 @@ func FuzzMessage(f *testing.F) {
 		for range deletes {
 			req.Ops = append(req.Ops, governor.Effect{Op: governor.OpDelete, Path: "/" + name})
 		}
-		requests := []governor.Request{req}
+		requests := []governor.Review{{Request: req}}
 		for range others % (room / minItemRoom) {
-			requests = append(requests, req)
+			requests = append(requests, requests[0])
 		}
 		total := 0
 		for _, item := range compose(requests, room, nil) {
@@ -99,12 +99,12 @@ func FuzzPress(f *testing.F) {
 	req := governor.Request{ID: someID, Fingerprint: "shown"}
 	offered := map[string]bool{}
 	for _, action := range []Action{Deny, Undo} {
-		data := k.sign(orderFor(action, req), req.Fingerprint)
+		data := k.sign(orderFor(action, governor.Review{Request: req}), req.Fingerprint)
 		offered[data] = true
 		f.Add(data)
 		f.Add(string(Approve) + data[1:])
-		f.Add(k.sign(orderFor(action, req), "another"))
-		f.Add(key("other").sign(orderFor(action, req), req.Fingerprint))
+		f.Add(k.sign(orderFor(action, governor.Review{Request: req}), "another"))
+		f.Add(key("other").sign(orderFor(action, governor.Review{Request: req}), req.Fingerprint))
 	}
 	f.Add("...")
 	f.Fuzz(func(t *testing.T, data string) {

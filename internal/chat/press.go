@@ -63,14 +63,39 @@ func (d *decider) check(ctx context.Context, name string, o order, data string) 
 	case req.Status != governor.StatusPending:
 		return tooLate(req)
 	}
-	if o.action == Approve {
-		req, err = r.Approve(ctx, req.ID, governor.ApproveOptions{Fingerprint: req.Fingerprint})
-	} else {
-		req, err = r.Deny(ctx, req.ID, "")
+	if o.action != Deny {
+		return d.approve(ctx, r, o, req)
 	}
+	req, err = r.Deny(ctx, req.ID, "")
+	return decided(req, err, o.id)
+}
+
+// approve first looks for stale operations. Approving a stale request would end
+// it, and one edited photo would then cost a plan of a thousand moves.
+func (d *decider) approve(ctx context.Context, r inbox.Reviewer, o order, req governor.Request) Reply {
+	opts := governor.ApproveOptions{Fingerprint: req.Fingerprint}
+	if view.CanLeaveOut(req) {
+		review, err := r.Review(ctx, req.ID, governor.ReviewOptions{})
+		switch {
+		case err != nil:
+			return trouble(err, req.ID)
+		case o.action == ApproveRest && o != orderFor(ApproveRest, review):
+			return d.outOfDate(req.ID)
+		case o.action == ApproveRest:
+			opts.SkipOps = review.StaleOps
+		case holdsInPart(review):
+			d.refresh(req.ID)
+			return Reply{Text: "Your press changed nothing: " + staleCount(review) + ". The message will say which, and offer to approve the rest.", Refused: true}
+		}
+	}
+	req, err := r.Approve(ctx, req.ID, opts)
+	return decided(req, err, o.id)
+}
+
+func decided(req governor.Request, err error, id governor.ID) Reply {
 	switch {
 	case err != nil:
-		return trouble(err, o.id)
+		return trouble(err, id)
 	case req.Repeated:
 		return tooLate(req)
 	}
@@ -82,12 +107,8 @@ func (d *decider) undo(ctx context.Context, r inbox.Reviewer, o order, req gover
 	if req.Status != governor.StatusExecuted {
 		return tooLate(req)
 	}
-	if o != orderFor(Undo, req) {
-		select {
-		case d.outdated <- req.ID:
-		default: // the announcer has plenty to do already
-		}
-		return refusal("That button is out of date: the request has changed since")
+	if o != orderFor(Undo, governor.Review{Request: req}) {
+		return d.outOfDate(req.ID)
 	}
 	undone, err := r.Undo(ctx, req.UndoToken, governor.UndoOptions{})
 	switch {
@@ -99,6 +120,19 @@ func (d *decider) undo(ctx context.Context, r inbox.Reviewer, o order, req gover
 		return Reply{Text: "Undone, with a warning: " + withoutTokens(undone.Warnings[0].Message, req.ID)}
 	}
 	return Reply{Text: "Undone."}
+}
+
+func (d *decider) outOfDate(id governor.ID) Reply {
+	d.refresh(id)
+	return refusal("That button is out of date: the request has changed since")
+}
+
+// refresh has the request's message edited, though nothing new is in the log.
+func (d *decider) refresh(id governor.ID) {
+	select {
+	case d.outdated <- id:
+	default: // the announcer has plenty to do already
+	}
 }
 
 func refusal(why string) Reply {

@@ -122,7 +122,7 @@ func plain(text string) *slack.TextBlockObject {
 }
 
 func buttons(item chat.Item) (elements []slack.BlockElement) {
-	styles := map[chat.Action]slack.Style{chat.Approve: slack.StylePrimary, chat.Deny: slack.StyleDanger}
+	styles := map[chat.Action]slack.Style{chat.Approve: slack.StylePrimary, chat.ApproveRest: slack.StylePrimary, chat.Deny: slack.StyleDanger}
 	for _, b := range item.Buttons {
 		elements = append(elements, slack.NewButtonBlockElement(b.Label, b.Data, plain(b.Label)).WithStyle(styles[b.Action]))
 	}
