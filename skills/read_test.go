@@ -102,3 +102,16 @@ func TestPagesOfAFileAddUpToItsBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestAUTF16FileIsReadAsText(t *testing.T) {
+	const note = "\xff\xfeh\x00\xe9\x00"
+	f := newFixture(t, filetest.Tree{"note": note, "cut": note + "x"})
+	if p := f.page("read_file", `{"path": "note"}`); p.Content != "hé" {
+		t.Errorf("got %+v", p)
+	}
+	for args, want := range map[string]string{`{"path": "note", "raw": true}`: note, `{"path": "cut"}`: note + "x"} {
+		if p := f.page("read_file", args); string(p.ContentBase64) != want {
+			t.Errorf("%s gave %+v", args, p)
+		}
+	}
+}

@@ -12,10 +12,14 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/media"
+	"github.com/filegov/filegov/internal/text/wide"
 )
 
 // sampleSize is how much is returned of a PDF or picture that cannot be shown. More would only cost tokens.
 const sampleSize = 64
+
+// maxWide is the largest UTF-16 file that is given as text, since each page decodes it whole.
+const maxWide = 16 << 20
 
 type filePage struct {
 	Offset        int     `json:"offset"`
@@ -60,7 +64,28 @@ func (b browser) read(ctx context.Context, args arguments) (Result, error) {
 		return Result{}, err
 	}
 	defer f.Close()
+	if text, ok := wideText(f); ok && !raw {
+		r.note = "the file is UTF-16; this is its text, which edits apply to, and offsets count in it"
+		return r.page(bytes.NewReader(text))
+	}
 	return r.page(f)
+}
+
+// wideText returns the text of a UTF-16 file, and leaves f where it was.
+func wideText(f io.Reader) (text []byte, ok bool) {
+	file, ok := f.(io.ReaderAt)
+	if !ok {
+		return nil, false
+	}
+	mark := make([]byte, wide.MarkSize)
+	if _, err := file.ReadAt(mark, 0); err != nil || !wide.HasMark(mark) {
+		return nil, false
+	}
+	data, err := readRange(f, 0, maxWide+1)
+	if err != nil || len(data) > maxWide {
+		return nil, false
+	}
+	return wide.Decode(data)
 }
 
 // show returns a PDF's text or a picture, and the zero Result for any other file.

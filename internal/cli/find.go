@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -74,7 +75,11 @@ func runFind(ctx context.Context, a *app, args []string, opts governor.FindOptio
 		return err
 	}
 	found, err := g.Reader().Find(ctx, opts)
-	if err != nil {
+	if errors.Is(err, governor.ErrMissing) && strings.ContainsAny(opts.Match.Under, "*?[{") {
+		e := *failure.From(err)
+		e.Hint = "DIR is a directory to search in; give a pattern with --glob"
+		return &e
+	} else if err != nil {
 		return err
 	}
 	if a.json {

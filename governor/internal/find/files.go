@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io"
 	"slices"
 	"time"
@@ -86,6 +87,9 @@ func describeEntry(ctx context.Context, gate *confine.Gate, d *fsys.Dir, name st
 func (r *Files) Open(path string) (f io.ReadCloser, err error) {
 	err = r.with(path, func(pol *policy.Policy, file confine.Path) (err error) {
 		f, err = pol.Gate.Open(file)
+		if errors.Is(err, confine.ErrInvalid) {
+			return failure.Invalid("name a file; a directory can be listed or searched, but not read", "%v", err)
+		}
 		return err
 	})
 	return f, err

@@ -82,7 +82,11 @@ func (s *Simulation) checkCollision(st *step, from, to confine.Path, occupant *n
 	const keepBoth = "set keep_both (--keep-both) to number the second"
 	switch {
 	case earlier.index == st.index: // whoever wrote a selector cannot have meant to lose one of its files
-		return failure.New(model.CodeExists, keepBoth+`, or make "to" end in a slash or hold {dir} and {name}`, "%q and %q would both become %q", earlier.effect.Path, from, to)
+		other := `, or make "to" end in a slash or hold {dir} and {name}`
+		if path.Base(from.String()) == path.Base(to.String()) {
+			other = `, or put {dir} in "to" to keep their folders apart`
+		}
+		return failure.New(model.CodeExists, keepBoth+other, "%q and %q would both become %q", earlier.effect.Path, from, to)
 	case occupant.Mode.IsDir():
 		return errDirectoryExists(to)
 	case !st.Replace:

@@ -65,6 +65,7 @@ func (s *Simulation) selectFor(written step) ([]step, error) {
 	for _, match := range matches {
 		st := written
 		st.Match = nil
+		st.selected = true
 		st.Path = match.Path
 		if st.Kind == model.OpDelete {
 			st.SameAs = match.SameAs

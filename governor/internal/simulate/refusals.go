@@ -45,7 +45,11 @@ func (s *Simulation) refuse(st *step, err error) {
 		problem.Rule = protected.Rule
 	}
 	problem.Op = st.index + 1
-	s.refusals = append(s.refusals, refusal{Problem: failure.WithRawPath(problem), hint: e.Hint})
+	hint := e.Hint
+	if st.selected && hint == hintReadAgain {
+		hint = `each edit must fit every selected file; to select only those that have the text, add "contains" to "match"`
+	}
+	s.refusals = append(s.refusals, refusal{Problem: failure.WithRawPath(problem), hint: hint})
 }
 
 // refusalOf returns why a new plan of total operations cannot be parked, or nil.

@@ -62,6 +62,8 @@ type step struct {
 	// index is the operation's place in the plan as it was written. All the
 	// steps that one selector gave share it.
 	index int
+	// selected says that a selector gave this step.
+	selected bool
 	// span is an overwrite's content, if an earlier simulation took it.
 	span *Span
 

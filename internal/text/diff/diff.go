@@ -12,6 +12,7 @@ import (
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/internal/text/secrets"
+	"github.com/filegov/filegov/internal/text/wide"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -35,6 +36,7 @@ type File struct {
 // that stay are shown as removed and added again.
 func Compare(path string, before, after File, reveal bool) (d model.Diff, masked int) {
 	d.Path = path
+	before.Content, after.Content = asText(before.Content, after.Content)
 	d.Note = whyNoLines(before, after)
 	if d.Note != "" {
 		return d, 0
@@ -53,6 +55,17 @@ func Compare(path string, before, after File, reveal bool) (d model.Diff, masked
 	}
 	d.Text = d.Patch.String()
 	return d, len(b.masks)
+}
+
+// asText decodes two versions of a UTF-16 file. If the encoding changes, they
+// stay as they are: equal lines would then hide that every byte differs.
+func asText(before, after []byte) (beforeText, afterText []byte) {
+	beforeText, beforeIsWide := wide.Decode(before)
+	afterText, afterIsWide := wide.Decode(after)
+	if beforeIsWide && afterIsWide && before[0] == after[0] {
+		return beforeText, afterText
+	}
+	return before, after
 }
 
 // whyNoLines returns "" if there are changed lines to show.

@@ -23,7 +23,7 @@ func RemarksOf(review model.Review) Remarks {
 	}
 	for _, e := range review.Ops {
 		if e.SameAs != "" {
-			remarks[e.Path] = otherCopy(e, model.OtherCopy{Identical: e.SameAs}, FromRoot(review.Roots))
+			remarks[e.Path] = Remark{"that copy stays", true} // the effect's own words name it
 		} else if c, ok := copies[e.Path]; ok && e.Op == model.OpDelete {
 			remarks[e.Path] = otherCopy(e, c, FromRoot(review.Roots))
 		}
