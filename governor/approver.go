@@ -52,7 +52,7 @@ func Interactive(in io.Reader, out io.Writer) Approver {
 		err  error
 	}
 	var turn sync.Mutex
-	var replies chan reply // of a read that may have outlived its question
+	var replies chan reply // of a read that may still be waiting after its question timed out
 	lines := bufio.NewReader(in)
 	return func(ctx context.Context, review Review) (Answer, error) {
 		turn.Lock()
@@ -74,7 +74,8 @@ func Interactive(in io.Reader, out io.Writer) Approver {
 		case <-ctx.Done():
 			return Answer{}, ctx.Err()
 		case r := <-replies:
-			switch replies = nil; {
+			replies = nil
+			switch {
 			case r.line == "y" || r.line == "yes":
 				return Answer{Decision: Allow, By: "prompt"}, nil
 			case r.err != nil:

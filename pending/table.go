@@ -176,7 +176,8 @@ func (t *table) seek(key string, visit func(k, v []byte)) error {
 // get appends key's value to dst.
 func (t *table) get(dst []byte, key string) (value []byte, found bool, err error) {
 	err = t.seek(key, func(k, v []byte) {
-		if found = string(k) == key; found {
+		found = string(k) == key
+		if found {
 			dst = append(dst, v...)
 		}
 	})

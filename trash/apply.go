@@ -128,14 +128,14 @@ func (m *manifest) touchedPaths() (touched []string) {
 }
 
 func (m *manifest) clone() *manifest {
-	twin := *m
+	cloned := *m
 	changes := make([]change, len(m.Changes))
-	twin.Changes = make([]*change, len(m.Changes))
+	cloned.Changes = make([]*change, len(m.Changes))
 	for i, c := range m.Changes {
 		changes[i] = *c
-		twin.Changes[i] = &changes[i]
+		cloned.Changes[i] = &changes[i]
 	}
-	return &twin
+	return &cloned
 }
 
 func (s *session) attempt(ctx context.Context, job Job, m *manifest) error {

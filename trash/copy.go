@@ -27,7 +27,9 @@ func stageCopyOf(source *Source) stager {
 		}
 		// A small file is sealed by its content, which the copy has too. Any other
 		// seal covers the source's ctimes, which no change can put back.
-		dir, entry, skip := slot, name, map[string]bool(nil)
+		dir := slot
+		entry := name
+		var skip map[string]bool
 		if source.State.Seal != source.State.Content {
 			var err error
 			if dir, entry, err = p.dirs.Entry(path); err != nil {

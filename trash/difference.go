@@ -85,7 +85,8 @@ func (p *planner) changeFor(n *node) (*change, error) {
 		p.listStandIn(n.Data.made, c.To)
 		return c, nil
 	}
-	if c.Restores = p.locationOf(n.Origin); c.Restores == "" {
+	c.Restores = p.locationOf(n.Origin)
+	if c.Restores == "" {
 		c.From = paths.Text(n.Origin)
 		c.Parent = step.Parent && c.To == ""
 	}

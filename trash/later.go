@@ -113,13 +113,14 @@ func (w *laterWork) nextDeparture(path string, since int) (from string, next dep
 		all := w.departed[at]
 		i := sort.Search(len(all), func(i int) bool { return all[i].place > since })
 		if i < len(all) && (from == "" || all[i].place < next.place) {
-			from, next = at, all[i]
+			from = at
+			next = all[i]
 		}
 	}
 	return from, next
 }
 
-// taken reports whether a later job has made the entry its own business.
+// taken reports whether a later job has moved the entry itself, or sent it to the trash.
 func (t trail) taken() bool { return t.moved || t.trashed }
 
 // carried reports whether the entry has only gone along with a directory.

@@ -157,7 +157,8 @@ func (s *session) load(slot string, token Token) (*manifest, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w: %s/%s %w", ErrUnreadable, slot, p, err)
 		}
-		m.phase, m.marked = p, st.Ctime
+		m.phase = p
+		m.marked = st.Ctime
 		return m, nil
 	}
 	return nil, fmt.Errorf("%w: %s has no manifest", ErrUnreadable, slot)

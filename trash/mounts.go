@@ -59,7 +59,8 @@ func (p *preparation) slotFor(path string) (paths.Text, error) {
 		return "", fmt.Errorf("there is no place for a trash above %q", path)
 	}
 	slot := paths.Text(paths.Join(paths.Join(top, localTrash), string(p.m.Token)))
-	p.slots[volume], p.m.Slots = slot, append(p.m.Slots, slot)
+	p.slots[volume] = slot
+	p.m.Slots = append(p.m.Slots, slot)
 	return slot, nil
 }
 

@@ -58,9 +58,11 @@ func (mv *mover) between(from, to string, call func(*fsys.Dir, string, *fsys.Dir
 
 func (mv *mover) changed(gained, lost *fsys.Dir) {
 	if mv.gained == nil {
-		mv.gained, mv.lost = map[*fsys.Dir]bool{}, map[*fsys.Dir]bool{}
+		mv.gained = map[*fsys.Dir]bool{}
+		mv.lost = map[*fsys.Dir]bool{}
 	}
-	mv.gained[gained], mv.lost[lost] = true, true
+	mv.gained[gained] = true
+	mv.lost[lost] = true
 }
 
 func (mv *mover) sync() error {
@@ -70,8 +72,10 @@ func (mv *mover) sync() error {
 	}
 	// Open directories are known by their paths, and some of those have moved.
 	defer mv.dirs.Close()
-	gained, lost := mv.gained, mv.lost
-	mv.gained, mv.lost = nil, nil
+	gained := mv.gained
+	lost := mv.lost
+	mv.gained = nil
+	mv.lost = nil
 	// The new names first: if the power fails in between, an entry may have
 	// two names, but it cannot have none.
 	for d := range gained {

@@ -119,8 +119,8 @@ func (w *narrowing) addDependents() {
 		if c := w.Steps[i]; c.Chmod == nil {
 			w.goesBack(string(c.To), string(c.From))
 		}
-		if twin, ok := w.copies[i]; ok {
-			w.choose(twin)
+		if other, ok := w.copies[i]; ok {
+			w.choose(other)
 		}
 	}
 }
@@ -145,8 +145,8 @@ func (w *narrowing) goesBack(from, to string) {
 
 // movedTo returns where a step's entry went, also if that was as a copy to another mount.
 func (w *narrowing) movedTo(i int) string {
-	if twin, ok := w.copies[i]; ok && w.Steps[i].To == "" {
-		i = twin
+	if other, ok := w.copies[i]; ok && w.Steps[i].To == "" {
+		i = other
 	}
 	return string(w.Steps[i].To)
 }
@@ -155,8 +155,8 @@ func (w *narrowing) movedTo(i int) string {
 func (w *narrowing) nameBeforeMove(path string) string {
 	for dir := range paths.Ancestors(path) {
 		i, ok := w.byTo[dir]
-		if twin, copied := w.copies[i]; copied {
-			i = twin
+		if other, copied := w.copies[i]; copied {
+			i = other
 		}
 		if ok && w.Steps[i].From != "" && w.Steps[i].isDir() && !w.Steps[i].incidental() {
 			return string(w.Steps[i].From) + path[len(dir):]
@@ -209,7 +209,8 @@ func (w *narrowing) findInMoved(part *treePart) (err error) {
 			return nil
 		}
 	}
-	if part.node, err = w.tree.Find(part.from); part.node != nil || err != nil {
+	part.node, err = w.tree.Find(part.from)
+	if part.node != nil || err != nil {
 		return err
 	}
 	trail, err := w.follow(part.from, w.layer)

@@ -126,12 +126,12 @@ func (v *inversion) makeWay(occupant, arriving *node, path string, cause *change
 	}
 	for _, entry := range entries {
 		below := paths.Join(path, entry.Name)
-		twin, err := v.tree.Child(arriving, entry.Name)
+		namesake, err := v.tree.Child(arriving, entry.Name)
 		if err != nil {
 			return err
 		}
-		if twin != nil {
-			err = v.makeWay(entry, twin, below, cause)
+		if namesake != nil {
+			err = v.makeWay(entry, namesake, below, cause)
 		} else {
 			step := v.leaving(entry, change{To: paths.Text(below), Aside: true, Echo: cause.Echo, fileVersion: v.glance(entry)})
 			v.detach(entry, step)

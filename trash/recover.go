@@ -187,7 +187,8 @@ func (r *rollback) untake(c *change) error {
 	if st, found, err := r.exists(from); err != nil || found && sameFile(st, itemStat) {
 		return err
 	}
-	switch err = r.rename(item, from); {
+	err = r.rename(item, from)
+	switch {
 	case errors.Is(err, fs.ErrExist):
 		err = r.setAside(from)
 	case fsys.IsAbsent(err) && r.force:

@@ -71,7 +71,8 @@ func (h *history) sides(token Token) (along, against []*layer) {
 	}
 	sameWay := map[layerID]bool{}
 	for _, l := range candidates {
-		way, related := true, l.job.Token == token
+		way := true
+		related := l.job.Token == token
 		if !related && l.isUndo() {
 			way, related = sameWay[l.Reverses[0].layerID]
 			way = !way

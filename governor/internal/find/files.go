@@ -40,8 +40,10 @@ func (r *Files) ReadDir(ctx context.Context, path string, opts model.ReadDirOpti
 		slices.Sort(names)
 		listing = model.Listing{Path: dir.String(), Entries: []model.DirEntry{}, Total: len(names)}
 		start, _ := slices.BinarySearch(names, opts.After+"\x00")
-		if names = names[start:]; opts.Limit > 0 && len(names) > opts.Limit {
-			names, listing.More = names[:opts.Limit], true
+		names = names[start:]
+		if opts.Limit > 0 && len(names) > opts.Limit {
+			names = names[:opts.Limit]
+			listing.More = true
 		}
 		for _, name := range names {
 			if entry, err := describeEntry(ctx, pol.Gate, d, name, opts.Hash); err == nil {
@@ -62,10 +64,12 @@ func describeEntry(ctx context.Context, gate *confine.Gate, d *fsys.Dir, name st
 	}
 	entry := model.DirEntry{Name: name, NameBase64: paths.RawIfNotUTF8(name), Type: fsys.TypeName(st.Mode)}
 	path, refusal := gate.Admit(paths.Join(d.Path(), name), confine.Entry{Mode: st.Mode, Size: st.Size})
-	if entry.Protected = refusal != nil; entry.Protected {
+	entry.Protected = refusal != nil
+	if entry.Protected {
 		return entry, nil
 	}
-	if entry.ModTime = time.Unix(0, st.Mtime).UTC(); !st.Mode.IsDir() {
+	entry.ModTime = time.Unix(0, st.Mtime).UTC()
+	if !st.Mode.IsDir() {
 		entry.Bytes = st.Size
 	}
 	if hash && st.Mode.IsRegular() {

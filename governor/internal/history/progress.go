@@ -39,7 +39,7 @@ func (h *History) AddUndos(ctx context.Context, requests ...*model.Request) {
 		}
 		standing, err := h.ledger.Trash().Standing(req.UndoToken, tokens[req.ID])
 		if err == nil && len(standing.Back) > 0 {
-			req.Back = EffectsOf(standing.Back)
+			req.Back = effectsOfUndo(standing.Back)
 			req.Stays = EffectsOfRequest(standing.Stays)
 		}
 	}

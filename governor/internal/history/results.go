@@ -21,7 +21,7 @@ func (h *History) results(ctx context.Context, a *attempt, plan *trash.Undo, tok
 		}
 		req := byOrigin[share.Origin]
 		undo := model.Undo{
-			Undone: a.undone(req), UndoToken: token, Ops: EffectsOf(share.Entries), ID: req.ID, Status: req.Status,
+			Undone: a.undone(req), UndoToken: token, Ops: effectsOfUndo(share.Entries), ID: req.ID, Status: req.Status,
 			Warnings: warningsOf(req, share), Conflicts: h.problems(ctx, share.Conflicts), Fingerprint: fingerprint, DryRun: a.dryRun,
 		}
 		if share.InEffect && !share.Redoes {
@@ -41,7 +41,7 @@ func (a *attempt) repeated(plan *trash.Undo) (results []model.Undo) {
 	byOrigin := a.byOrigin()
 	for _, share := range plan.Shares {
 		req := byOrigin[share.Origin]
-		results = append(results, model.Undo{Undone: a.token, UndoToken: plan.Token, Ops: EffectsOf(share.Entries), ID: req.ID, Status: req.Status, Repeated: true})
+		results = append(results, model.Undo{Undone: a.token, UndoToken: plan.Token, Ops: effectsOfUndo(share.Entries), ID: req.ID, Status: req.Status, Repeated: true})
 	}
 	return results
 }
@@ -95,8 +95,8 @@ func warningsOf(req *ledger.Stored, share *trash.Share) (warnings []model.Warnin
 	return warnings
 }
 
-// EffectsOf describes an undo. What returns to a path and what it displaces there are one effect.
-func EffectsOf(entries []trash.Entry) []model.Effect {
+// effectsOfUndo describes an undo. What returns to a path and what it displaces there are one effect.
+func effectsOfUndo(entries []trash.Entry) []model.Effect {
 	arriving := map[string]bool{}
 	copied := map[string]bool{}
 	displaced := map[string]trash.Entry{}
@@ -133,9 +133,9 @@ func EffectsOf(entries []trash.Entry) []model.Effect {
 	return list
 }
 
-// EffectsOfRequest is EffectsOf for what a request did, where an entry that arrives was written and not restored.
+// EffectsOfRequest is effectsOfUndo for what a request did, where an entry that arrives was written and not restored.
 func EffectsOfRequest(entries []trash.Entry) []model.Effect {
-	list := EffectsOf(entries)
+	list := effectsOfUndo(entries)
 	for i, e := range list {
 		if e.Op == model.OpRestore {
 			list[i].Op = model.OpOverwrite

@@ -136,7 +136,7 @@ func (h *History) latest(tx *pending.Tx, opts model.RewindOptions, named *namedP
 		if job.Token != rec.Tokens[0] {
 			if e, err := eventAt(tx, job.Seq); err != nil {
 				return nil, err
-			} else if e.Type == eventPartlyUndone { // which does not make the rest any later
+			} else if e.Type == ledger.EventPartlyUndone { // which does not make the rest any later
 				continue
 			}
 		}

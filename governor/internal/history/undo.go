@@ -136,7 +136,7 @@ func (h *History) carryOut(ctx context.Context, a *attempt, plan *trash.Undo) ([
 	if a.fingerprint != "" && len(conflicts) > 0 && a.fingerprint != fingerprintOf(conflicts) {
 		return nil, h.explain(ctx, a, &trash.ConflictError{Conflicts: conflicts})
 	}
-	if err := ledger.CheckUndamaged(a.damaged, EffectsOf(plan.Entries)); err != nil {
+	if err := ledger.CheckUndamaged(a.damaged, effectsOfUndo(plan.Entries)); err != nil {
 		return nil, err
 	}
 	var token model.Token
@@ -186,8 +186,6 @@ func (a *attempt) undone(req *ledger.Stored) model.Token {
 	return originOf(req)
 }
 
-const eventPartlyUndone = "partly_undone"
-
 func eventOf(share *trash.Share) string {
 	switch {
 	case !share.InEffect:
@@ -195,7 +193,7 @@ func eventOf(share *trash.Share) string {
 	case share.Redoes:
 		return "redone"
 	}
-	return eventPartlyUndone
+	return ledger.EventPartlyUndone
 }
 
 // explain words an error of the trash.

@@ -141,7 +141,8 @@ func (l *Ledger) complete(ctx context.Context, shares []Share) error {
 	token := shares[0].Record.Working
 	isUndo := len(shares[0].Record.Tokens) > 0
 	err := l.rewriteAll(ctx, shares, func(tx *pending.Tx, s Share) error {
-		rec, event := s.Record, s.Event
+		rec := s.Record
+		event := s.Event
 		if rec.Status == model.StatusGranted { // a grant is spent only once its files are safe
 			if err := SetStatus(tx, rec, model.StatusRunning, pending.Event{Actor: event.Actor}); err != nil {
 				return err

@@ -101,9 +101,11 @@ func lacksText(tx *pending.Tx, rec pending.Record, search view.Search) (bool, er
 
 // Find resolves an id or a token, or its first digits, among the requests that who may see.
 func (l *Ledger) Find(ctx context.Context, who Authority, prefix string) (model.ID, model.Token, error) {
-	kinds, digits := []string{"P-", "U-"}, strings.ToLower(prefix)
+	kinds := []string{"P-", "U-"}
+	digits := strings.ToLower(prefix)
 	if kind := strings.ToUpper(prefix[:min(2, len(prefix))]); slices.Contains(kinds, kind) {
-		kinds, digits = []string{kind}, digits[2:]
+		kinds = []string{kind}
+		digits = digits[2:]
 	}
 	if len(digits) < 4 || strings.Trim(digits, "0123456789abcdef") != "" {
 		return "", "", failure.New(model.CodeInvalid, "give an id (P-…) or a token (U-…), or at least four of its first digits", "%q is not an id or a token", prefix)
@@ -121,7 +123,8 @@ func (l *Ledger) Find(ctx context.Context, who Authority, prefix string) (model.
 					refusal = err
 					continue
 				}
-				id, token = rec.ID, cmp.Or(rec.Tokens...)
+				id = rec.ID
+				token = cmp.Or(rec.Tokens...)
 				if kind == "P-" {
 					names = append(names, string(id))
 				}

@@ -57,12 +57,16 @@ func (n Note) InEffect(id model.ID, slot trash.Slot) bool {
 	return slot.InEffect
 }
 
+// EventPartlyUndone is the audit event of an undo that leaves some of a request in effect.
+const EventPartlyUndone = "partly_undone"
+
 // IsPartial reports whether the job was an undo of only some of a request's paths.
-func (n Note) IsPartial(id model.ID) bool { return n.Outcomes[id].Event == "partly_undone" }
+func (n Note) IsPartial(id model.ID) bool { return n.Outcomes[id].Event == EventPartlyUndone }
 
 // outcomeFor returns what the job in slot did to rec, and the type of its audit record.
 func (n Note) outcomeFor(rec pending.Record, slot trash.Slot) (inEffect bool, event string) {
-	inEffect, event = n.InEffect(rec.ID, slot), n.Outcomes[rec.ID].Event
+	inEffect = n.InEffect(rec.ID, slot)
+	event = n.Outcomes[rec.ID].Event
 	if event == "" && inEffect && rec.Status == model.StatusUndone { // format 1 noted no outcomes
 		event = "redone"
 	}

@@ -175,7 +175,7 @@ func (l *Ledger) Refuse(ctx context.Context, scope model.Scope, err error) error
 func (l *Ledger) RefuseCall(ctx context.Context, scope model.Scope, call string, err error) error {
 	e := failure.From(err)
 	if e.Code == model.CodeFailed || e.Code == model.CodeBusy || e.Cause != nil && e.Code == model.CodeDamaged {
-		return e // a fault, not a refusal
+		return e // a failure, not a refusal
 	}
 	event := pending.Event{Type: "refused", Actor: "gate", Scope: scope, Detail: string(e.Code) + ": " + mask(e.Message)}
 	if call != "" {

@@ -49,7 +49,7 @@ func (s *Stored) LoadSeal(tx *pending.Tx) (err error) {
 }
 
 // fingerprint hashes each field with its length, so that no two requests encode alike.
-func fingerprint(scope model.Scope, call string, effects []model.Effect, facts []simulate.Precondition) string {
+func fingerprint(scope model.Scope, call string, effects []model.Effect, preconditions []simulate.Precondition) string {
 	h := sha256.New()
 	var buf []byte
 	put := func(fields ...string) {
@@ -61,7 +61,8 @@ func fingerprint(scope model.Scope, call string, effects []model.Effect, facts [
 	}
 	put("filegov request 1", scope.Org, scope.Agent, scope.Run, call)
 	for i, e := range effects {
-		f, sum := facts[i], ""
+		f := preconditions[i]
+		sum := ""
 		if f.Content != nil {
 			sum = f.Content.Sum
 		}

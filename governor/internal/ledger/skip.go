@@ -153,7 +153,8 @@ func keptOps(p *Preview, opts model.ApproveOptions) (kept []int, err error) {
 		for _, end := range []string{e.Path, e.To, e.Via} {
 			for _, path := range append(slices.Collect(paths.Ancestors(end)), end) {
 				if _, ok := used[path]; ok {
-					used[path], skipped = true, true
+					used[path] = true
+					skipped = true
 				}
 			}
 		}

@@ -92,7 +92,7 @@ func (e *examination) roots() {
 }
 
 // formerRoots points out history in a root that is neither there nor in the
-// config. That is no fault: most such directories were simply deleted.
+// config. That is no problem: most such directories were simply deleted.
 func (e *examination) formerRoots() {
 	err := e.ledger.Store().View(e.ctx, func(tx *pending.Tx) error {
 		for root, err := range tx.Roots() {
@@ -126,7 +126,8 @@ func (e *examination) key() bool {
 		err = e.ledger.Create()
 	}
 	if err == nil {
-		if err = e.ledger.Store().View(e.ctx, func(*pending.Tx) error { return nil }); !errors.Is(err, pending.ErrKey) {
+		err = e.ledger.Store().View(e.ctx, func(*pending.Tx) error { return nil })
+		if !errors.Is(err, pending.ErrKey) {
 			e.pass("key", "%s", e.ledger.Settings.Home.KeyFile())
 			return true
 		}

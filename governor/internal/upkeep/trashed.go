@@ -58,9 +58,9 @@ const (
 	unreadable
 )
 
-func (t *kept) note(f condition, problem string) {
-	if f > t.condition {
-		t.condition = f
+func (t *kept) note(c condition, problem string) {
+	if c > t.condition {
+		t.condition = c
 		t.Problem = escape.Line(problem)
 	}
 }
@@ -84,7 +84,8 @@ func (k *Keeper) group(slots []trash.Slot, err error) ([]kept, error) {
 	if err != nil {
 		return nil, failure.Explain(err)
 	}
-	all, index := []kept{}, map[model.Token]int{}
+	all := []kept{}
+	index := map[model.Token]int{}
 	for _, slot := range slots {
 		if slot.Origin == "" {
 			slot.Origin = slot.Token

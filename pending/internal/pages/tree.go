@@ -31,8 +31,10 @@ func (n *node) slot(key string) int {
 // parseNode checks that a page's elements are packed, in order and inside it.
 // Only the page that lists buckets may flag its elements as such.
 func parseNode(page []byte, leafFlags uint64) (n *node, ok bool) {
-	kind, count := u16(page[8:]), u16(page[10:])
-	end, size := headerSize+count*elementSize, uint64(len(page))
+	kind := u16(page[8:])
+	count := u16(page[10:])
+	end := headerSize + count*elementSize
+	size := uint64(len(page))
 	if end > size || (kind != leafPage && (kind != branchPage || count == 0)) {
 		return nil, false
 	}
@@ -40,18 +42,24 @@ func parseNode(page []byte, leafFlags uint64) (n *node, ok bool) {
 	var branchText string // one copy for all keys
 	if kind == branchPage {
 		branchText = string(page)
-		n.keys, n.ids, n.children = make([]string, count), make([]uint64, count), make([]*node, count)
+		n.keys = make([]string, count)
+		n.ids = make([]uint64, count)
+		n.children = make([]*node, count)
 	}
 	var previous []byte
 	for i := range count {
 		at := headerSize + i*elementSize
 		e := page[at:]
-		offset, keyLen, valueLen := u32(e), u32(e[4:]), uint64(0)
+		offset := u32(e)
+		keyLen := u32(e[4:])
+		var valueLen uint64
 		if kind == leafPage {
 			if u32(e) != leafFlags {
 				return nil, false
 			}
-			offset, keyLen, valueLen = u32(e[4:]), u32(e[8:]), u32(e[12:])
+			offset = u32(e[4:])
+			keyLen = u32(e[8:])
+			valueLen = u32(e[12:])
 		}
 		if at+offset != end || end+keyLen+valueLen > size {
 			return nil, false
@@ -64,9 +72,11 @@ func parseNode(page []byte, leafFlags uint64) (n *node, ok bool) {
 			n.first = string(key)
 		}
 		if kind == branchPage {
-			n.keys[i], n.ids[i] = branchText[end:end+keyLen], u64(e[8:])
+			n.keys[i] = branchText[end : end+keyLen]
+			n.ids[i] = u64(e[8:])
 		}
-		previous, end = key, end+keyLen+valueLen
+		previous = key
+		end += keyLen + valueLen
 	}
 	n.last = string(previous)
 	// A page that claims more room than it needs would free its neighbours.
@@ -109,7 +119,8 @@ func (p *Checker) loadBucket(id uint64, name string) error {
 	if len(bucket) < bucketSize+headerSize {
 		return p.malformed(id)
 	}
-	if p.root, ok = parseNode(bucket[bucketSize:], 0); !ok || p.root.isBranch() {
+	p.root, ok = parseNode(bucket[bucketSize:], 0)
+	if !ok || p.root.isBranch() {
 		return p.malformed(id)
 	}
 	return nil
