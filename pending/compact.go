@@ -53,12 +53,13 @@ func (t *table) compactTo(path string) (freed int64, err error) {
 	if _, err := t.checkAll(); err != nil { // bbolt is about to read them all
 		return 0, err
 	}
-	if t.pages.FreeBytes() < worthCompacting {
-		return 0, nil
-	}
 	info, err := t.file.Stat()
 	if err != nil {
 		return 0, err
+	}
+	unusedEnd := info.Size() - t.tx.Size() // bbolt grows a file ahead of need
+	if t.pages.FreeBytes()+unusedEnd < worthCompacting {
+		return 0, nil
 	}
 	var size int64
 	err = t.guard(func() (err error) {
@@ -92,7 +93,7 @@ func copyDB(path string, src *bbolt.DB) (size int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := f.Truncate(size); err != nil { // bbolt grows a file ahead of need
+	if err := f.Truncate(size); err != nil {
 		return 0, err
 	}
 	return size, f.Sync()
