@@ -35,6 +35,8 @@ func TestObservedGitsOwnWorkIsNotListed(t *testing.T) {
 func TestObservedARuinedRepositoryComesBack(t *testing.T) {
 	for _, script := range []string{
 		"rm -rf .git", "rm -rf .git; git init -q -b main", "rm -rf .git/objects/??", "rm .git/HEAD", "echo >.git/index", "rm .git/refs/heads/main",
+		"rm -rf .git/*; git init -q -b main; git add .; git commit -qm other",
+		"git commit -q --amend -m other; git reflog expire --expire=now --all; git gc -q --prune=now",
 	} {
 		w, s := newRepository(t)
 		commit := w.shell("git rev-parse HEAD")

@@ -81,20 +81,25 @@ func (v *visit) isRuined(dir string, before, after *checkpoint.Entry, changes []
 	repacked := slices.ContainsFunc(changes, func(c checkpoint.Change) bool {
 		return isGitObject(dir, c.Path) && c.Before == nil && strings.HasSuffix(c.Path, ".pack")
 	})
-	isAnother := before.Born != after.Born
-	return lostObjects && (isAnother || !repacked && !hasEveryObject(v.ctx, dir))
+	switch {
+	case !lostObjects:
+		return false
+	case before.Born != after.Born, oldHead.Commit != "" && !gitConfirms(v.ctx, dir, "cat-file", "-e", oldHead.Commit):
+		return true // it may be a sound repository, but it is another one
+	}
+	return !repacked && !gitConfirms(v.ctx, dir, "rev-list", "--objects", "--all", "--indexed-objects", "--quiet")
 }
 
 func isGitObject(dir, path string) bool {
 	return paths.Within(dir+"/objects", path) && !paths.Within(dir+"/objects/info", path) && !strings.Contains(path[len(dir):], "tmp")
 }
 
-// hasEveryObject asks git whether all that its branches lead to is there. No
-// answer counts as no, which only records more.
-func hasEveryObject(ctx context.Context, dir string) bool {
+// gitConfirms reports whether a git command that looks for objects finds them.
+// No answer counts as no, which only records more.
+func gitConfirms(ctx context.Context, dir string, args ...string) bool {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	return safegit.Command(ctx, "--git-dir", dir, "rev-list", "--objects", "--all", "--indexed-objects", "--quiet").Run() == nil
+	return safegit.Command(ctx, append([]string{"--git-dir", dir}, args...)...).Run() == nil
 }
 
 // A gitReader returns the first bytes of a file of a repository, or "" if it cannot.
