@@ -49,7 +49,7 @@ func blocked(call governor.Call, req governor.Request) string {
 		m.add(maxLine, "  … %s in all; the user can list them with `files show --all %s`", words.Count(len(req.Ops), "operation"), req.ID)
 	}
 	// The last come first: that is where an earlier denial and its reason are.
-	warnings := slices.Clone(req.Warnings)
+	warnings := otherWarnings(req)
 	slices.Reverse(warnings)
 	for _, w := range warnings[:min(len(warnings), maxWarnings)] {
 		m.add(maxShown, "warning: %s", w.Message)
@@ -75,7 +75,8 @@ func question(req governor.Request) string {
 	if len(req.Ops) > maxListed {
 		m.add(maxLine, "  … %s in all", words.Count(len(req.Ops), "operation"))
 	}
-	for _, w := range req.Warnings[:min(len(req.Warnings), maxWarnings)] {
+	warnings := otherWarnings(req)
+	for _, w := range warnings[:min(len(warnings), maxWarnings)] {
 		m.add(maxLine, "warning: %s", w.Message)
 	}
 	if len(req.Ops) > 0 {
@@ -84,10 +85,17 @@ func question(req governor.Request) string {
 	return m.String()
 }
 
+// isLoss reports whether a warning stands for files that cannot be listed, and so belongs among the losses.
+func isLoss(w governor.Warning) bool { return w.Code == "unlisted" }
+
+func otherWarnings(req governor.Request) []governor.Warning {
+	return slices.DeleteFunc(slices.Clone(req.Warnings), isLoss)
+}
+
 // addLosses lists the first of what a request puts at risk.
 func (m *message) addLosses(req governor.Request) {
 	for _, w := range req.Warnings {
-		if w.Code == "unlisted" {
+		if isLoss(w) {
 			m.add(maxLine, "  %s", w.Message)
 		}
 	}

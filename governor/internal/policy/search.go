@@ -41,9 +41,9 @@ func (p *Policy) assessSearch(risk *Risk, op model.Op, agent string) error {
 	case ruling.Decision == model.Deny:
 		return errDenied(ruling.Rule, string(op.Kind)+" in "+op.Path)
 	case op.Kind != model.OpOverwrite:
-		risk.ask(warnUnlisted, "it deletes or renames whichever files a search of %q finds; a checkpoint saves them first", op.Path)
+		risk.ask(warnUnlisted, "it deletes or renames whichever files a search of %q finds; those that a checkpoint covers are saved first", op.Path)
 	case ruling.Decision != model.Allow:
-		risk.ask(warnUnlisted, "it overwrites whichever files a search of %q finds; a checkpoint saves them first", op.Path)
+		risk.ask(warnUnlisted, "it overwrites whichever files a search of %q finds; those that a checkpoint covers are saved first", op.Path)
 	default:
 		risk.Searches = ruling
 	}
