@@ -184,7 +184,8 @@ func onlyReads(name string, args []string) bool {
 	case "sort":
 		return !getopt("o|output= compress-program= T|temporary-directory=", args).has("o", "compress-program", "T")
 	case "uniq":
-		return len(getopt("", args).operands) < 2
+		operands := getopt("", args).operands
+		return len(operands) < 2 && !strings.ContainsAny(strings.Join(operands, ""), "*?[") // a second match is its output
 	case "tree":
 		return !getopt("o R", args).has("o", "R")
 	case "file":

@@ -21,7 +21,7 @@ func TestReach(t *testing.T) {
 	for _, command := range []string{
 		"make", "./ls", "$X", "ls > n", "ls >> $F", "ls >& n", "cat <> n", "rm -f absent", "echo $(make)", "cat <(make)", "cat <<E\n$(make)\nE",
 		"PATH=. ls", "GIT_EXTERNAL_DIFF=x git diff", "for PATH in .; do ls; done", "ls() { :; }; ls", "sort -uo a a", "sort $O a", "sort {-o,a} a",
-		"uniq a b", "sed -i 1p a", "sed -n '1w b' a", "sed -n 1p a -i", "awk '{print > \"b\"}' a", "awk -f x.awk a", "rg --pre=x y", "tree -o n",
+		"uniq a b", "uniq *.txt", "sed -i 1p a", "sed -n '1w b' a", "sed -n 1p a -i", "awk '{print > \"b\"}' a", "awk -f x.awk a", "rg --pre=x y", "tree -o n",
 		"git diff --output=n", "git -c core.pager=x log", "git branch x", "git stash", "git st", "find . -delete", "find . -fprint n",
 		`find . -exec ls {} \; -exec touch {} +`, "ls | xargs sort", "ls | xargs -I F F", "bash x.sh", "bash -c make", "timeout 5 make", "env make", "if then",
 	} {
