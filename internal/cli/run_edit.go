@@ -54,10 +54,29 @@ func (a *app) runEditing(ctx context.Context, spec sandbox.Spec, scope governor.
 		return err
 	})
 	if ran {
+		if err == nil {
+			err = a.tellUnasked(context.WithoutCancel(ctx), g.Hook(scope), spec.Edit)
+		}
 		run := escape.Line(scope.Run)
 		a.remark("files: to see what changed: files diff --run %s; to take it back: files undo --run %s", run, run)
 	}
 	return status, err
+}
+
+// tellUnasked prints what was done without asking, where no hook inside has told of it.
+func (a *app) tellUnasked(ctx context.Context, h *governor.Hook, roots []string) error {
+	for _, root := range roots {
+		records, err := h.Turn(ctx, root)
+		if err != nil {
+			return err
+		}
+		for _, record := range records {
+			if notice := record.Notice(); notice != "" {
+				a.remark("%s", notice)
+			}
+		}
+	}
+	return nil
 }
 
 // checkpointsFor returns the directories whose checkpoints hold the roots: for

@@ -67,6 +67,15 @@ func TestEmptyingTheRootIsWhollyUndone(t *testing.T) {
 	}
 }
 
+func TestWhatWasDoneUnaskedIsToldAtTheEnd(t *testing.T) {
+	s := newSite(t, nil)
+	s.git("init", "-q")
+	out := s.must(editing("rm a; mkdir -p .git/hooks; echo true >.git/hooks/pre-commit")...)
+	if !strings.Contains(out, `deleted "a"`) || !strings.Contains(out, "pre-commit") {
+		t.Errorf("it printed:\n%s", out)
+	}
+}
+
 func TestEditingReachesNothingButTheRoot(t *testing.T) {
 	s := newSite(t, nil)
 	filetest.Write(t, s.Root, filetest.Tree{".claude/settings.json": "{}", "d/.filegov.toml": ""})
