@@ -41,7 +41,8 @@ func (l *Ledger) HintNoHistory() string {
 
 // HintMissingRoot says what to do about a root that is not there.
 func HintMissingRoot(root string) string {
-	return "if it was moved or renamed, run `files roots move " + escape.Shell(root) + " NEW`, and if it is on another disk, plug that in"
+	return "if it was moved or renamed, run `files roots move " + escape.Shell(root) + " NEW`; if it is on another disk, plug that in; " +
+		"and if it was deleted, make the empty directory again"
 }
 
 // Relocate carries the requests of the roots at or below from to the same
