@@ -1,6 +1,7 @@
 package trash
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -214,8 +215,15 @@ func (o observation) isSameEntry() bool {
 		return true
 	case o.From == "" && before.Mode == after.Mode: // whatever was reported, a copy puts it back
 		return false
+	case o.From == "" && before.SHA256 != "" && !before.hasAttributesOf(after): // chmod would not put these back
+		return false
 	}
 	return before.Size == after.Size && before.ModTime == after.ModTime && before.SHA256 == after.SHA256 && before.Link == after.Link
+}
+
+func (v *savedVersion) hasAttributesOf(other *savedVersion) bool {
+	return v.UID == other.UID && v.GID == other.GID &&
+		slices.EqualFunc(v.Xattrs, other.Xattrs, func(a, b xattr) bool { return a.Name == b.Name && bytes.Equal(a.Value, b.Value) })
 }
 
 func (o observation) oldPath() paths.Text {

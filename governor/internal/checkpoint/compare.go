@@ -37,6 +37,9 @@ func (s *Scan) compare(opts ScanOptions) {
 	c := &comparison{Scan: s, opts: opts}
 	if before, after := s.Before.Top, s.After.Top; before != after {
 		c.noteDifference(before, after)
+		if before.Mode != after.Mode {
+			c.Changes = append(c.Changes, Change{Path: s.After.Root, Before: before, After: after})
+		}
 		c.children(s.After.Root, before, after)
 	}
 	c.followMoves()
