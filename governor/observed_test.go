@@ -113,6 +113,73 @@ func TestObservedALateAfterEventClaimsWhatChangedSince(t *testing.T) {
 	w.holds(tree{"persons": ""})
 }
 
+func TestObservedWhatALateAfterEventClaimsIsTold(t *testing.T) {
+	w := newWatchedWorld(t, tree{"a": "a"})
+	s := w.session("r")
+	slow := s.begin()
+	w.checkpoint()
+	w.shell("rm a")
+	w.checkpoint()
+	w.warns(w.only(w.list(), "delete a").Warnings) // so far it may be a person's
+
+	req := w.only(s.end(slow), "delete a")
+	w.warns(req.Warnings, "unasked", "unsure")
+	if req.Scope.Run != "r" || req.Scope.Org != acme.Org || req.ExactContent != "./script" || !strings.Contains(req.Notice(), `deleted "a"`) {
+		t.Fatalf("%+v", req)
+	}
+	events, err := w.reviewer.Events(ctx, governor.EventsOptions{})
+	w.check(err)
+	if last := events[len(events)-1]; last.Private() || last.ID != req.ID || last.Event != "executed" {
+		t.Fatalf("chats would not hear of %+v", last)
+	}
+	w.isSound()
+	s.undoRun()
+	w.holds(tree{"a": "a"})
+}
+
+func TestObservedAFileToolsLateAfterEventClaimsOnlyItsPaths(t *testing.T) {
+	w := newWatchedWorld(t, nil)
+	s := w.session("r")
+	call := s.newCall()
+	call.Reach = governor.ReachPaths
+	call.Writes = []string{w.path("dir/new")}
+	s.start(call)
+	w.checkpoint()
+	w.write(tree{"dir/new": "n"})
+	w.checkpoint()
+	w.write(tree{"persons": "p"})
+	w.checkpoint()
+	s.end(call)
+	s.undoRun()
+	w.holds(tree{"persons": "p"})
+}
+
+func TestObservedTheRootsOwnModeComesBack(t *testing.T) {
+	w := newWatchedWorld(t, tree{"a": "a"})
+	w.needs(modes)
+	const modesNow = "ls -ld . a | cut -c1-10"
+	before := w.shell(modesNow)
+	s := w.session("r")
+	s.sh("chmod -R 777 .")
+	s.undoRun()
+	if after := w.shell(modesNow); after != before {
+		t.Fatalf("the modes are %q, and were %q", after, before)
+	}
+}
+
+func TestObservedAttributesComeBackWithAMode(t *testing.T) {
+	w := newWatchedWorld(t, tree{"a": "a"})
+	w.needs(modes)
+	before := w.state()
+	s := w.session("r")
+	call := s.begin()
+	filetest.SetXattr(w.path("a"), "user.colour", "red")
+	w.shell("chmod 700 a")
+	s.end(call)
+	s.undoRun()
+	w.isIn(before)
+}
+
 func TestObservedOverlappingRunsAreUnsure(t *testing.T) {
 	w := newWatchedWorld(t, nil)
 	one, two := w.session("one"), w.session("two")
@@ -238,6 +305,9 @@ func TestObservedWhatIsLeftOutIsNamedWhenLost(t *testing.T) {
 	req := w.only(s.sh("rm -r cache large small"), "delete large", "delete small")
 	w.says(req.Warnings, "beyond_undo", `"cache"`, "CACHEDIR.TAG")
 	w.says(req.Warnings, "beyond_undo", `"large"`, "checkpoint_size")
+	if notice := req.Notice(); !strings.Contains(notice, `"large" cannot be brought back`) || strings.Contains(notice, "take it back") {
+		t.Errorf("the notice promises too much: %s", notice)
+	}
 
 	_, err := w.reviewer.Undo(ctx, req.UndoToken, governor.UndoOptions{})
 	w.failsWith(err, governor.ErrConflict, "large")

@@ -50,6 +50,27 @@ func (tx *Tx) SetPreview(id ID, preview []byte) error {
 	return tx.whole(func() error { return tx.replaceSealed(previewKey(r.Seq), r, preview) })
 }
 
+// Attribute gives a scope to an observed request that has run and has none, and
+// replaces its preview. Any other request is ErrConflict.
+func (tx *Tx) Attribute(id ID, scope Scope, preview []byte) error {
+	old, err := tx.find(id)
+	if err != nil {
+		return err
+	}
+	if !old.Observed || old.Scope != (Scope{}) || old.Status.live() {
+		return errorf(ErrConflict, "the scope of request %s cannot change", id)
+	}
+	next := *old
+	next.Scope = scope
+	return tx.whole(func() error {
+		// The preview is sealed with the scope, and is the only part that is left.
+		if err := tx.replaceSealed(previewKey(next.Seq), &next, preview); err != nil {
+			return err
+		}
+		return tx.putRow(old, &next)
+	})
+}
+
 // SetSeal replaces a request's seal, or returns ErrNotFound once that was dropped.
 func (tx *Tx) SetSeal(id ID, seal []byte) error {
 	r, err := tx.findLive(id)

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/filegov/filegov/internal/operation"
 )
@@ -20,21 +21,33 @@ const (
 // Unattributed reports whether the request is a change that was made while no
 // call was open, most likely by a person. It is in no run and no org.
 func (req Request) Unattributed() bool {
-	return req.Observed && req.Scope == Scope{} && req.LinkedRun == ""
+	return req.Observed && req.Scope == Scope{}
 }
 
 // Notice returns the one line that tells person and model of a change that nobody
 // was asked about, or "" if there is none. It is safe to print.
 func (req Request) Notice() string {
+	var unasked string
+	var losses []string
 	for _, w := range req.Warnings {
-		switch {
-		case w.Code != WarnUnasked || req.Status != StatusExecuted:
-		case req.Unattributed(): // the files may be a person's, so the model is not told which
-			return fmt.Sprintf("filegov: files were deleted or changed without asking, perhaps by a background command; "+
-				"to see them: files show %s; to take it back: files undo %s", req.ID, req.UndoToken)
-		default:
-			return fmt.Sprintf("filegov: the agent %s; to take it back: files undo %s", w.Message, req.UndoToken)
+		switch w.Code {
+		case WarnUnasked:
+			unasked = w.Message
+		case "beyond_undo":
+			losses = append(losses, w.Message)
 		}
 	}
-	return ""
+	if unasked == "" || req.Status != StatusExecuted {
+		return ""
+	}
+	wayBack := "to take it back"
+	if len(losses) > 0 {
+		wayBack = "to take back what was saved"
+	}
+	if req.Unattributed() { // the files may be a person's, so the model is not told which
+		return fmt.Sprintf("filegov: files were deleted or changed without asking, perhaps by a background command; "+
+			"to see them: files show %s; %s: files undo %s", req.ID, wayBack, req.UndoToken)
+	}
+	deeds := strings.Join(append([]string{unasked}, losses...), "; ")
+	return fmt.Sprintf("filegov: the agent %s; %s: files undo %s", deeds, wayBack, req.UndoToken)
 }

@@ -68,7 +68,7 @@ func (h *History) problems(ctx context.Context, conflicts []trash.Conflict) []mo
 		by := visible[c.By]
 		switch {
 		case by.ID == "":
-		case by.Observed && by.Scope == (model.Scope{}) && by.LinkedRun == "": // most often the user's own edit, which they want to keep
+		case by.Observed && by.Scope == (model.Scope{}): // most often the user's own edit, which they want to keep
 			message += fmt.Sprintf("; that was done outside any agent's call, and `files diff %.10s` shows it", by.ID)
 		default:
 			message += fmt.Sprintf("; the later request %.10s did that, so undo that one first", by.ID)

@@ -129,7 +129,7 @@ func (h *History) latest(tx *pending.Tx, opts model.RewindOptions, named *namedP
 		}
 		rec := job.Record
 		// What changed while no call was open is most likely a person's own work.
-		unattributed := rec.Observed && rec.Scope == model.Scope{} && rec.LinkedRun == ""
+		unattributed := rec.Observed && rec.Scope == model.Scope{}
 		if seen[rec.ID] || rec.Status != model.StatusExecuted || rec.Purged || unattributed || !h.maySee(rec) || !isOf(rec, opts.Agent, "") {
 			continue
 		}

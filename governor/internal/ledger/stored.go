@@ -101,9 +101,6 @@ func (s *Stored) Request() model.Request {
 		DecidedBy: s.Decider, Note: s.Note, Purged: s.Purged, MadeFrom: p.MadeFrom, ReplacedBy: s.ReplacedBy,
 		ExactContent: mask(s.Command()), RunByHost: p.RunByHost, Observed: s.Observed, LinkedRun: s.LinkedRun,
 	}
-	if s.Observed && s.Scope == (model.Scope{}) && s.LinkedRun != "" {
-		req.Warnings = append(req.Warnings, effects.NewWarning(model.WarnUnsure, "the call was reported to have ended only later, so some of this may be someone else's work"))
-	}
 	if IsDue(s.Record) { // even if a full disk keeps that from being recorded
 		req.Status = model.StatusExpired
 	}

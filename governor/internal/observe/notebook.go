@@ -56,7 +56,7 @@ type call struct {
 	Closed bool `cbor:"8,keyasint,omitempty"`
 	// Strays are the records with no run that were made since. They are its own
 	// if its after-event comes after all.
-	Strays []model.ID `cbor:"9,keyasint,omitempty"`
+	Strays []stray `cbor:"9,keyasint,omitempty"`
 	// Overlapped says that a call of another run was open at the same time.
 	Overlapped bool `cbor:"10,keyasint,omitempty"`
 	// Enclosure marks the call that stands for a whole sandbox. No event closes

@@ -36,7 +36,7 @@ func (v *visit) record(s *sighting) error {
 	return v.root.Commit(s.scan, string(token), func() error {
 		req, err := v.runRecord(token, seen, s)
 		if err == nil {
-			v.remember(req, s.owner, suspect)
+			v.remember(req, s, suspect)
 		}
 		return err
 	})
@@ -63,19 +63,15 @@ func (v *visit) runRecord(token model.Token, seen ledger.Observation, s *sightin
 }
 
 // remember notes a new record for those who have yet to hear of it or claim it.
-func (v *visit) remember(req model.Request, owner *call, suspect *scope) {
+func (v *visit) remember(req model.Request, s *sighting, suspect *scope) {
 	v.made = append(v.made, req)
 	if req.Notice() != "" && suspect != nil {
 		v.Untold = append(v.Untold, reminder{Scope: *suspect, Since: time.Now().UnixNano(), Request: req.ID})
 	}
-	if owner != nil {
-		owner.Consent.Grant = ""
-		return
-	}
-	for _, c := range v.Calls {
-		if c.Closed && c.Anywhere {
-			c.Strays = append(c.Strays, req.ID)
-		}
+	if s.owner == nil {
+		v.noteStray(req, s)
+	} else {
+		s.owner.Consent.Grant = ""
 	}
 }
 
@@ -99,45 +95,30 @@ func (v *visit) finishGrant(c *call) error {
 	return err
 }
 
-// adopt gives to a call's run the records that were made with no run after the
-// call was taken to be over. Its after-event has shown that it was not.
-func (v *visit) adopt(c *call) error {
-	if len(c.Strays) == 0 || c.Scope.Run == "" {
-		return nil
-	}
-	return v.ledger.Update(v.ctx, func(tx *pending.Tx) error {
-		return linkAll(tx, c.Strays, c.Scope.Run, func(pending.Record) bool { return true })
-	})
-}
-
 // link makes the requests that a call made through an Agent part of the hook's run.
 func (o *Observer) link(ctx context.Context, s scope, ids []model.ID) error {
 	if len(ids) == 0 || s.Run == "" {
 		return nil
 	}
 	return o.ledger.Update(ctx, func(tx *pending.Tx) error {
-		// A call that a hook saw has its run already.
-		return linkAll(tx, ids, s.Run, func(rec pending.Record) bool { return rec.Scope.Org == s.Org && !rec.Observed })
+		for _, id := range ids {
+			rec, err := tx.Get(id)
+			if errors.Is(err, pending.ErrNotFound) {
+				continue
+			} else if err != nil {
+				return err
+			}
+			// A call that a hook saw has its run already.
+			if rec.Observed || rec.LinkedRun != "" || rec.Scope.Run == s.Run || rec.Scope.Org != s.Org {
+				continue
+			}
+			rec.LinkedRun = s.Run
+			if err := tx.Put(rec.Status, rec, pending.Event{}); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
-}
-
-func linkAll(tx *pending.Tx, ids []model.ID, run string, may func(pending.Record) bool) error {
-	for _, id := range ids {
-		rec, err := tx.Get(id)
-		if errors.Is(err, pending.ErrNotFound) {
-			continue
-		} else if err != nil {
-			return err
-		}
-		if rec.LinkedRun != "" || rec.Scope.Run == run || !may(rec) {
-			continue
-		}
-		rec.LinkedRun = run
-		if err := tx.Put(rec.Status, rec, pending.Event{}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // appendNews adds the run's records of this visit, after the earlier ones that

@@ -124,7 +124,7 @@ func leftBehind(tx *pending.Tx, who ledger.Authority, root, run string) (warning
 		if err != nil {
 			return nil, err
 		}
-		if !rec.Observed || rec.Scope != (scope{}) || rec.LinkedRun != "" || rec.Status != model.StatusExecuted || !who.MayReview("") {
+		if !rec.Observed || rec.Scope != (scope{}) || rec.Status != model.StatusExecuted || !who.MayReview("") {
 			continue
 		}
 		req, err := ledger.Load(tx, rec)
