@@ -35,8 +35,9 @@ func (h *Hook) Explain(ctx context.Context, call Call) Judgement {
 // needs no checkpoint does not open the store.
 //
 // A call with a Reach is let through only once its checkpoint is durable. That
-// covers the roots that hold its directory or a path that it names. If ctx ends
-// first the call is refused with ErrBusy, and the next one goes on from there.
+// covers the roots that hold its directory or a path that it names, or if there are
+// none, those in which its run has worked lately. If ctx ends first, the
+// call is refused with ErrBusy, and the next one goes on from there.
 func (h *Hook) Judge(ctx context.Context, call Call) Judgement {
 	return h.judge.Judge(ctx, call)
 }

@@ -180,6 +180,20 @@ func TestObservedAttributesComeBackWithAMode(t *testing.T) {
 	w.isIn(before)
 }
 
+func TestObservedACallFromOutsideIsCheckpointedWhereItsRunWorks(t *testing.T) {
+	w := newWatchedWorld(t, tree{"a": "old"})
+	s := w.session("r")
+	s.turn()
+	w.write(tree{"a": "edited"})
+	call := s.newCall()
+	call.Dir = t.TempDir()
+	s.start(call)
+	w.shell("rm a")
+	w.warns(w.only(s.end(call), "delete a").Warnings, "unasked")
+	s.undoRun()
+	w.holds(tree{"a": "edited"})
+}
+
 func TestObservedOverlappingRunsAreUnsure(t *testing.T) {
 	w := newWatchedWorld(t, nil)
 	one, two := w.session("one"), w.session("two")

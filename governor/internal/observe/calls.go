@@ -46,10 +46,23 @@ func (o *Observer) Preview(s scope, c model.Call) *Prepared {
 	if c.Reach != model.ReachPaths {
 		places = append(slices.Clip(places), paths.Real(cmp.Or(c.Dir, "/")))
 	}
-	for _, root := range o.rootsAt(places) {
+	roots := o.rootsAt(places)
+	// An agent that steps out of its project, as into /tmp, can still reach back.
+	if len(roots) == 0 && c.Reach != model.ReachPaths {
+		roots = o.rootsOfRun(s)
+	}
+	for _, root := range roots {
 		p.roots = append(p.roots, &preparedRoot{path: root, maker: makerOf(s)})
 	}
 	return p
+}
+
+// rootsOfRun returns the roots in which a run has worked lately.
+func (o *Observer) rootsOfRun(s scope) []string {
+	return slices.DeleteFunc(o.Roots(), func(root string) bool {
+		v := &visit{Observer: o, path: root}
+		return v.load() != nil || !slices.ContainsFunc(v.Runs, func(r reminder) bool { return r.Scope == s })
+	})
 }
 
 // realEnds returns each path's own entry and, if that is a link, where it leads.
@@ -159,6 +172,7 @@ func (p *Prepared) Open(ctx context.Context, consent Consent) error {
 			// Some hosts give equal calls one id. The next after-event is this call's.
 			v.Calls = slices.DeleteFunc(v.Calls, func(old *call) bool { return old.Closed && old.ID == c.ID && old.Scope == c.Scope })
 			v.Calls = append(v.Calls, c)
+			v.noteRun(p.scope)
 			return nil
 		})
 		if err != nil {
@@ -222,6 +236,7 @@ func (o *Observer) Turn(ctx context.Context, s scope, dir string) (news []model.
 	})
 	err = o.visitAll(ctx, roots, func(v *visit) error {
 		run := v.scopeFor(s)
+		v.noteRun(s)
 		if err := v.advance(event{scope: run, whole: true}); err != nil {
 			return err
 		}

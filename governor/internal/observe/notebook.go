@@ -30,6 +30,8 @@ type notebook struct {
 	Head ledger.Head `cbor:"4,keyasint,omitempty"`
 	// Job is set while filegov itself changes the root.
 	Job *job `cbor:"5,keyasint,omitempty"`
+	// Runs has those that have worked in the root lately.
+	Runs []reminder `cbor:"6,keyasint,omitempty"`
 }
 
 // A reminder is something to keep in mind for a run, for a while.
@@ -111,6 +113,17 @@ func (n *notebook) scopeFor(s scope) scope {
 	return s
 }
 
+// noteRun remembers that a run works in the root. The time is renewed only now
+// and then, so that an idle turn writes nothing.
+func (n *notebook) noteRun(s scope) {
+	isRecent := func(r reminder) bool { return r.Scope == s && age(r.Since) < time.Hour }
+	if s.Run == "" || slices.ContainsFunc(n.Runs, isRecent) {
+		return
+	}
+	n.Runs = slices.DeleteFunc(n.Runs, func(r reminder) bool { return r.Scope == s })
+	n.Runs = append(n.Runs, reminder{Scope: s, Since: time.Now().UnixNano()})
+}
+
 func (n *notebook) remove(c *call) {
 	n.Calls = slices.DeleteFunc(n.Calls, func(other *call) bool { return other == c })
 }
@@ -125,7 +138,7 @@ func (n *notebook) prune() {
 		surplus--
 		return surplus >= 0 || age(c.Started) > forgottenAfter || len(c.Strays) > maxRemembered
 	})
-	for _, list := range []*[]reminder{&n.Background, &n.Untold} {
+	for _, list := range []*[]reminder{&n.Background, &n.Untold, &n.Runs} {
 		recent := (*list)[max(0, len(*list)-maxRemembered):]
 		*list = slices.DeleteFunc(recent, func(r reminder) bool { return age(r.Since) > forgottenAfter })
 	}
