@@ -10,6 +10,7 @@ import (
 	"github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/cli/terminal"
 	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/server/client"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -49,6 +50,8 @@ type sitting struct {
 	seen     map[governor.ID]bool // queued once, so a skipped request does not come back
 	backlog  governor.Backlog     // when the queue was last filled
 	approved []governor.ID        // latest last
+	// unanswered is a decision on the first in the queue, which may not have reached the server.
+	unanswered *terminal.Choice
 }
 
 func runReview(ctx context.Context, a *app) error {
@@ -58,12 +61,19 @@ func runReview(ctx context.Context, a *app) error {
 	}
 	s := &sitting{app: a, seen: map[governor.ID]bool{}}
 	s.screen = terminal.NewScreen(in, a.out, a.wholeReview)
+	if err := s.refill(ctx); err != nil && ctx.Err() == nil { // a wrong address is not worth waiting for
+		return err
+	}
 	for quit := false; !quit && ctx.Err() == nil; {
 		err := s.refill(ctx)
 		if err == nil && len(s.queue) == 0 {
 			quit, err = s.wait(ctx)
 		} else if err == nil {
 			quit, err = s.present(ctx, s.queue[0])
+		}
+		if client.IsTemporary(err) && ctx.Err() == nil {
+			s.tell(err)
+			quit, err = s.waitForServer(ctx)
 		}
 		if err != nil && ctx.Err() == nil {
 			return err
@@ -88,6 +98,9 @@ func (s *sitting) refill(ctx context.Context) error {
 		return err
 	}
 	requests, err := r.List(ctx, governor.ListOptions{Statuses: []governor.Status{governor.StatusPending}, Agent: s.scope.Agent, Run: s.scope.Run})
+	if err != nil {
+		return err
+	}
 	for _, req := range requests {
 		if !s.seen[req.ID] {
 			s.seen[req.ID] = true
@@ -95,12 +108,12 @@ func (s *sitting) refill(ctx context.Context) error {
 		}
 	}
 	s.backlog = backlog
-	return err
+	return nil
 }
 
 // wait returns when there is a request to show, or the person has done something.
 func (s *sitting) wait(ctx context.Context) (quit bool, err error) {
-	key, err := s.screen.Wait(ctx, len(s.approved) > 0, func() (bool, error) {
+	key, err := s.screen.Wait(ctx, "new requests", len(s.approved) > 0, func() (bool, error) {
 		if err := s.refill(ctx); !errors.Is(err, governor.ErrBusy) {
 			return len(s.queue) > 0, err
 		}
@@ -112,19 +125,50 @@ func (s *sitting) wait(ctx context.Context) (quit bool, err error) {
 	return key == terminal.KeyQuit, err
 }
 
+// waitForServer outlasts a restart. It sends no decision again: the person is asked anew.
+func (s *sitting) waitForServer(ctx context.Context) (quit bool, err error) {
+	key, err := s.screen.Wait(ctx, "an answer", false, func() (bool, error) {
+		r, err := s.reviewer()
+		if err == nil {
+			_, err = r.Backlog(ctx)
+		}
+		if client.IsTemporary(err) {
+			return false, nil
+		}
+		return true, err
+	})
+	return key == terminal.KeyQuit, err
+}
+
+func (s *sitting) next() {
+	s.queue = s.queue[1:]
+	s.unanswered = nil
+}
+
+// present keeps the request at the front of the queue if the server does not answer.
 func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err error) {
 	r, err := s.reviewer()
 	if err != nil {
 		return false, err
 	}
 	review, err := r.Review(ctx, id, governor.ReviewOptions{})
+	if client.IsTemporary(err) {
+		return false, err
+	}
 	if err != nil || review.Status != governor.StatusPending { // it may have been decided elsewhere
 		s.tell(err)
-		s.queue = s.queue[1:]
+		if err == nil && s.unanswered != nil {
+			s.out.Headline(review.Request)
+		}
+		s.next()
 		return false, nil
 	}
 	s.out.Rule(words.Count(len(s.queue), "request") + " to go")
-	chosen, err := s.screen.Decide(ctx, review, terminal.Offer{Undo: len(s.approved) > 0, LeaveOut: true})
+	offer := terminal.Offer{Undo: len(s.approved) > 0, LeaveOut: true}
+	if s.unanswered != nil {
+		offer.LeftOut = s.unanswered.SkipOps
+	}
+	chosen, err := s.screen.Decide(ctx, review, offer)
 	switch {
 	case err != nil || chosen.Key == terminal.KeyQuit:
 		return true, err
@@ -132,9 +176,14 @@ func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err e
 		s.tell(s.undoLast(ctx))
 		return false, nil
 	case chosen.Key != terminal.KeySkip:
-		s.tell(s.carryOut(ctx, review, chosen))
+		err := s.carryOut(ctx, review, chosen)
+		if client.IsTemporary(err) {
+			s.unanswered = &chosen
+			return false, err
+		}
+		s.tell(err)
 	}
-	s.queue = s.queue[1:]
+	s.next()
 	return false, nil
 }
 

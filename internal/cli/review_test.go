@@ -4,6 +4,7 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -286,4 +287,32 @@ func TestAPersonGetsOneLineAChangeFromTheLog(t *testing.T) {
 	if strings.Count(found, "\n") != 3 || strings.Contains(found, "delete other") {
 		t.Errorf("a pipe gets:\n%s", found)
 	}
+}
+
+func TestReviewOutlastsItsServerAndKeepsWhatWasLeftOut(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filetest.Tree{"a": "", "b": ""}, "")
+	s.output(nil, "request", "delete", "a", "b")
+	address := "unix:" + filepath.Join(filepath.Dir(s.Root), "socket")
+	first := onTerminal(t, s.direct("serve", "--listen", address))
+	first.expect("listening on")
+
+	c := onTerminal(t, withEnv(s.elsewhere(address)("review"), "NO_COLOR=1"))
+	c.answer("x")
+	c.expect("again): ")
+	c.press("a\r")
+	c.expect(question)
+	filetest.Check(t, first.cmd.Process.Signal(syscall.SIGTERM))
+	first.exits(0)
+	c.press("y")
+	wantText(t, c.expect("waiting for an answer"), "no answer from the server")
+	s.wantStatuses("pending")
+
+	s.listening("serve", "--listen", address)
+	wantText(t, c.answer("y"), "1 left out")
+	c.expect("waiting for new requests")
+	c.expect("quit")
+	c.press("q")
+	c.exits(0)
+	filetest.Equal(t, "root", filetest.Read(t, s.Root), filetest.Tree{"a": ""})
 }

@@ -73,7 +73,7 @@ func runTokenCreate(ctx context.Context, a *app, role tokens.Role, name string, 
 	if a.scope.Agent != "" || a.scope.Run != "" {
 		return failure.Invalid("name the agent with --name; a token's id is its run", "a token takes no --agent or --run")
 	} else if role == "" || a.scope.Org == "" || name == "" {
-		return failure.Invalid("for example: "+exampleTokenCreate, "a token needs --role, --org and --name")
+		return failure.Invalid("for example: "+exampleTokenCreate+"; what is requested on this machine is in the org local", "a token needs --role, --org and --name")
 	}
 	file, err := tokenFile()
 	if err != nil {

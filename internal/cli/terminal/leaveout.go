@@ -45,6 +45,12 @@ func (s *Screen) leaveOut(ctx context.Context, review governor.Review, left left
 	if len(places) == 0 {
 		s.out.Linef("no operation has %s in its path, so no more is left out", escape.Shell(typed))
 	}
+	s.addLeftOut(review, left, places)
+	return left, nil
+}
+
+// addLeftOut adds places to left, and prints all that is then left out.
+func (s *Screen) addLeftOut(review governor.Review, left leftOut, places []int) {
 	for _, place := range places {
 		left[place] = true
 	}
@@ -53,7 +59,6 @@ func (s *Screen) leaveOut(ctx context.Context, review governor.Review, left left
 		effects = append(effects, review.Ops[place-1])
 	}
 	s.out.LeftOut(review.Roots, effects, false)
-	return left, nil
 }
 
 // named returns the operations at or below a path from the root. If there are

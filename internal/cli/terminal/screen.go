@@ -62,7 +62,11 @@ type Choice struct {
 }
 
 // An Offer says which of the optional keys the caller can act on.
-type Offer struct{ Undo, LeaveOut bool }
+type Offer struct {
+	Undo, LeaveOut bool
+	// LeftOut has the places of the operations that the person left out when last asked.
+	LeftOut []int
+}
 
 // Decide shows review and returns what the person chose.
 func (s *Screen) Decide(ctx context.Context, review governor.Review, offer Offer) (Choice, error) {
@@ -71,6 +75,9 @@ func (s *Screen) Decide(ctx context.Context, review governor.Review, offer Offer
 		s.out.Linef("%s", s.out.Paint(render.Faint, "this is shortened: press v to view all of it"))
 	}
 	left := staleIn(review)
+	if len(offer.LeftOut) > 0 {
+		s.addLeftOut(review, left, offer.LeftOut)
+	}
 	for {
 		keys := []byte{KeyDeny, KeySkip, keyAll, KeyQuit, keyHelp}
 		if view.CanApprove(review) && (len(left) == 0 || len(left) < len(review.Ops)) {
@@ -130,14 +137,14 @@ func (s *Screen) menu(keys []byte) string {
 	return strings.Join(items, "  ")
 }
 
-// Wait returns KeyQuit, or KeyUndo if canUndo, or 0 once arrived reports that there is a request to show.
-func (s *Screen) Wait(ctx context.Context, canUndo bool, arrived func() (bool, error)) (byte, error) {
+// Wait returns KeyQuit, or KeyUndo if canUndo, or 0 once arrived reports that what it waits for is there.
+func (s *Screen) Wait(ctx context.Context, what string, canUndo bool, arrived func() (bool, error)) (byte, error) {
 	keys := []byte{KeyQuit}
 	if canUndo {
 		keys = append(keys, KeyUndo)
 	}
 	s.out.Linef("")
-	key, err := s.offer(ctx, "waiting for new requests  "+s.menu(keys), string(keys), arrived)
+	key, err := s.offer(ctx, "waiting for "+what+"  "+s.menu(keys), string(keys), arrived)
 	if errors.Is(err, io.EOF) {
 		return KeyQuit, nil
 	}
