@@ -42,6 +42,7 @@ func TestWhatOnlyLooksLikeUTF16IsEditedAsBytes(t *testing.T) {
 func TestTheHintNamesWhyASelectorOrAnEditDoesNotFit(t *testing.T) {
 	w := newWorld(t, tree{"crlf": "a\r\nb\r\n", "latin": "caf\xe9", "x/n": "1", "y/n": "2"})
 	for want, op := range map[string]governor.Op{
+		"case counts":         {Kind: governor.OpDelete, Match: &governor.Selector{Contains: "CAF"}},
 		"end in CRLF":         {Kind: governor.OpOverwrite, Path: "crlf", Edits: replaceAll("a\nb", "c")},
 		"is not UTF-8":        {Kind: governor.OpOverwrite, Path: "latin", Edits: replaceAll("café", "c")},
 		"read the file again": {Kind: governor.OpOverwrite, Path: "latin", Edits: replaceAll("tea", "c")},

@@ -86,7 +86,7 @@ func runFind(ctx context.Context, a *app, args []string, opts governor.FindOptio
 		return a.out.JSON(found)
 	}
 	printFound(a.out, found, opts)
-	remarkOnFound(a, found)
+	remarkOnFound(a, found, opts.Match)
 	return nil
 }
 
@@ -125,9 +125,12 @@ func printFound(out *render.Printer, found governor.Found, opts governor.FindOpt
 	}
 }
 
-func remarkOnFound(a *app, found governor.Found) {
+func remarkOnFound(a *app, found governor.Found, match governor.Selector) {
 	if a.out.IsTerminal() || found.Total == 0 || found.NextCursor != nil {
 		a.remark("in all: %s found, %s", words.Number(found.Total), words.Size(found.Bytes))
+	}
+	if found.Total == 0 && strings.ToLower(match.Contains) != strings.ToUpper(match.Contains) {
+		a.remark("case counts in --contains")
 	}
 	if found.Protected > 0 {
 		a.remark("passed over: %s", words.Count(found.Protected, "protected path"))

@@ -52,7 +52,7 @@ func (s *Simulation) selectFor(written step) ([]step, error) {
 		return nil, err
 	}
 	if len(selection.Matches) == 0 {
-		return nil, errNoMatch(selection)
+		return nil, errNoMatch(written, selection)
 	}
 	s.warnOfPassedOver(selection)
 	matches := outermost(selection.Matches)
@@ -112,8 +112,14 @@ func outermost(matches []find.Match) []find.Match {
 	})
 }
 
-func errNoMatch(selection find.Selection) error {
+func errNoMatch(written step, selection find.Selection) error {
 	e := failure.New(model.CodeMissing, "every key of a selector must match; try it with fewer", "the selector matches nothing")
+	if written.Match.Contains != "" {
+		e.Hint += `; case counts in "contains"`
+	}
+	if written.index > 0 {
+		e.Hint += "; it sees the disk as it is now, not what earlier operations would leave"
+	}
 	if selection.Protected > 0 {
 		e.Message += "; it passed over " + words.Count(selection.Protected, "protected file")
 	}
