@@ -126,7 +126,7 @@ func describe(review governor.Review) description {
 		d.head = append(d.head, "in all: "+view.Tally(groups))
 	}
 	if req.ExactContent != "" {
-		call, hasContent := withoutContent(req.ExactContent)
+		call, hasContent := view.WithoutContent(req.ExactContent)
 		d.command = []string{"command: " + masked(call)}
 		d.withheld = hasContent && req.RunByHost
 	}
@@ -178,22 +178,9 @@ func masked(s string) string {
 	return escape.Line(s)
 }
 
-var (
-	undoToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`U-[0-9a-f]{32}`) })
-	// contentStart ends where a call begins to spell out a file's text: in a
-	// patch, the JSON arguments of a host's edit tool, or the body of a here-document.
-	contentStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\*\*\* Begin Patch|^[\w.-]+ \{\s*"|<<.*\n`) })
-)
+var undoToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`U-[0-9a-f]{32}`) })
 
 // withoutTokens names the request in place of its tokens. `files undo` takes either.
 func withoutTokens(s string, id governor.ID) string {
 	return undoToken().ReplaceAllLiteralString(s, string(id))
-}
-
-func withoutContent(call string) (shown string, hasContent bool) {
-	at := contentStart().FindStringIndex(call)
-	if at == nil {
-		return call, false
-	}
-	return strings.TrimRight(call[:at[1]], "\n\"{ ") + " … (the rest holds file content)", true
 }

@@ -32,6 +32,7 @@ func TestAHookedCallIsShownMaskedAndWithoutContent(t *testing.T) {
 		{"rm " + strings.Repeat("x", 5000), true, false, "too long to approve"},
 		{"cat > a <<EOF\nprivate\nEOF\nrm b", true, false, "cat > a <<EOF"},
 		{`Edit {"old_string": "private"}`, true, false, "Edit"},
+		{`@fs/edit {"old_string": "private"}`, true, false, "@fs/edit"},
 		{patch, true, false, "cannot be approved here"},
 		{patch, false, true, "holds file content"}, // approval carries out the effects, which are all shown
 	} {

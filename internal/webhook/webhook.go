@@ -83,7 +83,7 @@ func (s *sender) step(ctx context.Context) error {
 	}
 	e := s.waiting[0]
 	if !e.Private() {
-		if err := s.to.post(ctx, e); err != nil {
+		if err := s.to.post(ctx, withoutContent(e)); err != nil {
 			return err
 		}
 	}
