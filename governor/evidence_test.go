@@ -104,3 +104,15 @@ func TestLookingAtAStaleRequestLeavesItPending(t *testing.T) {
 	w.check(err)
 	w.holds(tree{"a": "A", "b": "b", "taken": "t", "d/x": "x", "d/y": "y"})
 }
+
+func TestADeleteOverlapsARequestThatTakesItsCopy(t *testing.T) {
+	w := newWorld(t, tree{"a": "same", "b": "same", "c": "same"})
+	first := w.request(removeCopy("a", "c"))
+	second := w.request(removeCopy("b", "c"))
+	taker := w.request(remove("c"))
+	for id, want := range map[governor.ID][]governor.ID{first.ID: {taker.ID}, second.ID: {taker.ID}, taker.ID: {second.ID, first.ID}} {
+		if review := w.review(id); !slices.Equal(review.Overlaps, want) {
+			t.Errorf("%s overlaps %v, want %v", review.Summary(), review.Overlaps, want)
+		}
+	}
+}

@@ -62,15 +62,20 @@ func NewPathSet(effects []model.Effect) PathSet {
 	set := PathSet{}
 	for _, e := range effects {
 		for _, path := range ChangedPaths(e) {
-			for dir := range paths.Ancestors(path) {
-				if _, ok := set[dir]; !ok {
-					set[dir] = false
-				}
-			}
-			set[path] = true
+			set.Add(path)
 		}
 	}
 	return set
+}
+
+// Add makes path a member.
+func (set PathSet) Add(path string) {
+	for dir := range paths.Ancestors(path) {
+		if _, ok := set[dir]; !ok {
+			set[dir] = false
+		}
+	}
+	set[path] = true
 }
 
 // Overlaps reports whether path is in the set, or above or below a member.
