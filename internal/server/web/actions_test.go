@@ -119,3 +119,21 @@ func TestDecisionsOutliveTheirConnection(t *testing.T) {
 	abandon("/undo", url.Values{"token": {string(f.wantStatus(req.ID, governor.StatusExecuted).UndoToken)}})
 	f.wantStatus(req.ID, governor.StatusUndone)
 }
+
+func TestRedoAsksBeforeItRedoesAWholeRun(t *testing.T) {
+	before := filetest.Tree{"a": "a", "b": "b"}
+	f := newFixture(t, before)
+	c := f.signIn("ours")
+	var req governor.Request
+	for name := range before {
+		req = f.ask("", governor.Delete(name))
+		c.approve(req).want(http.StatusOK)
+	}
+	for _, err := range f.reviewer.Rewind(t.Context(), governor.RewindOptions{Run: req.Scope.Run}) {
+		filetest.Check(t, err)
+	}
+	asked := c.reverse(req.ID, c.get(requestPath(req.ID)), "").want(http.StatusOK, "one of 2 requests", "together: delete", `id="together"`)
+	f.wantFiles(before)
+	c.post(requestPath(req.ID)+"/undo", url.Values{"token": {asked.field("token")}, "together": {"yes"}}).want(http.StatusOK, "all 2 requests")
+	f.wantFiles(filetest.Tree{})
+}

@@ -21,6 +21,8 @@ type notice struct {
 	Advice  string
 	// Force is the form for an undo that would work if it were forced.
 	Force *forcedUndo
+	// Together is the token for a form that redoes several requests at once.
+	Together governor.Token
 }
 
 // Tone is the class that colours it.

@@ -27,6 +27,11 @@ func (v *visit) undo(ctx context.Context) (governor.ID, *notice, error) {
 	if token == "" || opts.Force && opts.Fingerprint == "" {
 		return "", nil, badForm("it does not say what to undo")
 	}
+	if !opts.Force && form.Get("together") != "yes" {
+		if n := v.askIfShared(ctx, token); n != nil {
+			return "", n, nil
+		}
+	}
 	undo, err := v.reviewer.Undo(ctx, token, opts)
 	if e, ok := errors.AsType[*governor.Error](err); ok && e.Reason == governor.ReasonLaterWork {
 		n := explain(err)
@@ -42,6 +47,27 @@ func (v *visit) undo(ctx context.Context) (governor.ID, *notice, error) {
 		return "", nil, err
 	}
 	return undo.ID, noticeOfUndo(undo), nil
+}
+
+// askIfShared returns a question if token would redo more than the request that its
+// button stood beside, and otherwise nil. Any error is left for the redo itself to meet.
+func (v *visit) askIfShared(ctx context.Context, token governor.Token) *notice {
+	req, err := v.reviewer.Status(ctx, v.id())
+	if err != nil || token != req.RedoToken {
+		return nil
+	}
+	preview, err := v.reviewer.Undo(ctx, token, governor.UndoOptions{DryRun: true, Force: true})
+	if err != nil || len(preview.Requests) < 2 {
+		return nil
+	}
+	all := governor.Request{Roots: req.Roots, Ops: preview.Ops}
+	return &notice{
+		status:   http.StatusOK,
+		Title:    "This is one of " + words.Count(len(preview.Requests), "request") + " that were rewound together",
+		Message:  "They can only be redone together: " + all.Summary(),
+		Advice:   "Nothing was changed.",
+		Together: token,
+	}
 }
 
 // noticeOfUndo returns nil for an undo that did just what was asked.
