@@ -2,10 +2,14 @@ package governor_test
 
 import (
 	"os"
+	"strconv"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
 func TestTheTokenOfARewoundRunIsFoundAsItself(t *testing.T) {
@@ -88,4 +92,26 @@ func TestARebuiltStoreLeavesAPersonsChangeAlone(t *testing.T) {
 	_, err := w.rewindWith(governor.RewindOptions{InRootOf: w.root})
 	w.check(err)
 	w.holds(tree{"agent": "1"})
+}
+
+func TestPurgingARewoundRunReadsItsManifestAFewTimes(t *testing.T) {
+	const requests = 12
+	w := newWorld(t, tree{"f": "start"})
+	for i := range requests {
+		w.do(overwrite("f", strconv.Itoa(i)))
+	}
+	manifest := string(w.rewindRun()[0].UndoToken) + "/manifest.json"
+	var calls atomic.Int64
+	restore := fsys.Intercept(func(_, path string) error {
+		if strings.HasSuffix(path, manifest) {
+			calls.Add(1)
+		}
+		return nil
+	})
+	defer restore()
+	w.purge(governor.PurgeOptions{All: true}, requests)
+	if n := calls.Load(); n == 0 || n >= requests {
+		t.Fatalf("purging %d requests made %d calls on the manifest that they share", requests, n)
+	}
+	w.leftNothing()
 }

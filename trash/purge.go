@@ -19,22 +19,31 @@ import (
 // once the space is free, so it works on a full disk. If it is interrupted,
 // call it again. The job's Token and Note are not used.
 func (t *Trash) Purge(ctx context.Context, job Job, tokens []Token) error {
-	return t.PurgeBesideJobs(ctx, job, tokens, nil)
+	return t.NewPurger().Purge(ctx, job, tokens, nil)
 }
 
-// PurgeBesideJobs is Purge for a caller that lets jobs run meanwhile. It calls
+// A Purger purges origins one after another. It reads the manifest of a job that
+// they share only once, so no other purge and no Relocate may run while it is in use.
+type Purger struct {
+	trash  *Trash
+	shared map[Token]*manifest
+}
+
+// NewPurger returns a Purger for one round of purging.
+func (t *Trash) NewPurger() *Purger { return &Purger{trash: t, shared: map[Token]*manifest{}} }
+
+// Purge is [Trash.Purge] for a caller that lets jobs run meanwhile. It calls
 // lock, which must keep jobs out of the slots' roots, only for the brief steps
 // that they could disturb, and never holds it while it unlinks what was kept.
 //
 // It also calls job.Commit as soon as the slots are marked, and goes on if that
 // fails. So a second call of it must do no harm.
-func (t *Trash) PurgeBesideJobs(ctx context.Context, job Job, tokens []Token, lock func() (unlock func(), err error)) error {
-	s := t.begin()
+func (p *Purger) Purge(ctx context.Context, job Job, tokens []Token, lock func() (unlock func(), err error)) error {
+	s := p.trash.begin()
 	defer s.end()
 	var family, shared []*manifest
 	err := locked(lock, func() (err error) {
-		family, err = s.loadAll(tokens)
-		family, shared = splitShared(family)
+		family, shared, err = p.load(s, tokens)
 		for i := 0; i < len(family) && err == nil; i++ {
 			err = s.mark(family[i], purging)
 		}
@@ -49,6 +58,9 @@ func (t *Trash) PurgeBesideJobs(ctx context.Context, job Job, tokens []Token, lo
 	spent, err := s.emptyShares(ctx, shared, family, job.Progress)
 	if err != nil {
 		return err
+	}
+	for _, m := range spent {
+		delete(p.shared, m.Token)
 	}
 	family = append(spent, family...)
 	for _, m := range family {
@@ -72,6 +84,28 @@ func (t *Trash) PurgeBesideJobs(ctx context.Context, job Job, tokens []Token, lo
 		}
 	}
 	return nil
+}
+
+// load returns the jobs that are one origin's alone, and those that it shares.
+func (p *Purger) load(s *session, tokens []Token) (single, shared []*manifest, err error) {
+	var unread []Token
+	for _, token := range tokens {
+		if m := p.shared[token]; m != nil {
+			shared = append(shared, m)
+		} else {
+			unread = append(unread, token)
+		}
+	}
+	jobs, err := s.loadAll(unread)
+	for _, m := range jobs {
+		if m.shared() {
+			p.shared[m.Token] = m
+			shared = append(shared, m)
+		} else {
+			single = append(single, m)
+		}
+	}
+	return single, shared, err
 }
 
 func locked(lock func() (func(), error), step func() error) error {

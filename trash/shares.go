@@ -11,17 +11,6 @@ import (
 // one origin at a time, and each origin's own slot says whether that has been.
 func (m *manifest) shared() bool { return len(m.origins()) > 1 }
 
-func splitShared(jobs []*manifest) (single, shared []*manifest) {
-	for _, m := range jobs {
-		if m.shared() {
-			shared = append(shared, m)
-		} else {
-			single = append(single, m)
-		}
-	}
-	return single, shared
-}
-
 // emptyShares unlinks what shared jobs keep for the origin of family, or if that
 // is empty, for origins whose own slots are gone. It returns the jobs that no
 // other origin needs, which it has marked for purging.

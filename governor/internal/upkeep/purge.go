@@ -43,9 +43,10 @@ func (k *Keeper) purge(ctx context.Context, opts model.PurgeOptions) (purged []k
 	}
 	progress := k.ledger.Listeners.NewMeter(model.TaskPurging)
 	defer progress.Finish()
+	purger := k.ledger.Trash().NewPurger()
 	for _, t := range chosen {
 		// One slot that resists must not keep the others from freeing space.
-		switch purgeErr := k.purgeOne(ctx, t, lock, progress.Add); {
+		switch purgeErr := k.purgeOne(ctx, purger, t, lock, progress.Add); {
 		case purgeErr == nil:
 			purged = append(purged, t)
 		case ctx.Err() != nil:
@@ -135,7 +136,7 @@ func findNamed(all []kept, tokens []model.Token) (map[model.Token]bool, error) {
 	return named, nil
 }
 
-func (k *Keeper) purgeOne(ctx context.Context, t kept, lock locker, progress func(int, int64)) error {
+func (k *Keeper) purgeOne(ctx context.Context, purger *trash.Purger, t kept, lock locker, progress func(int, int64)) error {
 	if len(t.slots) == 0 {
 		return k.writeOff(ctx, t)
 	}
@@ -143,7 +144,7 @@ func (k *Keeper) purgeOne(ctx context.Context, t kept, lock locker, progress fun
 		Progress: progress,
 		Commit:   func() error { return k.recordPurge(ctx, t, words.Count(t.Files, "file")+", "+words.Size(t.Bytes)) },
 	}
-	return k.ledger.Trash().PurgeBesideJobs(ctx, job, t.tokens(), func() (func(), error) {
+	return purger.Purge(ctx, job, t.tokens(), func() (func(), error) {
 		unlock, err := lock(ctx, ledger.RootsOf(t.record))
 		if err != nil {
 			return nil, err
