@@ -231,3 +231,29 @@ func TestMovingADirectoryWithAProtectedEntryNamesTheSetting(t *testing.T) {
 		t.Errorf("the hint is %q", e.Hint)
 	}
 }
+
+func TestAnUndoThatTakesTheLastCopySaysSo(t *testing.T) {
+	w := newWorld(t, tree{"a": "same"})
+	copied := w.do(governor.Op{Kind: governor.OpCopy, Path: "a", To: "d/b"})
+	deleted := w.do(removeCopy("a", "d/b"))
+	w.warns(w.undoWith(copied, governor.UndoOptions{DryRun: true}).Warnings, "last_copy")
+
+	back := w.undo(deleted)
+	w.warns(back.Warnings)
+	w.warns(w.undoWith(back.UndoToken, governor.UndoOptions{DryRun: true}).Warnings)
+	w.warns(w.undo(copied).Warnings)
+	w.warns(w.undo(back.UndoToken).Warnings, "last_copy")
+}
+
+func TestRewindingACopyWithTheDeleteOfItsSourceLosesNothing(t *testing.T) {
+	w := newWorld(t, tree{"a": "same"})
+	w.do(governor.Op{Kind: governor.OpCopy, Path: "a", To: "b"})
+	w.do(removeCopy("a", "b"))
+	undos := w.rewindRun()
+	for _, undo := range undos {
+		w.warns(undo.Warnings)
+	}
+	w.holds(tree{"a": "same"})
+	w.warns(w.undo(undos[0].UndoToken).Warnings)
+	w.holds(tree{"b": "same"})
+}

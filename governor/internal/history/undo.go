@@ -139,6 +139,7 @@ func (h *History) carryOut(ctx context.Context, a *attempt, plan *trash.Undo) ([
 	if err := ledger.CheckUndamaged(a.damaged, effectsOfUndo(plan.Entries)); err != nil {
 		return nil, err
 	}
+	warnings := h.warnOfLastCopies(ctx, a, plan)
 	var token model.Token
 	if !a.dryRun {
 		var err error
@@ -146,7 +147,11 @@ func (h *History) carryOut(ctx context.Context, a *attempt, plan *trash.Undo) ([
 			return nil, h.explain(ctx, a, err)
 		}
 	}
-	return h.results(ctx, a, plan, token, conflicts), nil
+	results := h.results(ctx, a, plan, token, conflicts)
+	if len(results) > 0 {
+		results[0].Warnings = append(results[0].Warnings, warnings...)
+	}
+	return results, nil
 }
 
 func (h *History) run(ctx context.Context, a *attempt, plan *trash.Undo) (model.Token, error) {
