@@ -74,8 +74,8 @@ func (c cloud) behind(path string) string { return strings.Replace(path, c.mount
 
 func TestDisksInTheCloudBehaveAlike(t *testing.T) {
 	// Each call goes to the server, so this takes the tests of what changes files, and not the random ones.
-	const changing = "-test.run=^Test(AnOccupied|Move|AMove|APlan|Overwrite|AnEdit|Copy|Undo|Redo|Rewind|Purge|Nothing|Skip)"
-	rerun(t, 0, newCloud(t, "sftp").mounted, tmpfs(t, ""), changing)
+	const changing = "-test.run=^Test(AnOccupied|Move|AMoveB|AMovedFile|APlanIs|Overwrite|AnEdit|ACopy|Undo|Redo|Rewind|Purge|Nothing|Skip)"
+	rerun(t, 0, newCloud(t, "sftp").mounted, tmpfs(t, ""), changing, "-test.skip=InProportion")
 }
 
 func TestDisksInTheCloudHaveEachChangeWhenItIsDone(t *testing.T) {

@@ -1,6 +1,7 @@
 package trash
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -36,8 +37,21 @@ func (t *Trash) Relocate(token Token, from, to string) error {
 	if err != nil {
 		return err
 	}
-	slot, name := s.slotOf(token), string(m.phase)
-	return fsys.Call("write", slot, name, func() error { return durable.WriteFile(paths.Join(slot, name), data, 0o600) })
+	replace := func(name string, data []byte) error {
+		slot := s.slotOf(token)
+		return fsys.Call("write", slot, name, func() error { return durable.WriteFile(paths.Join(slot, name), data, 0o600) })
+	}
+	// The list first: once the manifest is new, a second call finds nothing to do.
+	if len(m.Slots) > 0 {
+		list, err := json.Marshal(m.Slots)
+		if err != nil {
+			return err
+		}
+		if err := replace(slotList, list); err != nil {
+			return err
+		}
+	}
+	return replace(string(m.phase), data)
 }
 
 // eachPath visits every path that the manifest holds.
