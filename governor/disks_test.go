@@ -48,8 +48,8 @@ func rerun(t *testing.T, uid uint32, roots, homes string, args ...string) {
 }
 
 func TestDisksAllBehaveAlike(t *testing.T) {
-	// The hook's tests bring their own disk, and the rest are long or need root.
-	const skip = "-test.skip=^Test(Disks|Faults|Killed|Limits|Hook|Format)|^Example"
+	// The tests of the hook and of stored formats bring their own disk, and the rest are long or need root.
+	const skip = "-test.skip=^Test(Disks|Faults|Killed|Limits|Hook|Format)|Upgrade|InProportion|^Example"
 	local := func(t *testing.T) string { return filetest.TempDir(t, "") }
 	t.Run("tmpfs", func(t *testing.T) { dir := tmpfs(t, ""); rerun(t, 0, dir, dir, skip) })
 	t.Run("home on another filesystem", func(t *testing.T) { rerun(t, 0, local(t), tmpfs(t, ""), skip) })

@@ -53,7 +53,9 @@ func (w *world) wantRemarks(id governor.ID, want map[string]string) {
 }
 
 func TestADeleteSaysWhetherAnotherCopyExists(t *testing.T) {
-	w := newWorld(t, tree{"kept *.go": "1", "edited.go": "22", "whole/a": "333", "mixed/a": "4444"})
+	w := newWorld(t, tree{"edited.go": "22", "whole/a": "333", "mixed/a": "4444"})
+	w.needs(anyName)
+	w.write(tree{"kept *.go": "1"})
 	w.commitAll()
 	w.editKeepingTimes("edited.go", "xx")
 	w.write(tree{

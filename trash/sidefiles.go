@@ -3,6 +3,7 @@ package trash
 import (
 	"io"
 	"strings"
+	"time"
 
 	"github.com/filegov/filegov/internal/disk/paths"
 )
@@ -75,7 +76,11 @@ func (p *planner) isDatabase(n *node) bool {
 
 // isLater reports whether an entry on the disk was written after the job being undone.
 func (v *inversion) isLater(n *node) bool {
-	return !v.comesFromTrash(n) && v.disk.stats[n.Origin].Mtime >= v.job.marked
+	written := v.disk.stats[n.Origin].Mtime
+	if written%int64(time.Second) == 0 { // such a disk rounds its times down, FAT by up to two seconds
+		written += int64(2 * time.Second)
+	}
+	return !v.comesFromTrash(n) && written >= v.job.marked
 }
 
 // addSideFiles sends the side files of what leaves its place the same way.
