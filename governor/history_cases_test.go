@@ -279,3 +279,11 @@ func TestARunIsNamedByAPrefixOnlyOnRequest(t *testing.T) {
 	w.rewinds(governor.RewindOptions{Run: "night", RunPrefix: true}, tokens["night"])
 	w.rewinds(governor.RewindOptions{Run: "week", RunPrefix: true}, tokens["weekly"])
 }
+
+func TestTheUndoOfAnObservedMoveCountsItsFiles(t *testing.T) {
+	w := newWatchedWorld(t, tree{"src/a": "1", "src/deep/b": "22"})
+	req := w.only(w.session("r").sh("mv src lib"), "move src lib")
+	if ops := w.undo(req.UndoToken).Ops; len(ops) != 1 || ops[0].Files != 2 || ops[0].Bytes != 3 {
+		t.Fatalf("the undo did %+v", ops)
+	}
+}

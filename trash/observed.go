@@ -207,7 +207,8 @@ type storedEntry struct {
 
 // isSameEntry reports whether the entry was only moved or given another mode.
 func (o observation) isSameEntry() bool {
-	before, after := o.Before, o.After
+	before := o.Before
+	after := o.After
 	switch {
 	case before == nil || after == nil || before.Mode.Type() != after.Mode.Type():
 		return false
@@ -266,7 +267,30 @@ func (m *manifest) observedSteps() (steps []*change) {
 			steps = append(steps, &change{From: o.Path, To: o.Path, Chmod: chmod, fileVersion: o.After.version()})
 		}
 	}
+	m.countMoved(steps)
 	return append(steps, m.deletions(gone)...)
+}
+
+// countMoved gives each step that moves a directory the totals of the files that went with it.
+func (m *manifest) countMoved(steps []*change) {
+	dirs := map[string]*change{}
+	for _, c := range steps {
+		if c.isMove() && c.isDir() {
+			dirs[string(c.To)] = c
+		}
+	}
+	for _, o := range m.Observed {
+		if o.From == "" || o.After == nil {
+			continue
+		}
+		version := o.After.version()
+		for dir := range paths.Ancestors(string(o.Path)) {
+			if c := dirs[dir]; c != nil && paths.Within(string(c.From), string(o.From)) {
+				c.Files += version.Files
+				c.Bytes += version.Bytes
+			}
+		}
+	}
 }
 
 // deletions returns a step for each entry that is gone, or for the outermost directory that went with it.
