@@ -18,6 +18,7 @@ func (p *planner) difference() error {
 		if c == nil {
 			continue
 		}
+		p.unlockAround(n)
 		indexes[n] = len(p.m.Changes)
 		p.m.Changes = append(p.m.Changes, c)
 		if n.Parent() == nil {

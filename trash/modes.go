@@ -68,15 +68,50 @@ func (v *inversion) resetModes() error {
 	return nil
 }
 
+// ownerBits are what it takes to rename a directory, or an entry in it.
+const ownerBits fs.FileMode = 0o700
+
+// unlockAround notes the read-only directories that would keep n from moving.
+// A script can leave or delete those, as Go's module cache does, and its undo
+// must not fail on them. Other requests never got past one, so there it is
+// somebody's later wish, and is respected.
+func (p *planner) unlockAround(n *node) {
+	if first := p.jobs[n.Data.layer.Origin]; first == nil || len(first.Observed) == 0 {
+		return
+	}
+	for _, dir := range []*node{n, n.Home(), n.Parent()} {
+		if dir == nil || !dir.Mode.IsDir() || dir.Data.made != nil || dir.Data.unlocked || dir.Mode&modeOf(dir)&ownerBits == ownerBits {
+			continue
+		}
+		dir.Data.unlocked = true
+		if dir.Data.mode == nil {
+			p.chmodded = append(p.chmodded, dir)
+		}
+	}
+}
+
+// stagedMode returns the mode that a saved version is made with.
+func stagedMode(n *node) fs.FileMode {
+	if n.Data.unlocked {
+		return modeOf(n) | ownerBits
+	}
+	return modeOf(n)
+}
+
+// listModes lists the changes of mode before anything moves, and those after.
 func (p *planner) listModes() {
 	for _, n := range p.chmodded {
-		c := modeChange{Path: paths.Text(p.tree.Path(n)), Old: n.Mode & modeBits, New: modeOf(n)}
-		if n.Mode.IsDir() && c.Old&0o700 != 0o700 && c.New&0o700 == 0o700 {
-			c.Path = paths.Text(n.Origin)
-			c.Early = true
+		now := n.Mode & modeBits
+		wanted := modeOf(n)
+		switch {
+		case n.Origin == "":
+			now = stagedMode(n)
+		case n.Mode.IsDir() && now&ownerBits != ownerBits && (n.Data.unlocked || wanted&ownerBits == ownerBits):
+			p.m.Modes = append(p.m.Modes, modeChange{Path: paths.Text(n.Origin), Old: now, New: wanted | ownerBits, Early: true})
+			now = wanted | ownerBits
 		}
-		if n.Origin != "" && c.Path != "" && c.Old != c.New {
-			p.m.Modes = append(p.m.Modes, c)
+		if path := p.tree.Path(n); path != "" && now != wanted {
+			p.m.Modes = append(p.m.Modes, modeChange{Path: paths.Text(path), Old: now, New: wanted})
 		}
 	}
 }

@@ -64,6 +64,8 @@ type nodeData struct {
 	// mode and modTime are set if they are to change.
 	mode    *fs.FileMode
 	modTime *int64
+	// unlocked marks a read-only directory that is writable while the job runs.
+	unlocked bool
 	// measured is the entry on the disk, without the paths in measuredWithout.
 	measured        *digest.State
 	measuredWithout int

@@ -129,7 +129,7 @@ func (p *preparation) makeSaved(n *node, dir *fsys.Dir, name, path string) error
 		return err
 	}
 	saved := n.Data.saved
-	st := fsys.Stat{Mode: saved.Mode.Type() | modeOf(n), UID: saved.UID, GID: saved.GID, Size: saved.Size, Atime: saved.ModTime, Mtime: saved.ModTime}
+	st := fsys.Stat{Mode: saved.Mode.Type() | stagedMode(n), UID: saved.UID, GID: saved.GID, Size: saved.Size, Atime: saved.ModTime, Mtime: saved.ModTime}
 	meta := fsys.NewMeta(st, saved.public().Xattrs)
 	if fsys.IsLink(n.Mode) {
 		return dir.MakeLink(name, string(saved.Link), st)
