@@ -377,6 +377,49 @@ func TestObservedAnUnreadableFileIsNamed(t *testing.T) {
 	w.says(w.only(w.session("r").sh("rm -f locked"), "delete locked").Warnings, "beyond_undo", `"locked"`, "cannot be read")
 }
 
+func TestObservedReadOnlyDirectoriesDoNotStopAnUndo(t *testing.T) {
+	for _, script := range []string{
+		"chmod -R u+w locked; rm -r locked",
+		"chmod u+w locked; echo 2 >locked/new; rm -r a; chmod u-w locked",
+		"chmod -R u+w locked; mv locked/in/f open; rm -r locked",
+		"mkdir -p new/in; echo n >new/in/f; rm open/b; chmod -R a-w new open",
+	} {
+		w := newWatchedWorld(t, tree{"a": "a", "locked/in/f": "f", "open/b": "b"})
+		w.needs(modes)
+		t.Cleanup(func() { w.shell("chmod -R u+w .") })
+		w.shell("chmod -R a-w locked")
+		before := w.state()
+		req := w.session("r").sh(script)[0]
+		after := filetest.Read(t, w.root)
+		undo := w.undo(req.UndoToken)
+		w.isIn(before)
+		redo := w.undo(undo.UndoToken)
+		w.holds(after)
+		w.undo(redo.UndoToken)
+		w.isSound()
+	}
+}
+
+func TestObservedADirectoryThatIsShutIsNamed(t *testing.T) {
+	if os.Getuid() == 0 {
+		t.Skip("root can read anything")
+	}
+	w := newWatchedWorld(t, tree{"dir/a": "a"})
+	w.needs(modes)
+	req := w.only(w.session("r").sh("rm dir/a; chmod 0 dir"), "chmod dir")
+	w.says(w.undo(req.UndoToken).Warnings, "beyond_undo", `"dir"`)
+	w.checkpoint()
+	w.undo(w.only(w.list(governor.StatusExecuted), "delete dir/a").UndoToken)
+	w.holds(tree{"dir/a": "a"})
+}
+
+func TestObservedClosingADatabaseIsNoDelete(t *testing.T) {
+	w := newWatchedWorld(t, tree{"db": "d", "db-wal": "w", "notes-journal": "n"})
+	s := w.session("r")
+	w.warns(s.sh("rm db-wal")[0].Warnings)
+	w.warns(s.sh("rm notes-journal")[0].Warnings, "unasked")
+}
+
 func TestObservedScratchNeverStandsInTheWay(t *testing.T) {
 	w := newWatchedWorld(t, tree{"src/a.py": "a", "src/__pycache__/a.pyc": "c"}, func(o *governor.Options) { o.Scratch = []string{"__pycache__"} })
 	s := w.session("r")

@@ -61,7 +61,7 @@ func (c *comparison) children(dir string, before, after *Entry) {
 			continue
 		}
 		if c.entry(paths.Join(dir, name), b, a) && (b.IsFile() || a.IsFile()) {
-			changedDatabases[databaseOf(name)] = true
+			changedDatabases[DatabaseOf(name)] = true
 		}
 	}
 	if len(changedDatabases) > 0 {
@@ -88,7 +88,7 @@ func childNames(dirs ...*Entry) (names []string) {
 func (c *comparison) completeDatabases(dir string, names []string, changed map[string]bool, before, after *Entry) {
 	for _, name := range names {
 		b, a := before.Child(name), after.Child(name)
-		database := databaseOf(name)
+		database := DatabaseOf(name)
 		if changed[database] && b.IsFile() && a.IsFile() && !b.Hash.IsZero() && sameVersion(b, a) && (before.Child(database).IsFile() || after.Child(database).IsFile()) {
 			c.Changes = append(c.Changes, Change{Path: paths.Join(dir, name), Before: b, After: a})
 		}

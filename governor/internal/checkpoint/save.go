@@ -120,9 +120,9 @@ func admit(files []*unsavedFile, wasSaved map[uint64]bool, after *Index, limit i
 	}
 }
 
-// databaseOf returns the name of the SQLite database that a side file belongs
+// DatabaseOf returns the name of the SQLite database that a side file belongs
 // to, or else name itself.
-func databaseOf(name string) string {
+func DatabaseOf(name string) string {
 	for _, suffix := range sideFiles {
 		if database, ok := strings.CutSuffix(name, suffix); ok && database != "" {
 			return database
@@ -137,7 +137,7 @@ var sideFiles = [...]string{"-wal", "-shm", "-journal"}
 // a database with its side files, or one file alone.
 func groupDatabases(files []*unsavedFile) (sets [][]*unsavedFile) {
 	order := func(a, b *unsavedFile) int {
-		return cmp.Or(strings.Compare(a.dir, b.dir), strings.Compare(databaseOf(a.entry.Name), databaseOf(b.entry.Name)))
+		return cmp.Or(strings.Compare(a.dir, b.dir), strings.Compare(DatabaseOf(a.entry.Name), DatabaseOf(b.entry.Name)))
 	}
 	slices.SortFunc(files, order)
 	for len(files) > 0 {

@@ -40,7 +40,7 @@ func (s scope) add(names []string) {
 	}
 }
 
-func scopeKey(name string) string { return pattern.Fold(databaseOf(name)) }
+func scopeKey(name string) string { return pattern.Fold(DatabaseOf(name)) }
 
 func (s scope) includes(name string) (below scope, ok bool) {
 	if s == nil {

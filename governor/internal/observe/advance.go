@@ -103,8 +103,17 @@ func (v *visit) observe(only []string, owner *call, ev event) error {
 	if err != nil {
 		return err
 	}
-	if s := v.newSighting(scan, owner, sure); s.isEmpty() {
-		err = v.root.Commit(scan, "", nil)
+	var inSnapshot []string
+	if owner != nil {
+		inSnapshot = owner.Consent.Snapshot
+	}
+	return v.commit(v.newSighting(scan, owner, sure, func(path string) bool { return !withinAny(inSnapshot, path) }))
+}
+
+// commit makes a sighting's scan the index, and records its changes if it has any.
+func (v *visit) commit(s *sighting) (err error) {
+	if s.isEmpty() {
+		err = v.root.Commit(s.scan, "", nil)
 	} else {
 		err = v.record(s)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/filegov/filegov/governor/internal/checkpoint"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // A job is a change that filegov makes itself. It has a record already, so the
@@ -79,11 +80,23 @@ func (v *visit) finishJob() error {
 		if err != nil {
 			return err
 		}
-		if err := v.root.Commit(scan, "", nil); err != nil {
+		// The job cannot have worked in a directory that nobody could read. If it has
+		// opened one, what differs inside was done earlier, and has no record yet.
+		s := v.newSighting(scan, nil, false, func(path string) bool { return wasShutAway(scan.Before, path) })
+		if err := v.commit(s); err != nil {
 			return err
 		}
-		v.Head = readHead(v.path)
 	}
 	v.Job = nil
 	return v.save()
+}
+
+// wasShutAway reports whether path lies in a directory that the index could not read.
+func wasShutAway(index *checkpoint.Index, path string) bool {
+	for dir := range paths.Ancestors(path) {
+		if e := index.At(dir); e.IsDir() && e.Gap == model.GapUnreadable {
+			return true
+		}
+	}
+	return false
 }

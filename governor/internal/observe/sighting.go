@@ -21,18 +21,17 @@ type sighting struct {
 	sure  bool
 }
 
-func (v *visit) newSighting(scan *checkpoint.Scan, owner *call, sure bool) *sighting {
+// newSighting keeps the changes at the paths that isNew accepts: no other record has those.
+func (v *visit) newSighting(scan *checkpoint.Scan, owner *call, sure bool, isNew func(path string) bool) *sighting {
 	s := &sighting{scan: scan, owner: owner, sure: sure}
 	var maker string
-	var inSnapshot []string
 	if owner != nil {
 		maker = makerOf(owner.Scope)
-		inSnapshot = owner.Consent.Snapshot
 	}
 	s.gits = v.judgeGits(scan, maker)
 	isListed := func(path string) bool {
 		dir, inGit := gitDirOf(path)
-		return !withinAny(inSnapshot, path) && (!inGit || s.gits[dir] != gitAtWork || isGitSetting(dir, path))
+		return isNew(path) && (!inGit || s.gits[dir] != gitAtWork || isGitSetting(dir, path))
 	}
 	for _, c := range scan.Changes {
 		if !isListed(c.Path) || s.isRewrittenByGit(c) {

@@ -43,12 +43,14 @@ func (v *visit) warnings(s *sighting, ops []model.Effect, suspect *scope) (list 
 	}
 
 	lost := map[model.GapReason][]string{}
-	var unsteady []string
+	var unsteady, shut []string
 	for _, gap := range s.lost {
 		lost[gap.Reason] = append(lost[gap.Reason], gap.Path)
 	}
 	for _, c := range s.changes {
 		switch {
+		case c.Before.IsDir() && c.Before.Gap == "" && c.After.IsDir() && c.After.Gap == model.GapUnreadable:
+			shut = append(shut, c.Path)
 		case !c.Before.IsFile() || c.To != "" || c.After != nil && checkpoint.SameContent(c.Before, c.After):
 		case c.Before.Gap != "":
 			lost[c.Before.Gap] = append(lost[c.Before.Gap], c.Path)
@@ -58,6 +60,10 @@ func (v *visit) warnings(s *sighting, ops []model.Effect, suspect *scope) (list 
 	}
 	for _, reason := range slices.Sorted(maps.Keys(lost)) {
 		list = append(list, effects.NewWarning(effects.WarnBeyondUndo, "%s cannot be brought back: what %s is not saved", v.name(lost[reason]), reason.Describe()))
+	}
+	if len(shut) > 0 {
+		list = append(list, effects.NewWarning(effects.WarnBeyondUndo,
+			"%s could no longer be read, so any change inside gets a record of its own once it can; `files log` shows that", v.name(shut)))
 	}
 	if len(unsteady) > 0 {
 		list = append(list, effects.NewWarning(warnUnsteady, "%s kept changing while being saved, so the saved version may mix two", v.name(unsteady)))
@@ -102,7 +108,7 @@ func (v *visit) unasked(s *sighting, ops []model.Effect, run scope) string {
 	}
 	var deleted []string
 	for _, e := range ops {
-		if e.Op == model.OpDelete && e.Files > 0 && !s.isConsented(consented, e.Path) && !s.mayDelete(pol, run, e) {
+		if e.Op == model.OpDelete && e.Files > 0 && !s.isClosedLog(e.Path) && !s.isConsented(consented, e.Path) && !s.mayDelete(pol, run, e) {
 			deleted = append(deleted, e.Path)
 		}
 	}
@@ -119,6 +125,13 @@ func (v *visit) unasked(s *sighting, ops []model.Effect, run scope) string {
 		return ""
 	}
 	return strings.Join(deeds, ", and ") + " without asking"
+}
+
+// isClosedLog reports whether path was a side file of a database that is still
+// there. SQLite removes those whenever it closes one, even after a mere query.
+func (s *sighting) isClosedLog(path string) bool {
+	database := checkpoint.DatabaseOf(path)
+	return database != path && s.scan.Before.At(path).IsFile() && s.scan.After.At(database).IsFile()
 }
 
 // isConsented reports whether every file that was at or below path lies in one of
