@@ -79,6 +79,15 @@ func TestObservedAnUndoSaysHowToMoveHeadBack(t *testing.T) {
 	}
 }
 
+func TestObservedHeadGoesBackToWhereTheRunFoundIt(t *testing.T) {
+	w, s := newRepository(t)
+	first := w.shell("git rev-parse HEAD")
+	s.sh("git commit -q --allow-empty -m second")
+	s.sh("echo 2 >a")
+	_, warnings := s.undoRun()
+	w.says(warnings, "head_moved", "reset "+first[:12])
+}
+
 func TestObservedADatabaseComesBackWithItsRows(t *testing.T) {
 	if _, err := exec.LookPath("sqlite3"); err != nil {
 		t.Skip("it needs sqlite3")

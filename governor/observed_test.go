@@ -8,6 +8,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
 func withRules(rules ...governor.Rule) func(*governor.Options) {
@@ -418,6 +419,25 @@ func TestObservedClosingADatabaseIsNoDelete(t *testing.T) {
 	s := w.session("r")
 	w.warns(s.sh("rm db-wal")[0].Warnings)
 	w.warns(s.sh("rm notes-journal")[0].Warnings, "unasked")
+}
+
+func TestObservedACallInAMovedRootIsRefused(t *testing.T) {
+	w := newWatchedWorld(t, tree{"dir/a": "a"})
+	s := w.session("r")
+	s.turn()
+	var dirs fsys.Dirs
+	defer dirs.Close()
+	if st, _ := dirs.Stat(w.root); st.Born == 0 {
+		t.Skip("this disk keeps no birth times")
+	}
+	w.check(os.Rename(w.root, w.root+"-moved"))
+	call := s.newCall()
+	call.Dir = w.root + "-moved/dir"
+	j := s.hook().Judge(ctx, call)
+	if j.Verdict != governor.VerdictRefuse || !strings.Contains(j.Refusal.Hint, "files roots move") {
+		t.Errorf("%+v", j)
+	}
+	w.check(os.Rename(w.root+"-moved", w.root))
 }
 
 func TestObservedScratchNeverStandsInTheWay(t *testing.T) {

@@ -36,6 +36,8 @@ type Circumstances struct {
 	AsOf int64 `cbor:"2,keyasint,omitempty"`
 	// Behind has the runs that had left a command running, if no call was open.
 	Behind []string `cbor:"3,keyasint,omitempty"`
+	// RunHead is where HEAD stood before the first call of the change's run, if that is known.
+	RunHead Head `cbor:"4,keyasint,omitempty"`
 }
 
 // An Observation is a change that has happened already.

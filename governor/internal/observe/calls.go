@@ -79,6 +79,11 @@ func realEnds(named []string) (ends []string) {
 // Prepare durably checkpoints all that the call may change, and closes the
 // run's earlier calls.
 func (o *Observer) Prepare(ctx context.Context, s scope, c model.Call) (*Prepared, error) {
+	if c.Reach != model.ReachNone && c.Reach != model.ReachPaths {
+		if err := o.checkNotMoved(paths.Real(cmp.Or(c.Dir, "/"))); err != nil {
+			return nil, err
+		}
+	}
 	p := o.Preview(s, c)
 	roots := p.roots
 	p.roots = nil
@@ -173,6 +178,7 @@ func (p *Prepared) Open(ctx context.Context, consent Consent) error {
 			v.Calls = slices.DeleteFunc(v.Calls, func(old *call) bool { return old.Closed && old.ID == c.ID && old.Scope == c.Scope })
 			v.Calls = append(v.Calls, c)
 			v.noteRun(p.scope)
+			v.noteFirstCall(p.scope)
 			return nil
 		})
 		if err != nil {

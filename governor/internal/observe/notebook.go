@@ -39,6 +39,8 @@ type reminder struct {
 	Scope   scope    `cbor:"1,keyasint,omitempty"`
 	Since   int64    `cbor:"2,keyasint,omitempty"`
 	Request model.ID `cbor:"3,keyasint,omitempty"`
+	// Head is where git's HEAD stood before the run's first call.
+	Head ledger.Head `cbor:"4,keyasint,omitempty"`
 }
 
 type scope = model.Scope
@@ -120,8 +122,29 @@ func (n *notebook) noteRun(s scope) {
 	if s.Run == "" || slices.ContainsFunc(n.Runs, isRecent) {
 		return
 	}
+	renewed := reminder{Scope: s, Since: time.Now().UnixNano(), Head: n.firstHead(s)}
 	n.Runs = slices.DeleteFunc(n.Runs, func(r reminder) bool { return r.Scope == s })
-	n.Runs = append(n.Runs, reminder{Scope: s, Since: time.Now().UnixNano()})
+	n.Runs = append(n.Runs, renewed)
+}
+
+// noteFirstCall remembers where HEAD stands, unless the run has made a call before.
+// A call that only commits leaves no record that could say so.
+func (n *notebook) noteFirstCall(s scope) {
+	for i := range n.Runs {
+		if r := &n.Runs[i]; r.Scope == s && r.Head == (ledger.Head{}) {
+			r.Head = n.Head
+		}
+	}
+}
+
+// firstHead returns what noteFirstCall remembered, or zero.
+func (n *notebook) firstHead(s scope) ledger.Head {
+	for _, r := range n.Runs {
+		if r.Scope == s {
+			return r.Head
+		}
+	}
+	return ledger.Head{}
 }
 
 func (n *notebook) remove(c *call) {

@@ -24,6 +24,7 @@ func (v *visit) record(s *sighting) error {
 		seen.Grant = c.Consent.Grant
 		seen.Preview.Exact = c.Command
 		seen.Preview.Circumstances.AsOf = c.Started
+		seen.Preview.Circumstances.RunHead = v.firstHead(c.Scope)
 	} else {
 		for _, b := range v.Background {
 			suspect = &b.Scope

@@ -82,7 +82,12 @@ func (o *Observer) Annotate(ctx context.Context, who ledger.Authority, undos []m
 				return err
 			}
 			last.Warnings = append(last.Warnings, left...)
-			if warning, moved := headWarning(root, req.Preview.Circumstances.Head); moved {
+			was := req.Preview.Circumstances.Head
+			if run != "" {
+				was = cmp.Or(req.Preview.Circumstances.RunHead, was)
+			}
+			// After an undo of one path, the files do not match the old commit anyway.
+			if warning, moved := headWarning(root, was); moved && (run != "" || len(last.Stays) == 0) {
 				last.Warnings = append(last.Warnings, warning)
 			}
 		}
