@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [disks, clients, hosts, browser, wall, replay, release]
+  build-tags: [disks, clients, hosts, browser, wall, replay, hub, release]
 
 linters:
   default: standard

@@ -10,7 +10,8 @@ env:
   - CGO_ENABLED=0
 
 builds:
-  - main: ./cmd/files
+  - id: files
+    main: ./cmd/files
     binary: files
     goos: [linux, darwin]
     goarch: [amd64, arm64]
@@ -18,6 +19,15 @@ builds:
     flags: [-trimpath, -buildvcs=true]
     ldflags:
       - -s -w -X github.com/filegov/filegov/internal/cli.version=v{{ .Version }}
+    mod_timestamp: "{{ .CommitTimestamp }}"
+  - id: files-hub
+    main: ./cmd/files-hub
+    binary: files-hub
+    goos: [linux, darwin]
+    goarch: [amd64, arm64]
+    flags: [-trimpath, -buildvcs=true]
+    ldflags:
+      - -s -w -X main.version=v{{ .Version }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 snapshot:

@@ -4,6 +4,7 @@ import "github.com/filegov/filegov/governor/model"
 
 // The nouns are defined and described in package [model].
 type (
+	Action           = model.Action
 	Answer           = model.Answer
 	ApproveOptions   = model.ApproveOptions
 	Backlog          = model.Backlog
@@ -62,6 +63,9 @@ type (
 
 // These are described in package [model].
 const (
+	ActionApprove          = model.ActionApprove
+	ActionDeny             = model.ActionDeny
+	ActionUndo             = model.ActionUndo
 	ActorRecovery          = model.ActorRecovery
 	Allow                  = model.Allow
 	Ask                    = model.Ask

@@ -21,6 +21,11 @@ type LogEntry struct {
 	Detail      string   `json:"detail,omitempty"`
 	Paths       []string `json:"paths,omitempty"`   // of a refusal or a partial undo
 	Summary     string   `json:"summary,omitempty"` // of the request; with LogOptions.Path, of what it does there
+
+	// On a hub, Machine names whose record it is, and MachineSeq is its Seq there.
+	// The hub's own have no MachineSeq: queued, unqueued, not_carried_out, log_went_back and machine_left.
+	Machine    string `json:"machine,omitempty"`
+	MachineSeq uint64 `json:"machine_seq,omitempty"`
 }
 
 // LogOptions adjust Log.

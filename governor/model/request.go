@@ -81,6 +81,12 @@ type Request struct {
 	Observed bool `json:"observed,omitempty"`
 	// LinkedRun is a Hook's run that the request is part of, besides its own Scope.Run.
 	LinkedRun string `json:"linked_run,omitempty"`
+
+	// On a hub, Machine names where the request is from. Queued is a decision by
+	// QueuedBy that the machine has yet to carry out: Status does not show it.
+	Machine  string `json:"machine,omitempty"`
+	Queued   Action `json:"queued,omitempty"`
+	QueuedBy string `json:"queued_by,omitempty"`
 }
 
 // An Effect is what one operation does, as the governor worked it out.

@@ -98,4 +98,6 @@ type ListOptions struct {
 	// CheckStale gives pending requests the warning "stale" if their files have
 	// changed, for as many of them as can be checked in a few seconds.
 	CheckStale bool
+	// Machine selects by Request.Machine, which only a hub sets.
+	Machine string
 }

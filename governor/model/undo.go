@@ -64,4 +64,7 @@ type Undo struct {
 	Requests []ID `json:"requests,omitempty"`
 	// DryRun says that nothing was changed: there is no UndoToken, and Status is as it was.
 	DryRun bool `json:"dry_run,omitempty"`
+	// Queued says that a hub has stored the undo for a machine that has yet to
+	// carry it out: there is no UndoToken, and Status is as it was.
+	Queued Action `json:"queued,omitempty"`
 }

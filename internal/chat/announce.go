@@ -277,14 +277,18 @@ func digest(m Message) string {
 // approved, that is the request made of that part.
 func (a *announcer) load(ctx context.Context, r inbox.Reviewer, id governor.ID) (governor.Review, error) {
 	req, err := r.Status(ctx, id)
+	// On a hub the chain of parts is a machine's word, and may be a circle.
+	for seen := map[governor.ID]bool{}; err == nil && req.ReplacedBy != "" && !seen[id]; {
+		seen[id] = true
+		delete(a.doubted, id)
+		id = req.ReplacedBy
+		req, err = r.Status(ctx, id)
+	}
 	if err != nil {
 		return governor.Review{}, err
 	}
 	if req.Status != governor.StatusPending {
 		delete(a.doubted, id)
-		if req.ReplacedBy != "" {
-			return a.load(ctx, r, req.ReplacedBy)
-		}
 		return governor.Review{Request: req}, nil
 	}
 	// A review has the warnings that only a reviewer gets. Its diffs go no further.

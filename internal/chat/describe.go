@@ -38,6 +38,8 @@ func compose(requests []governor.Review, room int, k key) Message {
 
 func title(req governor.Request) string {
 	switch {
+	case req.Queued != "":
+		return "Decision queued"
 	case req.Status == governor.StatusPending:
 		return "Waiting for you"
 	case isUnasked(req):
@@ -49,6 +51,8 @@ func title(req governor.Request) string {
 func actions(review governor.Review, approvable bool) []Action {
 	req := review.Request
 	switch {
+	case req.Queued != "":
+		return nil
 	case holdsInPart(review) && approvable:
 		return []Action{ApproveRest, Deny}
 	case req.Status == governor.StatusPending && approvable:
@@ -111,7 +115,7 @@ func describe(review governor.Review) description {
 	req := review.Request
 	d := description{id: req.ID, pending: req.Status == governor.StatusPending}
 	outcome := view.OfRequest(req)
-	if !d.pending {
+	if !d.pending || req.Queued != "" {
 		d.head = append(d.head, outcome.Title+".")
 	}
 	if outcome.Note != "" {
@@ -154,10 +158,14 @@ func describe(review governor.Review) description {
 }
 
 func origin(req governor.Request) string {
-	if len(req.Roots) == 0 {
-		return "from " + req.Scope.Agent
+	from := "from " + req.Scope.Agent
+	if req.Machine != "" {
+		from += " on " + req.Machine
 	}
-	return "from " + req.Scope.Agent + ", in " + strings.Join(req.Roots, " and ")
+	if len(req.Roots) == 0 {
+		return from
+	}
+	return from + ", in " + strings.Join(req.Roots, " and ")
 }
 
 // eachKindFirst keeps a hundred warnings of one kind from pushing out the only one of another.

@@ -96,7 +96,7 @@ func decided(req governor.Request, err error, id governor.ID) Reply {
 	switch {
 	case err != nil:
 		return trouble(err, id)
-	case req.Repeated:
+	case req.Repeated && req.Queued == "":
 		return tooLate(req)
 	}
 	return Reply{Text: view.OfRequest(req).Title + "."}
@@ -114,6 +114,8 @@ func (d *decider) undo(ctx context.Context, r inbox.Reviewer, o order, req gover
 	switch {
 	case err != nil:
 		return trouble(err, req.ID)
+	case undone.Queued != "":
+		return Reply{Text: view.OfUndo(undone).Title + ". " + view.Queued}
 	case undone.Repeated:
 		return refusal("It was already undone")
 	case len(undone.Warnings) > 0:

@@ -43,7 +43,7 @@ it, it runs through a trash, and a token undoes it.`,
 	addGroup(root, "Decide and undo", newReviewCommand(a), newApprovalsCommand(a), newShowCommand(a),
 		newApproveCommand(a), newDenyCommand(a), newUndoCommand(a), newRunsCommand(a), newDiffCommand(a), newLogCommand(a))
 	addGroup(root, "Connect an agent", newMCPCommand(a), newConnectCommand(a), newHookCommand(a), newExplainCommand(a))
-	addGroup(root, "Confine an agent", newRunCommand(a), newServeCommand(a), newTokenCommand(a), newChatCommand(a), newEnterCommand())
+	addGroup(root, "Confine an agent", newRunCommand(a), newServeCommand(a), newTokenCommand(a), newChatCommand(a), newJoinCommand(a), newLeaveCommand(a), newEnterCommand())
 	addGroup(root, "Set up and maintain", newInitCommand(a), newRootsCommand(a), newTrashCommand(a), newDoctorCommand(a))
 	root.AddCommand(newVersionCommand(a))
 	addCompletionCommand(root)

@@ -12,6 +12,7 @@ import (
 	"github.com/filegov/filegov/internal/config"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/feed"
+	"github.com/filegov/filegov/internal/hub/machine"
 	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/server"
 	"github.com/filegov/filegov/internal/text/escape"
@@ -27,9 +28,10 @@ func newServeCommand(a *app) *cobra.Command {
 		Long: `Serve agents and reviewers over HTTP, each with a token.
 
 Run it as a user who can write to the roots, and the agent as one who cannot.
-It also runs the chats and webhooks in the config. It prints its address on
-stdout and its log on stderr. Changes to the config and to the tokens act at
-once. When interrupted it finishes running approvals first.`,
+It also runs the chats and webhooks in the config, and keeps in touch with a hub
+that was joined. It prints its address on stdout and its log on stderr. Changes
+to the config and to the tokens act at once. When interrupted it finishes
+running approvals first.`,
 		Example: `  files serve
   files serve --listen unix:/run/filegov/socket
   files serve --listen :7443 --tls-cert cert.pem --tls-key key.pem`,
@@ -90,6 +92,7 @@ func runServe(ctx context.Context, a *app, flags serveFlags) error {
 	background.Go(func() {
 		channels.Run(ctx, channels.Config{Channels: configuredChannels, Reviewer: inbox.Local(governors), Store: feed.Dir(home.ChannelsDir()), Log: log})
 	})
+	background.Go(func() { machine.Run(ctx, home, inbox.Local(governors), log) })
 	return listener.Serve(ctx, handler, log)
 }
 

@@ -47,6 +47,7 @@ func (s *server) bearer(r *http.Request) (tokens.Identity, error) {
 		err = refuse(http.StatusTooManyRequests, governor.CodeForbidden, "a good token still works; "+hintToken, "%v, and this address has sent too many such", tokens.ErrUnknown)
 	case errors.Is(err, tokens.ErrUnknown):
 		err = refuse(http.StatusUnauthorized, governor.CodeForbidden, hintToken, "%v", err)
+	case s.Health != nil && errors.Is(err, governor.ErrBusy): // a hub says that its database is away
 	case err != nil: // the caller is nobody yet, and is told no paths
 		err = refuse(http.StatusServiceUnavailable, governor.CodeFailed, "the server's operator can see why in its log, or with `files token list`", "the server cannot read its tokens")
 	}

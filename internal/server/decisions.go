@@ -21,7 +21,7 @@ func approve(c *call) error {
 		return cmp.Or(err, failure.Invalid(hint, `an approval needs "fingerprint"`))
 	}
 	req, err := c.reviewer.Approve(c.work(), id, body.Options())
-	return reply(c, req, err)
+	return replyToDecision(c, req, req.Queued, err)
 }
 
 func deny(c *call) error {
@@ -30,7 +30,7 @@ func deny(c *call) error {
 		return err
 	}
 	req, err := c.reviewer.Deny(c.work(), id, body.Reason)
-	return reply(c, req, err)
+	return replyToDecision(c, req, req.Queued, err)
 }
 
 func withdraw(c *call) error {
@@ -56,7 +56,7 @@ func undo(c *call) error {
 		return err
 	}
 	undone, err := c.reviewer.Undo(c.work(), token, opts)
-	return reply(c, undone, err)
+	return replyToDecision(c, undone, undone.Queued, err)
 }
 
 // undoToken returns the request's own token, or the given one if it belongs to the request.
@@ -93,15 +93,17 @@ func rewind(c *call) error {
 		return err
 	}
 	var result wire.Rewound
+	var queued governor.Action
 	for undone, err := range c.reviewer.Rewind(c.work(), opts) {
 		switch {
 		case err == nil:
 			result.Undos = append(result.Undos, undone)
+			queued = undone.Queued
 		case len(result.Undos) == 0:
 			return err
 		default:
 			result.Error = failure.From(err)
 		}
 	}
-	return reply(c, result, nil)
+	return replyToDecision(c, result, queued, nil)
 }

@@ -29,6 +29,13 @@ type Config struct {
 	Version string
 	// Secure says that the server is reached over TLS.
 	Secure bool
+
+	// The rest is for a hub. Sessions and SignOn are as in web.Config.
+	Routes   []Route
+	Sessions web.SessionStore
+	SignOn   web.SignOn
+	// Health, if set, decides what /healthz answers.
+	Health func(context.Context) error
 }
 
 // openAPI is a copy, since a package can embed only the files below it.
@@ -67,10 +74,11 @@ func New(ctx context.Context, cfg Config) (http.Handler, error) {
 		setHeaders(w, "application/json")
 		_, _ = io.WriteString(w, openAPI) // the client has gone, and can ask again
 	})
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
-	})
-	page := web.New(web.Config{Reviewer: cfg.Reviewer, Authenticate: s.signIn, Served: notePage, Secure: cfg.Secure})
+	mux.HandleFunc("GET /healthz", s.health)
+	for _, r := range cfg.Routes {
+		mux.Handle(r.Pattern, s.added(r))
+	}
+	page := web.New(web.Config{Reviewer: cfg.Reviewer, Authenticate: s.signIn, Served: notePage, Secure: cfg.Secure, Sessions: cfg.Sessions, SignOn: cfg.SignOn})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		page.ServeHTTP(w, r.WithContext(r.Context())) // a copy, so that the log has a pattern even if no route of the page matches
 	})

@@ -16,13 +16,9 @@ import (
 	"github.com/filegov/filegov/pending"
 )
 
-var allStatuses = []model.Status{
-	model.StatusPending, model.StatusGranted, model.StatusRunning, model.StatusExecuted, model.StatusUndone, model.StatusDenied,
-	model.StatusCancelled, model.StatusExpired, model.StatusStale, model.StatusFailed, model.StatusDamaged,
-}
-
 // List returns the requests that who may see, oldest first.
 func (l *Ledger) List(ctx context.Context, who Authority, opts model.ListOptions) ([]model.Request, error) {
+	allStatuses := view.Statuses()
 	if len(opts.Statuses) == 0 {
 		opts.Statuses = allStatuses
 	}
@@ -36,6 +32,9 @@ func (l *Ledger) List(ctx context.Context, who Authority, opts model.ListOptions
 			return nil, failure.New(model.CodeInvalid, "give the root's full path", "%q is not absolute", opts.Root)
 		}
 		opts.Root = paths.Real(filepath.Clean(opts.Root))
+	}
+	if opts.Machine != "" {
+		return nil, failure.Invalid("leave the machine out", "only a hub has requests from several machines")
 	}
 	var found []*Stored
 	err := l.View(ctx, func(tx *pending.Tx) error {

@@ -53,6 +53,9 @@ func (p *Printer) log(entries []governor.LogEntry, last func(row, columns int) s
 		if e.Event == "refused" {
 			style = Red
 		}
+		if e.Machine != "" {
+			e.Actor += " on " + e.Machine
+		}
 		rows[i] = []Cell{{p.Time(e.Time), Faint}, {e.Event, style}, {cmp.Or(p.Name(string(e.ID)), "-"), Bold}, {Text: e.Actor}, {Text: whatOf(e)}}
 	}
 	p.table([]string{"WHEN", "EVENT", "ID", "BY", "WHAT"}, rows, last)

@@ -41,7 +41,11 @@ func (p *Printer) Request(req governor.Request) {
 // Headline prints where a request stands, and why.
 func (p *Printer) Headline(req governor.Request) {
 	line := p.Paint(StatusStyle(req.Status), string(req.Status)) + " " + p.Paint(Bold, string(req.ID))
+	if req.Machine != "" {
+		line += " on " + escape.Line(req.Machine)
+	}
 	switch {
+	case req.Queued != "": // the next line says it all
 	case req.Status == governor.StatusPending && req.Repeated:
 		line += ": asked before, nothing has changed"
 	case req.Status == governor.StatusPending:
@@ -57,7 +61,7 @@ func (p *Printer) Headline(req governor.Request) {
 	}
 	p.Linef("%s", line)
 	outcome := view.OfRequest(req)
-	if req.Repeated && req.Status != governor.StatusPending || outcome.Partial() || req.Observed {
+	if req.Repeated && req.Status != governor.StatusPending || req.Queued != "" || outcome.Partial() || req.Observed {
 		p.Linef("%s. %s", outcome.Title, outcome.Files)
 	}
 	if req.ReplacedBy != "" {
@@ -90,6 +94,8 @@ func (p *Printer) warnings(warnings []governor.Warning, limit int) (shortened bo
 func (p *Printer) Outlook(req governor.Request) {
 	id := string(req.ID)
 	switch {
+	case req.Queued != "":
+		p.Next("withdraw the decision", "files cancel "+id)
 	case req.Purged:
 		p.Linef("it was purged from the trash, and cannot be undone")
 		p.Next("see its history", "files log")
@@ -130,8 +136,15 @@ func (p *Printer) Requests(requests []governor.Request) {
 		} else if req.Scope.Org != "local" {
 			who = req.Scope.Org + "/" + who
 		}
+		if req.Machine != "" {
+			who += "@" + req.Machine
+		}
+		status := string(req.Status)
+		if req.Queued != "" {
+			status += ", " + string(req.Queued) + " queued"
+		}
 		rows[i] = []Cell{
-			{p.Name(string(req.ID)), Bold}, {string(req.Status), StatusStyle(req.Status)}, {p.Time(req.CreatedAt), Faint}, {Text: who}, {Text: view.LogSummary(req)},
+			{p.Name(string(req.ID)), Bold}, {status, StatusStyle(req.Status)}, {p.Time(req.CreatedAt), Faint}, {Text: who}, {Text: view.LogSummary(req)},
 		}
 	}
 	p.table([]string{"ID", "STATUS", "ASKED", "AGENT", "WHAT"}, rows, func(i, columns int) string { return gist(requests[i], columns) })

@@ -12,6 +12,12 @@ import (
 // was of several requests, it prints their net effect.
 func (p *Printer) Undo(undo governor.Undo) {
 	outcome := view.OfUndo(undo)
+	if undo.Queued != "" {
+		p.Linef("%s the undo of %s, which is still %s", p.Paint(Yellow, "queued"), p.Paint(Bold, string(undo.ID)), undo.Status)
+		p.Linef("%s", outcome.Files)
+		p.Next("see where it stands", "files show "+string(undo.ID))
+		return
+	}
 	verb, state := undoWords(undo, outcome.Extent)
 	subject := string(undo.Undone)
 	if len(undo.Requests) > 1 {

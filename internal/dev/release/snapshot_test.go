@@ -28,6 +28,7 @@ func TestSnapshot(t *testing.T) {
 			archive := t.TempDir()
 			c.run("tar", "-xzf", artifact+".tar.gz", "-C", archive)
 			isBuiltFor(t, filepath.Join(archive, "files"), system, arch)
+			isBuiltFor(t, filepath.Join(archive, "files-hub"), system, arch)
 			c.hasManual(archive+"/man", archive+"/completions/files.bash", archive+"/completions/files.fish", archive+"/completions/_files_command")
 			if system != "linux" {
 				continue
@@ -35,6 +36,7 @@ func TestSnapshot(t *testing.T) {
 			deb := t.TempDir()
 			c.run("dpkg-deb", "--extract", artifact+".deb", deb)
 			isBuiltFor(t, filepath.Join(deb, "usr/bin/files"), system, arch)
+			isBuiltFor(t, filepath.Join(deb, "usr/bin/files-hub"), system, arch)
 			share := deb + "/usr/share/"
 			c.hasManual(share+"man/man1", share+"bash-completion/completions/files", share+"fish/vendor_completions.d/files.fish", share+"zsh/vendor-completions/_files_command")
 			if arch == runtime.GOARCH {

@@ -5,6 +5,7 @@ package own
 const (
 	Config = "config.toml"
 	Key    = "key"
+	Hub    = "hub.json" // the hub that the machine has joined, and its token
 )
 
 // In the state directory.
@@ -32,5 +33,5 @@ const (
 // InHome lists all that the config and state directories hold. The gate refuses
 // these even where a root lies beside them, so a new name belongs here too.
 func InHome() []string {
-	return []string{Config, Key, Store, StoreLock, WorkLock, Locks, Content, Trash, Clock, Checkpoints, Channels, Connected, Tokens, TokensLock}
+	return []string{Config, Key, Hub, Store, StoreLock, WorkLock, Locks, Content, Trash, Clock, Checkpoints, Channels, Connected, Tokens, TokensLock}
 }

@@ -20,10 +20,11 @@ import (
 // A Role says which routes a token opens.
 type Role string
 
-// The roles. No token has both.
+// The roles. A token has one.
 const (
 	Agent    Role = "agent"
 	Reviewer Role = "reviewer"
+	Machine  Role = "machine" // only on a hub
 )
 
 // An Identity is whom a token stands for. It holds no secret.
@@ -60,7 +61,8 @@ type record struct {
 	SHA256 string `json:"sha256"`
 }
 
-func hash(secret string) string {
+// Hash returns what is kept of a secret.
+func Hash(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])
 }
@@ -69,18 +71,24 @@ func issue(role Role, org, name string) (record, string, error) {
 	if role != Reviewer && role != Agent {
 		return record{}, "", failure.Invalid("give --role agent or --role reviewer", "%q is not a role", role)
 	}
+	id, secret, err := Issue(role, org, name)
+	return record{id, Hash(secret)}, secret, err
+}
+
+// Issue makes a token and its secret, for a caller that keeps tokens itself.
+func Issue(role Role, org, name string) (Identity, string, error) {
 	for _, label := range []string{org, name} {
 		if label == "" || len(label) > maxNameLength || label != strings.TrimSpace(escape.Line(label)) {
-			return record{}, "", failure.Invalid("give --org and --name, such as --org acme --name ops",
+			return Identity{}, "", failure.Invalid("give --org and --name, such as --org acme --name ops",
 				"%q cannot be an org or a name: it must be 1 to %d bytes of plain text", label, maxNameLength)
 		}
 	}
 	var random [32]byte
 	rand.Read(random[:])
 	secret := "fgv_" + hex.EncodeToString(random[:])
-	sum := hash(secret)
+	sum := Hash(secret)
 	id := Identity{ID: "T-" + sum[:12], Role: role, Org: org, Name: name, CreatedAt: time.Now().UTC().Truncate(time.Second)}
-	return record{id, sum}, secret, nil
+	return id, secret, nil
 }
 
 // Create issues a token and returns its secret, which cannot be had again.
@@ -122,7 +130,7 @@ func (f *File) Revoke(ctx context.Context, which string) (Identity, error) {
 
 // RevokeIn is Revoke among the tokens of one org, or of all if org is empty.
 func (f *File) RevokeIn(ctx context.Context, org, which string) (revoked Identity, err error) {
-	sum := hash(which)
+	sum := Hash(which)
 	matches := func(rec record) bool {
 		return (org == "" || rec.Org == org) && (rec.ID == which || rec.SHA256 == sum || rec.Name == which)
 	}
@@ -155,7 +163,7 @@ func (f *File) Lookup(secret string) (Identity, error) {
 }
 
 func find(records []record, secret string) (Identity, error) {
-	sum := hash(secret)
+	sum := Hash(secret)
 	for _, rec := range records {
 		if rec.SHA256 == sum {
 			return rec.Identity, nil

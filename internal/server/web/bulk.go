@@ -48,7 +48,7 @@ func (v *visit) chooseInBulk() error {
 	}
 	opts := f.options()
 	opts.CheckStale = true
-	requests, err := v.reviewer.List(v.r.Context(), opts)
+	requests, err := v.waiting(opts)
 	if err != nil {
 		return err
 	}
@@ -106,6 +106,7 @@ type bulkResultPage struct {
 	Done    int
 	Results []bulkResult // failures first
 	Failed  int
+	Queued  int
 }
 
 type bulkResult struct {
@@ -148,8 +149,11 @@ func (v *visit) decideInBulk() error {
 		} else {
 			done = append(done, result)
 		}
+		if result.Notice == nil && req.Queued != "" {
+			page.Queued++
+		}
 	}
-	page.Done = len(done)
+	page.Done = len(done) - page.Queued
 	page.Failed = len(page.Results)
 	page.Results = append(page.Results, done...)
 	render(v.w, http.StatusOK, "decided", page)

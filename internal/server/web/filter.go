@@ -14,18 +14,21 @@ import (
 
 // A filter narrows a list. It travels in the list's address.
 type filter struct {
-	Find, Agent, Run, Root string
-	Status                 governor.Status
+	Find, Agent, Run, Root, Machine string
+	Status                          governor.Status
 
 	// These are offered in the form.
-	Statuses            []governor.Status
-	Agents, Runs, Roots []string
+	Statuses                      []governor.Status
+	Agents, Runs, Roots, Machines []string
+	IsFleet                       bool
 }
 
 // filter reads the filter of a list that holds requests with statuses.
 func (v *visit) filter(statuses ...governor.Status) (*filter, error) {
 	field := func(name string) string { return strings.TrimSpace(v.r.URL.Query().Get(name)) }
 	f := &filter{Find: field("find"), Agent: field("agent"), Run: field("run"), Root: field("root"), Status: governor.Status(field("status")), Statuses: statuses}
+	f.Machine = field("machine")
+	f.IsFleet = v.frame.IsFleet
 	if f.Status != "" && !slices.Contains(statuses, f.Status) {
 		return nil, failure.Invalid("Choose a status from the list.", "no request in this list can be %q", f.Status)
 	}
@@ -33,7 +36,7 @@ func (v *visit) filter(statuses ...governor.Status) (*filter, error) {
 }
 
 func (f *filter) options() governor.ListOptions {
-	opts := governor.ListOptions{Statuses: f.Statuses, Find: f.Find, Agent: f.Agent, Run: f.Run, Root: f.Root}
+	opts := governor.ListOptions{Statuses: f.Statuses, Find: f.Find, Agent: f.Agent, Run: f.Run, Root: f.Root, Machine: f.Machine}
 	if f.Status != "" {
 		opts.Statuses = []governor.Status{f.Status}
 	}
@@ -60,7 +63,7 @@ func (f *filter) offer(scope governor.Scope, roots []string) {
 // Values returns the fields that are set.
 func (f *filter) Values() url.Values {
 	values := url.Values{}
-	for name, value := range map[string]string{"find": f.Find, "agent": f.Agent, "run": f.Run, "root": f.Root, "status": string(f.Status)} {
+	for name, value := range map[string]string{"find": f.Find, "agent": f.Agent, "run": f.Run, "root": f.Root, "machine": f.Machine, "status": string(f.Status)} {
 		if value != "" {
 			values.Set(name, value)
 		}
@@ -69,7 +72,7 @@ func (f *filter) Values() url.Values {
 }
 
 // Detailed reports whether more than the search is set.
-func (f *filter) Detailed() bool { return f.Agent+f.Run+f.Root+string(f.Status) != "" }
+func (f *filter) Detailed() bool { return f.Agent+f.Run+f.Root+f.Machine+string(f.Status) != "" }
 
 // Page returns the relative address of a page of the same list.
 func (f *filter) Page(number int) string {

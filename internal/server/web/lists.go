@@ -113,6 +113,9 @@ func (v *visit) list(title string, statuses ...governor.Status) (listPage, error
 	for _, req := range pageOf(v, &page.listing, requests) {
 		page.Rows = append(page.Rows, row{req})
 		f.offer(req.Scope, req.Roots)
+		if f.IsFleet && !slices.Contains(f.Machines, req.Machine) {
+			f.Machines = append(f.Machines, req.Machine)
+		}
 	}
 	return page, nil
 }

@@ -27,6 +27,7 @@ type frame struct {
 	CanSignOut bool
 	HasRuns    bool
 	HasTrash   bool
+	IsFleet    bool // it is a hub's
 	Reviewer   string
 	Base       string // the session's prefix, for every link
 	FormToken  string

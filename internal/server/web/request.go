@@ -94,7 +94,7 @@ func (v *visit) showRequest(id governor.ID, n *notice) error {
 		return err
 	}
 	if review.Status != governor.StatusPending {
-		if page.Waiting, err = v.reviewer.List(v.r.Context(), governor.ListOptions{Statuses: []governor.Status{governor.StatusPending}}); err != nil {
+		if page.Waiting, err = v.waiting(governor.ListOptions{}); err != nil {
 			return err
 		}
 	}

@@ -50,7 +50,7 @@ func destination(address string) string {
 		return requestPath(governor.ID(id))
 	}
 	page := path.Base(address)
-	if !slices.Contains([]string{"history", "runs", "run", "rewind", "trash", "decide"}, page) {
+	if !slices.Contains([]string{"history", "runs", "run", "rewind", "trash", "machines", "decide"}, page) {
 		return "/"
 	}
 	if query, _ := url.ParseQuery(rawQuery); len(query) > 0 {

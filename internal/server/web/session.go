@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/filegov/filegov/governor"
 )
 
 const (
@@ -28,10 +30,20 @@ type session struct {
 	path      string
 	cookie    string
 	formToken string
-	secret    string // the reviewer's token, to authenticate again
-	browser   string // the same for sessions that were started in one browser
+	secret    string              // the reviewer's token, to authenticate again
+	browser   string              // the same for sessions that were started in one browser
+	person    *governor.Principal // in place of secret, after a SignOn
 	resume    resumption
 	expires   time.Time
+}
+
+func newSession(secret, browser string, resume resumption) *session {
+	return &session{path: rand.Text(), cookie: rand.Text(), formToken: rand.Text(), secret: secret, browser: browser, resume: resume, expires: time.Now().Add(sessionLifetime)}
+}
+
+// hasCookie looks at each, since another port can plant cookies of the same name.
+func hasCookie(r *http.Request, value string) bool {
+	return slices.ContainsFunc(r.CookiesNamed(cookieName), func(c *http.Cookie) bool { return equal(c.Value, value) })
 }
 
 func (s *session) base() string { return sessionPrefix + s.path }
@@ -65,7 +77,7 @@ func (ss *sessions) start(secret, browser string, resume resumption) *session {
 	} else if len(ss.all) == maxSessions {
 		ss.all = slices.Delete(ss.all, 0, 1)
 	}
-	s := &session{path: rand.Text(), cookie: rand.Text(), formToken: rand.Text(), secret: secret, browser: browser, resume: resume, expires: time.Now().Add(sessionLifetime)}
+	s := newSession(secret, browser, resume)
 	ss.all = append(ss.all, s)
 	return s
 }
@@ -77,8 +89,7 @@ func (ss *sessions) find(r *http.Request) *session {
 	ss.dropExpired()
 	path := r.PathValue("session")
 	i := slices.IndexFunc(ss.all, func(s *session) bool { return equal(s.path, path) })
-	// Another port can plant cookies of the same name, so any one may be ours.
-	if i < 0 || !slices.ContainsFunc(r.CookiesNamed(cookieName), func(c *http.Cookie) bool { return equal(c.Value, ss.all[i].cookie) }) {
+	if i < 0 || !hasCookie(r, ss.all[i].cookie) {
 		return nil
 	}
 	return ss.all[i]

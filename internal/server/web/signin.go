@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"net/http"
@@ -26,13 +27,16 @@ func (s *site) identify(r *http.Request) (governor.Principal, *session, error) {
 		p, err := s.Authenticate(r, strings.TrimSpace(secret))
 		return p, nil, err
 	}
-	sess := s.sessions.find(r)
+	sess, err := s.findSession(r)
 	if sess == nil {
-		return governor.Principal{}, nil, errSignedOut
+		return governor.Principal{}, nil, cmp.Or(err, errSignedOut)
+	}
+	if sess.person != nil {
+		return *sess.person, sess, nil
 	}
 	p, err := s.Authenticate(r, sess.secret)
 	if errors.Is(err, tokens.ErrUnknown) || errors.Is(err, governor.ErrForbidden) {
-		s.sessions.end(sess) // or an open tab would keep presenting a revoked token
+		_ = s.endSession(r.Context(), sess) // or an open tab would keep presenting a revoked token
 	}
 	return p, sess, err
 }
@@ -40,19 +44,26 @@ func (s *site) identify(r *http.Request) (governor.Principal, *session, error) {
 type signInPage struct {
 	frame
 	resumption
-	ByLink  bool
-	Message string
+	ByLink    bool
+	CanSignOn bool
+	Message   string
 }
 
 // askToSignIn answers a request that did not authenticate.
 func (s *site) askToSignIn(w http.ResponseWriter, resume resumption, cause error) {
-	page := signInPage{frame: frame{Title: "Sign in"}, ByLink: s.link != nil, resumption: resume}
+	page := signInPage{frame: frame{Title: "Sign in", IsFleet: s.Sessions != nil}, ByLink: s.link != nil, CanSignOn: s.SignOn != nil, resumption: resume}
 	status := http.StatusUnauthorized
 	switch {
 	case errors.Is(cause, ErrThrottled):
 		status = http.StatusTooManyRequests
 		page.Message = "Too many failed attempts. Wait a minute, then try again."
 		w.Header().Set("Retry-After", "60")
+	case page.IsFleet && errors.Is(cause, governor.ErrBusy):
+		renderProblem(w, frame{}, explain(cause))
+		return
+	case page.IsFleet && errors.Is(cause, governor.ErrForbidden):
+		status = http.StatusForbidden
+		page.Message = "That is a machine’s token. Reviewing needs a reviewer’s."
 	case errors.Is(cause, governor.ErrForbidden):
 		status = http.StatusForbidden
 		page.Message = "That is an agent’s token. Reviewing needs a reviewer’s."
@@ -83,24 +94,37 @@ func (s *site) signIn(w http.ResponseWriter, r *http.Request) {
 		s.askToSignIn(w, resume, err)
 		return
 	}
+	sess, err := s.admit(w, r, secret, nil, resume)
+	if err != nil {
+		s.askToSignIn(w, resume, err)
+		return
+	}
+	http.Redirect(w, r, sess.base()+resume.Next, http.StatusSeeOther)
+}
+
+// admit starts a session, and gives the browser its cookies.
+func (s *site) admit(w http.ResponseWriter, r *http.Request, secret string, person *governor.Principal, resume resumption) (*session, error) {
 	// This cookie opens nothing. It only lets one sign-out end the sessions of all tabs.
 	browser := rand.Text()
 	if known, err := r.Cookie(browserCookie); err == nil && len(known.Value) == len(browser) {
 		browser = known.Value
 	}
-	sess := s.sessions.start(secret, browser, resume)
+	sess, err := s.startSession(r.Context(), secret, person, browser, resume)
+	if err != nil {
+		return nil, err
+	}
 	http.SetCookie(w, sess.httpCookie(s.Secure))
 	mark := sess.httpCookie(s.Secure)
 	mark.Name = browserCookie
 	mark.Value = browser
 	mark.Path = "/sign-in"
 	http.SetCookie(w, mark)
-	http.Redirect(w, r, sess.base()+resume.Next, http.StatusSeeOther)
+	return sess, nil
 }
 
 // signOut needs neither the config nor the tokens, so it works while they are broken.
 func (s *site) signOut(w http.ResponseWriter, r *http.Request) {
-	sess := s.sessions.find(r)
+	sess, _ := s.findSession(r) // authenticated explains an error
 	if sess == nil {
 		s.authenticated(func(v *visit) error { return v.goTo("/") }).ServeHTTP(w, r)
 		return
@@ -109,7 +133,10 @@ func (s *site) signOut(w http.ResponseWriter, r *http.Request) {
 		renderProblem(w, frame{}, explain(err))
 		return
 	}
-	s.sessions.endBrowser(sess)
+	if err := s.endBrowser(r.Context(), sess); err != nil {
+		renderProblem(w, frame{}, explain(err))
+		return
+	}
 	gone := sess.httpCookie(s.Secure)
 	gone.Value = ""
 	gone.MaxAge = -1
@@ -140,9 +167,7 @@ func (s *site) enter(w http.ResponseWriter, r *http.Request) {
 	sess := s.sessions.start("", "", resumption{})
 	http.SetCookie(w, sess.httpCookie(s.Secure))
 	if r.Header.Get("Sec-Fetch-Site") == "cross-site" {
-		// A redirect would still count as the other site's, and go without the strict cookie.
-		w.Header().Set("Refresh", "0; url="+sess.base()+"/")
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		leadOnFromOtherSite(w, sess.base()+"/")
 		return
 	}
 	http.Redirect(w, r, sess.base()+"/", http.StatusSeeOther)

@@ -33,7 +33,7 @@ func (v *visit) undo(ctx context.Context) (governor.ID, *notice, error) {
 		}
 	}
 	undo, err := v.reviewer.Undo(ctx, token, opts)
-	if e, ok := errors.AsType[*governor.Error](err); ok && e.Reason == governor.ReasonLaterWork {
+	if e, ok := errors.AsType[*governor.Error](err); ok && e.Reason == governor.ReasonLaterWork && !v.frame.IsFleet { // a hub never forces
 		n := explain(err)
 		n.Advice = forceAdvice
 		if n.Omitted == 0 { // or else it would trash work that it has not listed
@@ -73,7 +73,7 @@ func (v *visit) askIfShared(ctx context.Context, token governor.Token) *notice {
 // noticeOfUndo returns nil for an undo that did just what was asked.
 func noticeOfUndo(undo governor.Undo) *notice {
 	o := view.OfUndo(undo)
-	if !undo.Repeated && len(o.Warnings)+len(undo.Stays) == 0 && len(undo.Requests) < 2 {
+	if undo.Queued != "" || !undo.Repeated && len(o.Warnings)+len(undo.Stays) == 0 && len(undo.Requests) < 2 {
 		return nil
 	}
 	n := &notice{status: http.StatusOK, Title: o.Title, Message: o.Files}

@@ -47,6 +47,7 @@ func (s *site) authenticated(serve func(*visit) error) http.Handler {
 		if err == nil {
 			_, v.frame.HasTrash = v.reviewer.(trashLister)
 			_, v.frame.HasRuns = v.reviewer.(inbox.Runs)
+			_, v.frame.IsFleet = v.reviewer.(inbox.Fleet)
 			err = serve(v)
 		}
 		if err != nil {

@@ -32,6 +32,10 @@ type Config struct {
 	Served func(r *http.Request, route string, id governor.ID)
 	// Secure says that the page is served over TLS.
 	Secure bool
+	// Sessions, if set, keeps sessions in place of this process's memory.
+	Sessions SessionStore
+	// SignOn, if set, is offered beside tokens. It needs Sessions.
+	SignOn SignOn
 }
 
 type site struct {
@@ -73,6 +77,10 @@ func (s *site) handler() http.Handler {
 		mux.HandleFunc("POST /sign-in", s.signIn)
 		mux.Handle("GET /sign-in", http.RedirectHandler("/", http.StatusSeeOther))
 	}
+	if s.SignOn != nil {
+		mux.HandleFunc("GET /sign-in/provider", s.beginSignOn)
+		mux.HandleFunc("GET "+SignOnCallback, s.finishSignOn)
+	}
 	// A browser uses each route below its session's prefix; a bearer token uses it bare.
 	handle := func(method, path string, h http.Handler) {
 		logged := func(w http.ResponseWriter, r *http.Request) {
@@ -89,6 +97,7 @@ func (s *site) handler() http.Handler {
 		route("GET", path, serve)
 		route("GET", path+"/{$}", func(v *visit) error { return v.goTo(path) })
 	}
+	route("GET", "/machines", (*visit).machines)
 	route("GET", "/run", (*visit).run)
 	route("GET", "/rewind", (*visit).previewRewind)
 	route("POST", "/rewind", (*visit).rewind)

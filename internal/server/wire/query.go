@@ -21,7 +21,7 @@ import (
 func ListQuery(o *governor.ListOptions) Query {
 	return Query{
 		statuses("status", &o.Statuses), limit(&o.Limit), text("agent", &o.Agent), text("run", &o.Run),
-		text("root", &o.Root), text("find", &o.Find), truth("check_stale", &o.CheckStale),
+		text("root", &o.Root), text("find", &o.Find), truth("check_stale", &o.CheckStale), text("machine", &o.Machine),
 	}
 }
 

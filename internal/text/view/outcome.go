@@ -43,6 +43,10 @@ func OfRequest(req model.Request) Outcome {
 	o := Outcome{Extent: extentOf(req), Title: title(req), Warnings: eachKindFirst(req.Warnings)}
 	o.Word = cmp.Or(map[Extent]string{PartRan: "partly approved", PartlyBack: "partly undone"}[o.Extent], string(req.Status))
 	o.Files = files(req, o.Extent)
+	if req.Queued != "" {
+		o.Title = queuedTitle(req)
+		o.Files = Queued
+	}
 	if o.Extent != PartRan { // whose note only repeats ReplacedBy
 		o.Note = escape.Text(req.Note)
 	}
@@ -164,7 +168,7 @@ func filesOfExecuted(req model.Request) string {
 // Reversal returns the token that undoes the request, or redoes it if it is undone. It may have none.
 func Reversal(req model.Request) model.Token {
 	switch {
-	case req.Purged || len(req.Ops) == 0:
+	case req.Purged || len(req.Ops) == 0 || req.Queued != "":
 		return ""
 	case req.Status == model.StatusExecuted:
 		return req.UndoToken

@@ -40,6 +40,10 @@ func Combine(undos []model.Undo) (all model.Undo) {
 func OfUndo(undo model.Undo) Outcome {
 	o := Outcome{Extent: Back, Title: "Taken back", Warnings: eachKindFirst(undo.Warnings)}
 	switch {
+	case undo.Queued != "":
+		o.Extent = NotYet
+		o.Title = "The undo is queued"
+		o.Files = Queued
 	case undo.Repeated:
 		o.Title = NothingNew
 	case undo.DryRun:

@@ -1,0 +1,95 @@
+//go:build hub && linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/filegov/filegov/internal/dev/filetest"
+)
+
+// A postgres is an instance of the test's own, on a unix socket in a temporary folder.
+type postgres struct {
+	t        testing.TB
+	dir, url string
+	owner    *syscall.Credential // nil unless the test is root, whom PostgreSQL refuses
+	durable  bool
+	server   *exec.Cmd
+}
+
+func newPostgres(t testing.TB, durable bool) *postgres {
+	dir, err := os.MkdirTemp("", "filegov-pg-")
+	filetest.Check(t, err)
+	p := &postgres{t: t, dir: dir, url: "postgres:///postgres?user=hub&host=" + dir, durable: durable}
+	t.Cleanup(func() {
+		p.crash()
+		filetest.Check(t, os.RemoveAll(dir))
+	})
+	if os.Geteuid() == 0 {
+		nobody, err := user.Lookup("nobody")
+		filetest.Check(t, err)
+		uid, _ := strconv.Atoi(nobody.Uid)
+		gid, _ := strconv.Atoi(nobody.Gid)
+		p.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+		filetest.Check(t, os.Chown(dir, uid, gid))
+	}
+	p.run("initdb", "--no-sync", "--auth=trust", "--username=hub", "--encoding=UTF8", "--no-locale", "data")
+	p.start()
+	return p
+}
+
+func (p *postgres) command(program string, args ...string) *exec.Cmd {
+	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/" + program)
+	if len(found) == 0 {
+		p.t.Fatal("install Debian's postgresql")
+	}
+	cmd := exec.Command(found[len(found)-1], args...)
+	cmd.Dir = p.dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: p.owner, Pdeathsig: syscall.SIGQUIT}
+	return cmd
+}
+
+func (p *postgres) run(program string, args ...string) string {
+	out, err := p.command(program, args...).CombinedOutput()
+	if err != nil {
+		p.t.Fatalf("%s: %v\n%s", program, err, out)
+	}
+	return string(out)
+}
+
+func (p *postgres) start() {
+	p.server = p.command("postgres", "-D", "data", "-k", p.dir, "-c", "listen_addresses=", "-c", fmt.Sprint("fsync=", p.durable))
+	filetest.Check(p.t, p.server.Start())
+	until(p.t, "PostgreSQL answers", func() bool {
+		conn, err := pgx.Connect(context.Background(), p.url)
+		return err == nil && conn.Close(context.Background()) == nil
+	})
+}
+
+// crash stops it with no checkpoint, so that it recovers from its log.
+func (p *postgres) crash() {
+	if p.server != nil {
+		_ = p.server.Process.Signal(syscall.SIGQUIT)
+		_ = p.server.Wait()
+		p.server = nil
+	}
+}
+
+func (p *postgres) sql(statement string) string {
+	return p.run("psql", "--no-psqlrc", "--tuples-only", "--no-align", "--command", statement, p.url)
+}
+
+// dump leaves out the random key that newer versions put into each.
+func (p *postgres) dump() string {
+	return restrictLine.ReplaceAllString(p.run("pg_dump", "--no-owner", p.url), "")
+}

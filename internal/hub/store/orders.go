@@ -1,0 +1,191 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/failure"
+	"github.com/filegov/filegov/internal/hub/protocol"
+	"github.com/filegov/filegov/internal/server/tokens"
+	"github.com/filegov/filegov/internal/text/view"
+)
+
+// A Ticket is an order that has been stored.
+type Ticket struct {
+	Number int64
+	// Repeated says that the same order was open already.
+	Repeated bool
+	// Away says that the machine is unlikely to answer soon.
+	Away bool
+}
+
+// Place stores the order that decide makes of a request as it stands, which it
+// also returns. If decide makes none, the Ticket is zero. When Place returns,
+// the order survives a restart of the hub and of the database.
+func (s *Store) Place(ctx context.Context, p governor.Principal, id governor.ID, decide func(governor.Request) (*protocol.Order, error)) (req governor.Request, t Ticket, err error) {
+	err = s.change(ctx, func(ctx context.Context, c *change) error {
+		found, err := c.lockRequest(ctx, p, id)
+		req = found.Request
+		if err != nil {
+			return err
+		}
+		o, err := decide(req)
+		if err != nil || o == nil {
+			return err
+		}
+		t, err = c.place(ctx, found, *o)
+		if err == nil && !t.Repeated && !o.DryRun {
+			req.Queued = o.Action
+			req.QueuedBy = o.By
+			req.Warnings = withoutFailure(req.Warnings)
+		}
+		return err
+	})
+	return req, t, err
+}
+
+func (c *change) place(ctx context.Context, req stored, o protocol.Order) (t Ticket, err error) {
+	id := string(req.ID)
+	if req.Queued != "" && !o.DryRun {
+		if t.Number, err = c.sameAsOpen(ctx, req, o); err != nil {
+			return t, err
+		}
+		t.Repeated = true
+	}
+	var hasToken bool
+	// A machine that is there takes an order within moments.
+	err = c.QueryRow(ctx, `SELECT EXISTS (SELECT FROM tokens WHERE machine = m.id), `+isAway+` OR EXISTS (
+			SELECT FROM orders WHERE machine = m.id AND done_at IS NULL AND NOT taken AND created_at < now() - interval '3 seconds')
+		FROM machines m WHERE id = $1`, req.machine.id).Scan(&hasToken, &t.Away)
+	if err != nil || t.Repeated {
+		return t, err
+	}
+	if !hasToken {
+		return t, failure.New(governor.CodeConflict, "nothing was changed; do it on that machine", "the token of the machine %q has been revoked", req.Machine)
+	}
+	err = c.QueryRow(ctx, `INSERT INTO orders (machine, request, action, dry_run, actor, sealed_order) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT DO NOTHING RETURNING number`,
+		req.machine.id, id, string(o.Action), o.DryRun, []byte(o.By), seal(c.key, "order for "+id, o)).Scan(&t.Number)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return t, failure.New(governor.CodeBusy, "try again when the machine has answered", "an earlier decision on request %s is still open", id)
+	}
+	c.signal(ordersTopic(req.machine.id))
+	if !o.DryRun {
+		c.last.Queue("UPDATE requests SET sealed_failure = NULL WHERE id = $1 AND sealed_failure IS NOT NULL", id)
+		c.log(req.machine, entryOn(req.Request, eventQueued, o.By, o.Action))
+	}
+	return t, err
+}
+
+func entryOn(req governor.Request, event, actor string, action governor.Action) governor.LogEntry {
+	return governor.LogEntry{Event: event, Actor: actor, Scope: req.Scope, ID: req.ID, Fingerprint: req.Fingerprint, Detail: string(action), Summary: view.LogSummary(req)}
+}
+
+// sameAsOpen returns the number of the request's open order, if o would do just the same.
+func (c *change) sameAsOpen(ctx context.Context, req stored, o protocol.Order) (int64, error) {
+	var sealed []byte
+	if err := c.QueryRow(ctx, "SELECT sealed_order FROM orders WHERE number = $1", req.order).Scan(&sealed); err != nil {
+		return 0, err
+	}
+	open, err := unseal[protocol.Order](c.key, "order for "+string(req.ID), sealed)
+	if err != nil {
+		return 0, err
+	}
+	o.By = open.By
+	o.Reason = open.Reason
+	if !bytes.Equal(protocol.Encode(o), protocol.Encode(open)) {
+		return 0, failure.New(governor.CodeDecided, "nothing was changed; withdraw that first, on the request's page or with `files cancel "+string(req.ID)+"`",
+			"another decision on request %s is queued: to %s, by %s", req.ID, open.Action, open.By)
+	}
+	return req.order, nil
+}
+
+// Withdraw deletes a request's open order, unless its machine has fetched it.
+func (s *Store) Withdraw(ctx context.Context, p governor.Principal, id governor.ID) (req governor.Request, err error) {
+	err = s.change(ctx, func(ctx context.Context, c *change) error {
+		found, err := c.lockRequest(ctx, p, id)
+		if err != nil {
+			return err
+		}
+		if found.Queued == "" {
+			return failure.New(governor.CodeConflict, "a hub can withdraw only a queued decision; deny a request, or cancel it on its machine", "request %s is %s, and has no queued decision", id, found.Status)
+		}
+		deleted, err := c.Exec(ctx, "DELETE FROM orders WHERE number = $1 AND NOT taken", found.order)
+		if err != nil {
+			return err
+		}
+		if deleted.RowsAffected() == 0 {
+			return failure.New(governor.CodeDecided, "wait for its outcome; what has run can be undone", "the machine %q has already fetched the decision", found.Machine)
+		}
+		c.log(found.machine, entryOn(found.Request, eventUnqueued, p.Name, found.Queued))
+		c.signal(resultTopic(found.order))
+		req = found.Request
+		req.Queued = ""
+		req.QueuedBy = ""
+		return nil
+	})
+	return req, err
+}
+
+// Result waits for what came of an order. It returns nil if the machine has not said so by then.
+func (s *Store) Result(ctx context.Context, id governor.ID, t Ticket, wait time.Duration) (result *protocol.Result, err error) {
+	ctx, cancel := context.WithTimeout(ctx, wait+time.Second)
+	defer cancel()
+	err = s.await(ctx, resultTopic(t.Number), wait, func() (bool, error) {
+		var sealed []byte
+		err := s.pool.QueryRow(ctx, "SELECT sealed_result FROM orders WHERE number = $1", t.Number).Scan(&sealed)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return true, failure.New(governor.CodeConflict, "look at the request again", "the decision on request %s was withdrawn, or its machine has left the hub", id)
+		}
+		if err != nil { // the order is stored, whatever has become of the connection
+			return false, nil //nolint:nilerr // see above
+		}
+		result, err = unseal[*protocol.Result](s.key, "result for "+string(id), sealed)
+		return result != nil, err
+	})
+	return result, err
+}
+
+// AwaitOrders reports whether the machine has an open order, and waits for one.
+func (s *Store) AwaitOrders(ctx context.Context, who tokens.Identity, wait time.Duration) (waiting bool, err error) {
+	m, _, err := hear(ctx, s.pool, who)
+	if err != nil {
+		return false, explain(err)
+	}
+	err = s.await(ctx, ordersTopic(m.id), wait, func() (bool, error) {
+		err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM orders WHERE machine = t.machine AND done_at IS NULL)
+			FROM tokens t WHERE id = $1`, who.ID).Scan(&waiting)
+		if errors.Is(err, pgx.ErrNoRows) {
+			err = errRevoked()
+		}
+		return waiting, err
+	})
+	return waiting, err
+}
+
+// Take returns a machine's oldest open orders, which can then no longer be withdrawn.
+func (s *Store) Take(ctx context.Context, who tokens.Identity) ([]protocol.Order, error) {
+	const atOnce = 16
+	rows, _ := s.pool.Query(ctx, `WITH taken AS (
+			UPDATE orders SET taken = true WHERE number = ANY (ARRAY(
+				SELECT number FROM orders WHERE machine = (SELECT machine FROM tokens WHERE id = $1) AND done_at IS NULL ORDER BY number LIMIT $2))
+			RETURNING number, request, sealed_order)
+		SELECT * FROM taken ORDER BY number`, who.ID, atOnce)
+	orders, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (protocol.Order, error) {
+		var number int64
+		var id string
+		var sealed []byte
+		if err := row.Scan(&number, &id, &sealed); err != nil {
+			return protocol.Order{}, err
+		}
+		o, err := unseal[protocol.Order](s.key, "order for "+id, sealed)
+		o.Number = number
+		return o, err
+	})
+	return orders, explain(err)
+}
