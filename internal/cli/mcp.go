@@ -61,7 +61,8 @@ func runMCP(ctx context.Context, a *app, flags mcpFlags) error {
 		return err
 	}
 	opts := localMCP(a.scope, flags, governors)
-	if opts.Roots = g.Roots(); len(opts.Roots) == 0 {
+	opts.Roots = g.Roots()
+	if len(opts.Roots) == 0 {
 		a.remark("files: there is no root, so every request will be refused; add one with `files init DIR`")
 	}
 

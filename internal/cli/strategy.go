@@ -82,7 +82,8 @@ func applyStrategy(opts *governor.Options, strategy config.Strategy, prompt *pro
 		if err != nil {
 			return err
 		}
-		if strategy = usual; len(byDir) > 0 {
+		strategy = usual
+		if len(byDir) > 0 {
 			opts.Approver = func(ctx context.Context, review governor.Review) (governor.Answer, error) {
 				return approverFor(strictest(review.Ops, usual, byDir), prompt)(ctx, review)
 			}

@@ -83,7 +83,8 @@ func (d *decoder) file(top *node) File {
 		case "keep_size":
 			f.KeepSize = d.size(n)
 		case "notify":
-			if f.Notify = list(d, n, parseArgument); len(f.Notify) > 0 {
+			f.Notify = list(d, n, parseArgument)
+			if len(f.Notify) > 0 {
 				f.Notify[0] = scalar(d, n.children[0], parseProgram)
 			}
 		case "rules":

@@ -39,7 +39,8 @@ func (h Home) ChannelsDir() string { return filepath.Join(h.StateDir, own.Channe
 // Locate returns the home in dir, or else in $FILEGOV_HOME, or else in the XDG
 // base directories. It creates nothing.
 func Locate(dir string) (Home, error) {
-	if dir = cmp.Or(dir, os.Getenv("FILEGOV_HOME")); dir != "" {
+	dir = cmp.Or(dir, os.Getenv("FILEGOV_HOME"))
+	if dir != "" {
 		// No shell expands the variables in an agent host's settings.
 		dir, err := paths.ExpandTilde(dir)
 		if err == nil {

@@ -29,7 +29,8 @@ func readLine(r *bufio.Reader) (l line, err error) {
 	for {
 		part, err := r.ReadSlice('\n')
 		l.data = append(l.data, part...)
-		if l.oversized = l.oversized || len(l.data) > maxMessage; l.oversized {
+		l.oversized = l.oversized || len(l.data) > maxMessage
+		if l.oversized {
 			l.data = append(l.data[:edge:edge], l.data[len(l.data)-edge:]...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

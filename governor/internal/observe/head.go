@@ -39,7 +39,8 @@ func readHead(root string) ledger.Head {
 
 // from resolves a path that git wrote into a file in dir.
 func from(dir, written string) string {
-	if written = strings.TrimSpace(written); filepath.IsAbs(written) {
+	written = strings.TrimSpace(written)
+	if filepath.IsAbs(written) {
 		return written
 	}
 	return filepath.Join(dir, written)

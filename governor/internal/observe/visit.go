@@ -145,7 +145,8 @@ func (v *visit) ownFiles() (inRoot []string) {
 	home := v.ledger.Settings.Home
 	resolver := paths.Resolver{}
 	for _, path := range []string{home.ConfigDir, home.StateDir, home.KeyFile(), home.TrashDir(), home.StoreFile(), v.store.Dir()} {
-		if path = resolver.Of(path); paths.Within(v.path, path) {
+		path = resolver.Of(path)
+		if paths.Within(v.path, path) {
 			inRoot = append(inRoot, path)
 		}
 	}

@@ -63,7 +63,8 @@ func (v *Viewer) choose(tx *pending.Tx, opts model.DiffOptions) (run string, req
 		}
 		return "", []*ledger.Stored{req}, err
 	}
-	if run = opts.Run; run == "" {
+	run = opts.Run
+	if run == "" {
 		groups, err := v.groups(tx, model.RunsOptions{InRootOf: opts.InRootOf, Agent: opts.Agent})
 		if err != nil {
 			return "", nil, err

@@ -112,7 +112,8 @@ func (t *Tree[T]) Child(dir *Node[T], name string) (*Node[T], error) {
 		return nil, err
 	}
 	// Some disks find a name in another Unicode form, which has another key.
-	if n, known = dir.children[dir.key(entry.Name)]; !known {
+	n, known = dir.children[dir.key(entry.Name)]
+	if !known {
 		n = &Node[T]{Entry: entry, Origin: paths.Join(dir.Origin, entry.Name), parent: dir, home: dir}
 		dir.children[dir.key(entry.Name)] = n
 	}

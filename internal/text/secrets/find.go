@@ -67,7 +67,8 @@ func secretsAt(s string, start, end int) []Secret {
 		return webTokenSignature(s, end)
 	case word == "Bearer" || word == "Basic":
 		start = skip(s, end, " ")
-		if end = wordEnd(s, start, "_-+/=", maxValue); end-start >= 16 && looksRandom(s[start:end]) {
+		end = wordEnd(s, start, "_-+/=", maxValue)
+		if end-start >= 16 && looksRandom(s[start:end]) {
 			return single(s, start, end)
 		}
 		return nil
@@ -177,7 +178,8 @@ func privateKey(s string, i int) []Secret {
 			break
 		}
 		lines = append(lines, Secret{Start: i, End: end})
-		if i = end; last {
+		i = end
+		if last {
 			break
 		}
 	}
