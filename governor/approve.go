@@ -18,10 +18,10 @@ func (r *Reviewer) Approve(ctx context.Context, id ID, opts ApproveOptions) (Req
 		opts.Fingerprint = narrowed.Fingerprint
 	}
 	req, err := r.g.ledger.Hold(ctx, r.who, id)
-	defer req.Close()
 	if err != nil {
 		return req.Result(err)
 	}
+	defer req.Close()
 	if err := r.g.ledger.CheckApprovable(ctx, req, opts.Fingerprint); err != nil {
 		return req.Result(err)
 	}

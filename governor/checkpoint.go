@@ -21,6 +21,8 @@ func (g *Governor) CheckpointUsage() (CheckpointUsage, error) {
 }
 
 // The nouns of checkpoints are described in package [model].
+//
+//nolint:revive // each has its comment where it is defined
 type (
 	CheckpointUsage = model.CheckpointUsage
 	Coverage        = model.Coverage

@@ -4,6 +4,7 @@ package governor_test
 
 import (
 	"bufio"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,10 +51,7 @@ func newCloud(t *testing.T, protocol string) cloud {
 	if address == nil {
 		t.Fatal("rclone serve gave no address")
 	}
-	go func() {
-		for lines.Scan() { //nolint:revive // a full pipe would stop the server
-		}
-	}()
+	go func() { _, _ = io.Copy(io.Discard, log) }() // a full pipe would stop the server
 
 	password := run(t, "rclone", "obscure", "p")
 	filetest.Check(t, rclone("mount", ":"+protocol+":", c.mounted, "--vfs-cache-mode", "off", "--dir-cache-time", "1s", "--low-level-retries", "1",

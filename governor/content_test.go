@@ -110,12 +110,12 @@ func TestAnEditWithAllReplacesEachOccurrence(t *testing.T) {
 	all := func(old, replacement string) governor.Op {
 		return governor.Op{Kind: governor.OpOverwrite, Path: "a", Edits: []governor.Edit{{Old: old, New: replacement, All: true}}}
 	}
-	w := newWorld(t, tree{"a": strings.Repeat("teh ", 1000)})
+	w := newWorld(t, tree{"a": strings.Repeat("thw ", 1000)})
 	w.refuses(all("absent", ""), governor.ErrInvalid, "does not occur")
-	w.refuses(all("teh", strings.Repeat("x", 1<<20)), governor.ErrTooLarge, "larger than")
-	w.do(all("teh", "the teh"))
-	w.holds(tree{"a": strings.Repeat("the teh ", 1000)})
-	w.do(all("the teh ", ""))
+	w.refuses(all("thw", strings.Repeat("x", 1<<20)), governor.ErrTooLarge, "larger than")
+	w.do(all("thw", "the thw"))
+	w.holds(tree{"a": strings.Repeat("the thw ", 1000)})
+	w.do(all("the thw ", ""))
 	w.holds(tree{"a": ""})
 }
 

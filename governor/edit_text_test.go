@@ -13,15 +13,15 @@ func replaceAll(old, replacement string) []governor.Edit {
 }
 
 func TestAWordIsFixedInEveryNoteThatASelectorFindsItIn(t *testing.T) {
-	w := newWorld(t, tree{"plain": "teh\n", "little": "\xff\xfet\x00e\x00h\x00\n\x00", "big": "\xfe\xff\x00t\x00e\x00h\x00\n"})
-	req := w.request(governor.Op{Kind: governor.OpOverwrite, Match: &governor.Selector{Contains: "teh"}, Edits: replaceAll("teh", "thé")})
+	w := newWorld(t, tree{"plain": "thw\n", "little": "\xff\xfet\x00h\x00w\x00\n\x00", "big": "\xfe\xff\x00t\x00h\x00w\x00\n"})
+	req := w.request(governor.Op{Kind: governor.OpOverwrite, Match: &governor.Selector{Contains: "thw"}, Edits: replaceAll("thw", "thé")})
 	review, err := w.reviewer.Review(t.Context(), req.ID, governor.ReviewOptions{})
 	w.check(err)
 	if len(review.Diffs) != 3 || len(review.Warnings) > 0 {
 		t.Fatalf("the review is %+v", review)
 	}
 	for _, d := range review.Diffs {
-		if !strings.Contains(d.Text, "-teh\n+thé") {
+		if !strings.Contains(d.Text, "-thw\n+thé") {
 			t.Errorf("the diff is %+v", d)
 		}
 	}

@@ -154,7 +154,7 @@ func (s *story) undoSomething() {
 	default:
 		token = rapid.SampledFrom(s.requests).Draw(s.t, "undone")
 	}
-	s.undoChecked(token, opts)
+	_, _ = s.undoChecked(token, opts) // it checks a refusal too
 }
 
 func (s *story) attempt(token governor.Token, opts governor.RewindOptions) ([]governor.Undo, error) {

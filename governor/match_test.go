@@ -68,7 +68,7 @@ func TestABadTemplateOrSelectorIsRefusedWithItsCause(t *testing.T) {
 	}{
 		{moveTo("../{dir}/"), governor.ErrOutsideRoot, "outside"},
 		{moveTo("out/{dir}/../../../{name}"), governor.ErrInvalid, "leave its folder"},
-		{moveTo("out/{yaer}/"), governor.ErrInvalid, "{yaer}"},
+		{moveTo("out/{yr}/"), governor.ErrInvalid, "{yr}"},
 		{moveTo("out/{year/"), governor.ErrInvalid, "without a }"},
 		{moveTo(".ssh/{dir}/"), governor.ErrProtected, ".ssh"},
 		{moveTo("out/"), governor.ErrExists, "would both become"},

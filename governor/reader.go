@@ -9,6 +9,8 @@ import (
 )
 
 // What a Reader takes and returns is described in package [model].
+//
+//nolint:revive // each has its comment where it is defined
 type (
 	Selector    = model.Selector
 	FindOptions = model.FindOptions

@@ -43,6 +43,8 @@ func (r *Reviewer) catchUp(ctx context.Context, run, dir string) error {
 }
 
 // The nouns of runs are described in package [model].
+//
+//nolint:revive // each has its comment where it is defined
 type (
 	Changes     = model.Changes
 	DiffOptions = model.DiffOptions

@@ -261,7 +261,7 @@ func (v *inversion) removeIfEmpty(t *take) (removed bool, err error) {
 	if err != nil || len(entries) > 0 {
 		return false, err
 	}
-	step := &change{From: paths.Text(t.path), Parent: true, StandIn: v.layer.isStandIn(t.step), Echo: t.echo, fileVersion: v.glance(t.node)}
+	step := &change{From: paths.Text(t.path), Parent: true, StandIn: v.isStandIn(t.step), Echo: t.echo, fileVersion: v.glance(t.node)}
 	v.discard(t.node, step, t.step.Restores)
 	return true, nil
 }

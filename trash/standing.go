@@ -108,9 +108,9 @@ func (h *history) standing(token Token) (chosen []selection) {
 	along, _ := h.sides(token)
 	for _, l := range along {
 		reversed := h.reversed[l.id()]
-		sel := selection{layer: l, inEffect: !reversed[wholeLayer] && !(isOrigin && l.Echo)}
+		sel := selection{layer: l, inEffect: !reversed[wholeLayer] && (!isOrigin || !l.Echo)}
 		for i, c := range l.Steps {
-			if !reversed[i] && !(isOrigin && c.Echo) {
+			if !reversed[i] && (!isOrigin || !c.Echo) {
 				sel.steps = append(sel.steps, i)
 			}
 		}

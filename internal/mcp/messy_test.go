@@ -24,7 +24,7 @@ type messyHome struct {
 }
 
 func newMessyHome() *messyHome {
-	h := &messyHome{files: filetest.Tree{".ssh/id_ed25519": "key", "Notes/.env": "teh secret of Acme"}, taken: map[string]time.Time{}}
+	h := &messyHome{files: filetest.Tree{".ssh/id_ed25519": "key", "Notes/.env": "thw secret of Acme"}, taken: map[string]time.Time{}}
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 1400 { // cameras start their numbers again, so names repeat
 		name := fmt.Sprintf("Camera/%dCANON/IMG_%04d.JPG", 100+i/200, i%200)
@@ -43,7 +43,7 @@ func newMessyHome() *messyHome {
 	for i := range 200 {
 		h.files[fmt.Sprintf("Notes/note %d.md", i)] = fmt.Sprint("the note ", i)
 		if i < 30 {
-			h.files[fmt.Sprintf("Notes/note %d.md", i)] = fmt.Sprint("teh note and teh number ", i)
+			h.files[fmt.Sprintf("Notes/note %d.md", i)] = fmt.Sprint("thw note and thw number ", i)
 		}
 	}
 	for i := range 100 {
@@ -93,7 +93,7 @@ type chore struct {
 func (h *messyHome) chores() []chore {
 	plan := func(op string) string { return `{"reason": "you asked me to", "ops": [` + op + `]}` }
 	const photos, copies = `{"under": "Camera", "kind": "image"}`, `{"under": "Downloads", "duplicate": true}`
-	const old, typos = `{"under": "Downloads", "before": "2020"}`, `{"glob": "*.md", "contains": "teh "}`
+	const old, typos = `{"under": "Downloads", "before": "2020"}`, `{"glob": "*.md", "contains": "thw "}`
 	return []chore{
 		{"sort photos", photos, "request_plan", plan(`{"op": "move", "match": ` + photos + `, "to": "Photos/{year}/{month}/", "keep_both": true}`), h.sortPhotos},
 		{"remove duplicates", copies, "request_plan", plan(`{"op": "delete", "match": ` + copies + `}`), func(want filetest.Tree) {
@@ -115,7 +115,7 @@ func (h *messyHome) chores() []chore {
 				delete(want, name)
 			}
 		}},
-		{"fix a word", typos, "request_plan", plan(`{"op": "overwrite", "match": ` + typos + `, "edits": [{"old": "teh ", "new": "the ", "all": true}]}`), func(want filetest.Tree) {
+		{"fix a word", typos, "request_plan", plan(`{"op": "overwrite", "match": ` + typos + `, "edits": [{"old": "thw ", "new": "the ", "all": true}]}`), func(want filetest.Tree) {
 			for i := range 30 {
 				want[fmt.Sprintf("Notes/note %d.md", i)] = fmt.Sprint("the note and the number ", i)
 			}

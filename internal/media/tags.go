@@ -103,7 +103,7 @@ func (c *countedReader) Read(p []byte) (int, error) {
 }
 
 func malformed(cause error) error {
-	return fmt.Errorf("it is cut short or malformed (%.100s)", cause)
+	return fmt.Errorf("it is cut short or malformed (%.100w)", cause)
 }
 
 // catch turns a decoder's panic into its caller's error.

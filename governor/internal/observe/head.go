@@ -90,9 +90,9 @@ func headWarning(root string, was ledger.Head) (w model.Warning, moved bool) {
 	}
 	git := "git -C " + escape.Shell(root)
 	command := fmt.Sprintf("%s reset %.12s", git, was.Commit)
-	switch {
-	case was.Ref == now.Ref:
-	case was.Ref == "":
+	switch was.Ref {
+	case now.Ref:
+	case "":
 		command = fmt.Sprintf("%s update-ref --no-deref HEAD %.12s && %s", git, was.Commit, command)
 	default:
 		command = fmt.Sprintf("%s symbolic-ref HEAD %s && %s", git, escape.Shell(was.Ref), command)

@@ -91,7 +91,7 @@ func transcriptScript(transcript string) (script string) {
 
 // general takes out of a transcript what differs from one run to the next.
 func general(transcript string) string {
-	return regexp.MustCompile(`[PU]-[0-9a-f]{32}|approved by \w+|/src\b`).ReplaceAllString(transcript, "")
+	return regexp.MustCompile(`[PU]-[0-9a-f]{32}|\d{4}-\d\d-\d\dT[\d:]+Z|approved by \w+|/src\b`).ReplaceAllString(transcript, "")
 }
 
 func newReader(t *testing.T) (home string) {
@@ -100,6 +100,9 @@ func newReader(t *testing.T) (home string) {
 		"Downloads/a.pdf": "a", "Downloads/a (1).pdf": "a", "src/shop": "-> ../shop",
 		"shop/Camera/IMG_1.JPG": mediatest.Photo{}.JPEG(), "shop/README.md": "shop", "shop/notes.txt": "notes", "shop/go.mod": "module shop\n",
 	}
+	// The reader's cloud drive is a local folder.
+	tree["cloud/"] = ""
+	tree[".config/rclone/rclone.conf"] = "[drive]\ntype = alias\nremote = " + home + "/cloud\n"
 	for i := range 30 {
 		tree[fmt.Sprintf("shop/build/%d.o", i)] = strings.Repeat("o", 40_000)
 	}
