@@ -3,6 +3,8 @@ package governor
 import "github.com/filegov/filegov/governor/model"
 
 // The nouns are defined and described in package [model].
+//
+//nolint:revive // each has its comment where it is defined
 type (
 	Action           = model.Action
 	Answer           = model.Answer
