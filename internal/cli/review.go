@@ -155,7 +155,7 @@ func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err e
 	if client.IsTemporary(err) {
 		return false, err
 	}
-	if err != nil || review.Status != governor.StatusPending { // it may have been decided elsewhere
+	if err != nil || review.Status != governor.StatusPending || review.Queued != "" { // it may have been decided elsewhere
 		s.tell(err)
 		if err == nil && s.unanswered != nil {
 			s.out.Headline(review.Request)
@@ -220,7 +220,7 @@ func (s *sitting) undoLast(ctx context.Context) error {
 	req, err := r.Status(ctx, s.approved[last])
 	switch {
 	case err != nil:
-	case req.Status == governor.StatusGranted:
+	case req.Status == governor.StatusGranted, req.Queued == governor.ActionApprove:
 		if req, err = r.Cancel(ctx, req.ID); err == nil {
 			s.out.Headline(req)
 		}
