@@ -156,6 +156,38 @@ func TestATokenReachesOnlyWhatIsItsOwn(t *testing.T) {
 	m.files(0, "approve", string(req.ID))
 }
 
+func TestAPersonsOwnEditsStayOnTheMachine(t *testing.T) {
+	f := newFleet(t, false)
+	hub := f.hub()
+	m := f.machine(hub, "laptop")
+	filetest.Write(t, m.home, filetest.Tree{"filegov/config.toml": fmt.Sprintf("roots = [%q]\ncheckpoint = [%[1]q]\n", m.root)})
+	for _, text := range []string{"first", "second draft"} {
+		filetest.Write(t, m.root, filetest.Tree{"diary.txt": text})
+		m.files(0, "runs") // which takes a checkpoint
+	}
+	has(t, m.files(0, "approvals", "--all"), "diary.txt")
+	later := m.park("later")
+	f.await(hub, later.ID, governor.StatusPending)
+	has(t, f.db.sql("SELECT (SELECT count(*) FROM requests), count(*) FROM events"), "1|1")
+}
+
+func TestARestoredHubIsSentWhatItLacks(t *testing.T) {
+	f := newFleet(t, false)
+	hub := f.hub()
+	m := f.machine(hub, "laptop")
+	before := m.park("before")
+	f.await(hub, before.ID, governor.StatusPending)
+	f.db.run("pg_dump", "--file", "backup.sql", f.db.url)
+	m.files(0, "approve", string(before.ID))
+	f.await(hub, before.ID, governor.StatusExecuted)
+	hub.kill()
+	f.db.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+	f.db.run("psql", "--no-psqlrc", "--file", "backup.sql", f.db.url)
+	hub = f.hub("--listen", strings.TrimPrefix(hub.url, "http://"))
+	f.await(hub, m.park("after").ID, governor.StatusPending)
+	f.await(hub, before.ID, governor.StatusExecuted)
+}
+
 func TestALogThatGoesBackInTimeIsFlagged(t *testing.T) {
 	f := newFleet(t, false)
 	hub := f.hub()

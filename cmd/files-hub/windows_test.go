@@ -150,7 +150,11 @@ func TestThreeMachinesShareOneInboxOnTwoCopies(t *testing.T) {
 	}
 	first.kill()
 	until(t, "the second copy runs the chat", func() bool { return strings.Contains(second.log(), "msg=starting") })
+	cat.server.kill()
 	tg.Press("5", undo)
+	tg.AwaitReply("The undo is queued")
+	tg.Await("photo.jpg", "Undo by kim is queued for cat")
+	cat.serve()
 	f.await(second, photo.ID, governor.StatusUndone)
 	cat.wantFile("photo.jpg", true)
 	has(t, f.call(second, 200, "", "GET /metrics", ""), "filegov_hub_machines 3", "filegov_hub_database_up 1", "filegov_hub_http_seconds")
