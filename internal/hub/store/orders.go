@@ -153,11 +153,18 @@ func (s *Store) Result(ctx context.Context, id governor.ID, t Ticket, wait time.
 
 // AwaitOrders reports whether the machine has an open order, and waits for one.
 func (s *Store) AwaitOrders(ctx context.Context, who tokens.Identity, wait time.Duration) (waiting bool, err error) {
-	m, _, err := hear(ctx, s.pool, who)
+	var machine int64
+	// A busy machine waits anew after each order, and a write each time would be a flush of the disk.
+	err = s.pool.QueryRow(ctx, `WITH heard AS (UPDATE machines SET heard_at = now()
+			WHERE id = (SELECT machine FROM tokens WHERE id = $1) AND coalesce(heard_at < now() - interval '10 seconds', true))
+		SELECT machine FROM tokens WHERE id = $1`, who.ID).Scan(&machine)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = errRevoked()
+	}
 	if err != nil {
 		return false, explain(err)
 	}
-	err = s.await(ctx, ordersTopic(m.id), wait, func() (bool, error) {
+	err = s.await(ctx, ordersTopic(machine), wait, func() (bool, error) {
 		err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM orders WHERE machine = t.machine AND done_at IS NULL)
 			FROM tokens t WHERE id = $1`, who.ID).Scan(&waiting)
 		if errors.Is(err, pgx.ErrNoRows) {
