@@ -43,7 +43,7 @@ func machineRoute[Answer any](path string, answer func(*http.Request, tokens.Ide
 }
 
 func (h *hub) report(r *http.Request, who tokens.Identity) (protocol.Receipt, error) {
-	body, err := io.ReadAll(r.Body) // the server bounds it
+	body, err := io.ReadAll(io.LimitReader(r.Body, protocol.MaxReportBytes+1))
 	if err != nil {
 		return protocol.Receipt{}, failure.Invalid("send it again", "cannot read the report: %v", err)
 	}

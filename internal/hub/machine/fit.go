@@ -13,6 +13,12 @@ const shortList = 100
 
 func shorten[Item any](list []Item) []Item { return slices.Clip(list[:min(len(list), shortList)]) }
 
+// shortenText keeps the start of a reason, a command or a message.
+func shortenText(text string) string {
+	const longest = 64 << 10
+	return text[:min(len(text), longest)]
+}
+
 // fit leaves out diffs, and then operations, until the hub will take a review. It returns its size.
 func fit(review *governor.Review) int {
 	for {
@@ -24,7 +30,8 @@ func fit(review *governor.Review) int {
 			shortenRequest(&review.Request)
 			review.Part = nil
 			review.LeftOut = shorten(review.LeftOut)
-			return len(protocol.Encode(*review))
+			size, _ = fits(*review)
+			return size
 		}
 		keep := len(review.Diffs) / 2
 		review.OmittedDiffs += len(review.Diffs) - keep
@@ -40,6 +47,7 @@ func fitResult(result *protocol.Result) {
 		shortenRequest(result.Request)
 	}
 	if result.Error != nil {
+		result.Error.Message = shortenText(result.Error.Message)
 		result.Error.Problems = shorten(result.Error.Problems)
 	}
 	result.Undos = shorten(result.Undos)
@@ -48,28 +56,28 @@ func fitResult(result *protocol.Result) {
 		undo.Warnings = append(shorten(undo.Warnings), shortened(undo.Ops))
 		undo.Ops = shorten(undo.Ops)
 		undo.Stays = shorten(undo.Stays)
+		undo.Conflicts = shorten(undo.Conflicts)
+		undo.Requests = shorten(undo.Requests)
+	}
+	// A result that the hub refused would be sent for ever, and hold up every later order.
+	for _, ok := fits(*result); !ok && len(result.Undos) > 1; _, ok = fits(*result) {
+		result.Undos = result.Undos[:len(result.Undos)/2]
 	}
 }
 
 func fits[Message any](m Message) (size int, ok bool) {
-	data := protocol.Encode(m)
-	if len(data) > protocol.MaxRequestBytes {
-		return len(data), false
-	}
-	if len(data) <= protocol.MaxList { // too few bytes for too long a list
-		return len(data), true
-	}
-	_, err := protocol.Decode[Message](data)
-	return len(data), err == nil
+	size = protocol.Size(protocol.Encode(m))
+	return size, size <= protocol.MaxRequestBytes
 }
 
 func shortenRequest(req *governor.Request) {
-	const longestCommand = 64 << 10
 	req.Warnings = append(shorten(req.Warnings), shortened(req.Ops))
 	req.Ops = shorten(req.Ops)
 	req.Back = shorten(req.Back)
 	req.Stays = shorten(req.Stays)
-	req.ExactContent = req.ExactContent[:min(len(req.ExactContent), longestCommand)]
+	req.ExactContent = shortenText(req.ExactContent)
+	req.Reason = shortenText(req.Reason)
+	req.Note = shortenText(req.Note)
 }
 
 func shortened(ops []governor.Effect) governor.Warning {

@@ -38,4 +38,14 @@ func TestWhatIsTooLargeIsShortenedAndSaysSo(t *testing.T) {
 	if _, ok := fits(ops); !ok || len(ops.Warnings) != 1 || ops.Warnings[0].Code != protocol.WarnShortened {
 		t.Errorf("%d operations, %v", len(ops.Ops), ops.Warnings)
 	}
+	reason := governor.Review{Request: governor.Request{Note: strings.Repeat("x", protocol.MaxRequestBytes)}}
+	if size := fit(&reason); size > protocol.MaxRequestBytes {
+		t.Errorf("a long note leaves %d bytes", size)
+	}
+	op.Path = strings.Repeat("/long", 200)
+	run := protocol.Result{Undos: slices.Repeat([]governor.Undo{{Ops: slices.Repeat([]governor.Effect{op}, shortList)}}, shortList)}
+	fitResult(&run)
+	if size, ok := fits(run); !ok || len(run.Undos) == 0 {
+		t.Errorf("a long run leaves %d bytes in %d undos", size, len(run.Undos))
+	}
 }

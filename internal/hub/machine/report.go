@@ -87,9 +87,10 @@ func (s *session) gather(ctx context.Context) (report protocol.Report, isLast bo
 			return report, false, nil
 		}
 		e.Detail, _ = secrets.Mask(e.Detail)
+		e.Detail = shortenText(e.Detail)
 		e.Paths = shorten(e.Paths)
 		report.Events = append(report.Events, e)
-		size += len(protocol.Encode(e))
+		size += protocol.Size(protocol.Encode(e))
 		if seen[e.ID] {
 			continue
 		}

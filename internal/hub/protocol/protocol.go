@@ -34,8 +34,11 @@ const (
 	Wait = 25 * time.Second
 	// MaxBatch is the most events, requests, results or orders in one message.
 	MaxBatch = 200
-	// MaxRequestBytes is the most that one request takes, with its diffs.
+	// MaxRequestBytes is the largest Size of one request with its diffs, or of one result.
 	MaxRequestBytes = 4 << 20
+	// MaxReportBytes is the largest Size of a report. A machine stops adding to one at
+	// MaxRequestBytes, which leaves room for its last event, its last request and a result.
+	MaxReportBytes = 4 * MaxRequestBytes
 	// MaxList is the most items in any list, such as a request's operations.
 	MaxList = 1 << 17
 )
@@ -96,6 +99,9 @@ type Order struct {
 	// Version is the request's UpdatedAt when the undo was ordered. Without it, an
 	// order that is handed out again would take back a request that has been redone since.
 	Version time.Time `cbor:"14,keyasint,omitzero"`
+
+	// Again says that the order has been handed out before, so it may have been carried out already.
+	Again bool `cbor:"15,keyasint,omitempty"`
 }
 
 // A Result is what came of an Order: an error, the request that was decided, or what was undone.
@@ -105,12 +111,15 @@ type Result struct {
 	Error   *governor.Error   `cbor:"3,keyasint,omitempty"`
 	Request *governor.Request `cbor:"4,keyasint,omitempty"`
 	Undos   []governor.Undo   `cbor:"5,keyasint,omitempty"`
+	// Again repeats the order's.
+	Again bool `cbor:"6,keyasint,omitempty"`
 }
 
 var decoder = sync.OnceValues(cbor.DecOptions{
 	ByteStringToString: cbor.ByteStringToStringAllowed,
 	ByteStringToTime:   cbor.ByteStringToTimeAllowed,
 	MaxArrayElements:   MaxList,
+	IndefLength:        cbor.IndefLengthForbidden, // which Size could not count
 }.DecMode)
 
 // Encode returns a message as it is sent.

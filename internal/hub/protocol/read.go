@@ -13,12 +13,16 @@ import (
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/operation"
 	"github.com/filegov/filegov/internal/text/escape"
+	"github.com/filegov/filegov/internal/text/words"
 )
 
 // ReadReport decodes what a machine of org sent, and refuses what no machine
 // would send. Text that the model calls safe to print is made so, since it goes
 // on to reviewers' terminals.
 func ReadReport(data []byte, org string) (Report, error) {
+	if Size(data) > MaxReportBytes {
+		return Report{}, failure.New(governor.CodeTooLarge, "upgrade the hub, so that it is no older than the machine", "the report is over %s, or lists too many items", words.Size(MaxReportBytes))
+	}
 	r, err := Decode[Report](data)
 	if err == nil {
 		err = r.check(org)

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -54,6 +55,18 @@ func TestBadReportsAreRefused(t *testing.T) {
 		if _, err := ReadReport(Encode(r), "acme"); !errors.Is(err, governor.ErrInvalid) {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+func TestAShortReportThatWouldFillMemoryIsRefused(t *testing.T) {
+	r := sample()
+	r.Requests[0].Diffs[0].Text = strings.Repeat("\x9a", 1<<20) // which is not the head of a list
+	if data := Encode(r); Size(data) != len(data) {
+		t.Errorf("%d bytes count for %d", len(data), Size(data))
+	}
+	r.Results[0].Undos = slices.Repeat([]governor.Undo{{Ops: make([]governor.Effect, MaxList)}}, 5)
+	if _, err := ReadReport(Encode(r), "acme"); !errors.Is(err, governor.ErrTooLarge) {
+		t.Error(err)
 	}
 }
 
