@@ -75,17 +75,20 @@ func (s *Store) change(ctx context.Context, do func(context.Context, *change) er
 // and the commit go in one round trip, so it is not held while anyone waits for this process.
 func (c *change) commit(ctx context.Context) error {
 	if len(c.events) > 0 {
-		c.last.Queue("SELECT pg_advisory_xact_lock($1, 0)", lockLog)
 		c.signal(TopicLog)
+	}
+	// Signals go out at the commit, so they need not take up time under the lock.
+	for _, topic := range c.topics {
+		c.last.Queue("SELECT pg_notify($1, $2)", signalChannel, string(topic))
+	}
+	if len(c.events) > 0 {
+		c.last.Queue("SELECT pg_advisory_xact_lock($1, 0)", lockLog)
 	}
 	for _, e := range c.events {
 		// A machine that starts over sends again what the hub has.
 		c.last.Queue(`INSERT INTO events (machine, org, machine_seq, machine_time, sealed_entry)
 			VALUES ($1, $2, nullif($3::bigint, 0), $4, $5) ON CONFLICT DO NOTHING`,
 			e.machine.id, e.machine.org, int64(e.entry.Seq), e.entry.Time.UnixNano(), seal(c.key, eventPlace(e.machine.org), e.entry))
-	}
-	for _, topic := range c.topics {
-		c.last.Queue("SELECT pg_notify($1, $2)", signalChannel, string(topic))
 	}
 	c.last.Queue("COMMIT")
 	return c.SendBatch(ctx, &c.last).Close()
