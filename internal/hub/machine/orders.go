@@ -3,11 +3,13 @@ package machine
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/hub/protocol"
 	"github.com/filegov/filegov/internal/inbox"
+	"github.com/filegov/filegov/internal/text/secrets"
 )
 
 // obey waits for orders, and carries them out in turn.
@@ -34,10 +36,13 @@ func (s *session) obey(ctx context.Context) error {
 			return err
 		}
 		if err != nil {
-			result = protocol.Result{Error: failure.From(err)}
+			refusal := *failure.From(err)
+			refusal.Message, _ = secrets.Mask(refusal.Message) // which may repeat the reason for a denial
+			result = protocol.Result{Error: &refusal}
 		}
 		result.Number = o.Number
 		result.ID = o.ID
+		result.Again = o.Again
 		fitResult(&result)
 		s.Log.Info("decided on the hub", "action", o.Action, "request", o.ID, "name", o.By, "refused", err != nil)
 		s.unsent = []protocol.Result{result}
@@ -86,15 +91,48 @@ func carryOut(ctx context.Context, r inbox.Reviewer, o protocol.Order) (protocol
 }
 
 func undoOnce(ctx context.Context, r inbox.Reviewer, o protocol.Order, req governor.Request) ([]governor.Undo, error) {
-	if o.DryRun || req.UpdatedAt.Equal(o.Version) {
+	unchanged := req.UpdatedAt.Equal(o.Version)
+	if o.DryRun || unchanged && o.Run == "" {
 		return undo(ctx, r, o)
 	}
-	o.DryRun = true
-	if undos, err := undo(ctx, r, o); err == nil && undos[0].Repeated {
+	trial := o
+	trial.DryRun = true
+	undos, err := undo(ctx, r, trial)
+	switch {
+	case errors.Is(err, governor.ErrBusy), err != nil && unchanged:
+		return nil, err
+	case err == nil && undos[0].Repeated:
 		undos[0].DryRun = false
 		return undos, nil
+	case errors.Is(err, governor.ErrNotFound) && o.Run != "" && req.Status == governor.StatusUndone:
+		// Nothing of the run is in effect any more.
+		return []governor.Undo{{Undone: req.UndoToken, UndoToken: req.RedoToken, ID: req.ID, Status: req.Status, Ops: []governor.Effect{}, Repeated: true}}, nil
+	case !unchanged:
+		return nil, errChanged(req)
 	}
-	return nil, failure.New(governor.CodeConflict, "look at it again, and undo it if that is still wanted", "request %s has changed since the undo was ordered, and is now %s", o.ID, req.Status)
+	if err := checkNoneNewer(ctx, r, undos, o.Version); err != nil {
+		return nil, err
+	}
+	return undo(ctx, r, o)
+}
+
+// checkNoneNewer keeps the undo of a run from taking back what ran, or was redone, after it was ordered.
+func checkNoneNewer(ctx context.Context, r inbox.Reviewer, undos []governor.Undo, version time.Time) error {
+	version = version.Add(time.Microsecond) // the hub tells which request is the latest no more finely
+	for _, one := range undos {
+		req, err := r.Status(ctx, one.ID)
+		if err != nil {
+			return err
+		}
+		if req.Status == governor.StatusExecuted && req.UpdatedAt.After(version) {
+			return errChanged(req)
+		}
+	}
+	return nil
+}
+
+func errChanged(req governor.Request) error {
+	return failure.New(governor.CodeConflict, "look at it again, and undo it if that is still wanted", "request %s has changed since the undo was ordered, and is now %s", req.ID, req.Status)
 }
 
 func undo(ctx context.Context, r inbox.Reviewer, o protocol.Order) ([]governor.Undo, error) {

@@ -178,20 +178,23 @@ func (s *Store) AwaitOrders(ctx context.Context, who tokens.Identity, wait time.
 // Take returns a machine's oldest open orders, which can then no longer be withdrawn.
 func (s *Store) Take(ctx context.Context, who tokens.Identity) ([]protocol.Order, error) {
 	const atOnce = 16
+	// The last SELECT sees the orders as they were before the UPDATE.
 	rows, _ := s.pool.Query(ctx, `WITH taken AS (
 			UPDATE orders SET taken = true WHERE number = ANY (ARRAY(
 				SELECT number FROM orders WHERE machine = (SELECT machine FROM tokens WHERE id = $1) AND done_at IS NULL ORDER BY number LIMIT $2))
 			RETURNING number, request, sealed_order)
-		SELECT * FROM taken ORDER BY number`, who.ID, atOnce)
+		SELECT *, (SELECT o.taken FROM orders o WHERE o.number = t.number) FROM taken t ORDER BY number`, who.ID, atOnce)
 	orders, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (protocol.Order, error) {
 		var number int64
 		var id string
 		var sealed []byte
-		if err := row.Scan(&number, &id, &sealed); err != nil {
+		var again bool
+		if err := row.Scan(&number, &id, &sealed, &again); err != nil {
 			return protocol.Order{}, err
 		}
 		o, err := unseal[protocol.Order](s.key, "order for "+id, sealed)
 		o.Number = number
+		o.Again = again
 		return o, err
 	})
 	return orders, explain(err)

@@ -129,7 +129,11 @@ func (c *change) closeOrder(ctx context.Context, m machine, result protocol.Resu
 		return err
 	}
 	// Whoever gave the order may have stopped waiting long ago.
-	why := escape.Line("the decision of " + o.By + " to " + string(o.Action) + " was not carried out: " + result.Error.Message)
+	outcome := " was not carried out: "
+	if result.Again {
+		outcome = " was sent again, and was not carried out this time (the log shows whether it was before): "
+	}
+	why := escape.Line("the decision of " + o.By + " to " + string(o.Action) + outcome + result.Error.Message)
 	c.last.Queue("UPDATE requests SET sealed_failure = $2 WHERE id = $1", id, seal(c.key, "failure of "+id, why))
 	c.log(m, governor.LogEntry{Event: eventNotDone, Actor: o.By, ID: o.ID, Fingerprint: o.Fingerprint, Detail: why})
 	return nil
