@@ -60,6 +60,9 @@ func runJoin(ctx context.Context, a *app, url string) error {
 	if err != nil {
 		return err
 	}
+	if before.URL != "" && (before.Name != joined.Name || before.Org != joined.Org) {
+		a.remark("this machine was %s in %s, and the hub may go on listing its requests under that name; if this is another machine's token, join again with this one's own", escape.Line(before.Name), escape.Line(before.Org))
+	}
 	joined.Token = ""
 	if a.json {
 		return a.out.JSON(joined)
