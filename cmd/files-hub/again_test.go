@@ -65,11 +65,16 @@ func TestAnOrderThatComesAgainChangesNothingAndIsReportedTruly(t *testing.T) {
 	m.wantFile("first", false)
 	wantFailures(2, "a redo")
 
+	has(t, f.remote(hub, 2, "undo", "--force", "--run", "nightly"), "`files undo --force --run nightly`")
 	f.remote(hub, 0, "undo", "--run", "nightly")
 	again()
 	wantFailures(2, "the undo of a run")
 	m.wantFile("first", true)
 	m.wantFile("second", true)
+
+	blocked := run("blocked")
+	filetest.Write(t, m.root, filetest.Tree{"blocked": "written since"})
+	has(t, f.remote(hub, 4, "undo", string(blocked.ID)), "`files undo --force "+string(blocked.UndoToken)+"`")
 }
 
 func TestARefusalKeepsASecretOnItsMachine(t *testing.T) {

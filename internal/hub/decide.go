@@ -99,9 +99,6 @@ func (r reviewer) await(ctx context.Context, req governor.Request, ticket store.
 	}
 	e := result.Error
 	e.Fingerprint = "" // which is for forcing an undo
-	if e.Reason == governor.ReasonLaterWork {
-		e.Hint = "nothing was changed; a hub never forces an undo, but `files undo --force` on the machine " + req.Machine + " does"
-	}
 	return nil, e
 }
 

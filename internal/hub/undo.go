@@ -3,12 +3,14 @@ package hub
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/hub/protocol"
 	"github.com/filegov/filegov/internal/hub/store"
+	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/internal/text/view"
 )
 
@@ -53,11 +55,26 @@ func (r reviewer) rewind(ctx context.Context, opts governor.RewindOptions) ([]go
 	return r.undo(ctx, latest, opts.Force, protocol.Order{Run: run, Agent: opts.Agent, Only: opts.Only, DryRun: opts.DryRun})
 }
 
+// forceCommand names all that o selects, since a bare undo would take back the machine's latest request.
+func forceCommand(o protocol.Order) string {
+	command := "files undo --force " + string(o.Token)
+	if o.Run != "" {
+		command += "--run " + escape.Shell(o.Run)
+	}
+	if o.Agent != "" {
+		command += " --agent " + escape.Shell(o.Agent)
+	}
+	for _, path := range o.Only {
+		command += " --only " + escape.Shell(path)
+	}
+	return command
+}
+
 // undo returns at least one result, or an error.
 func (r reviewer) undo(ctx context.Context, id governor.ID, force bool, o protocol.Order) ([]governor.Undo, error) {
 	req, ticket, err := r.store.Place(ctx, r.who, id, func(req governor.Request) (*protocol.Order, error) {
 		if force {
-			return nil, failure.Invalid("nothing was changed; run `files undo --force` on the machine "+req.Machine, "a hub never forces an undo")
+			return nil, failure.Invalid("nothing was changed; run `"+forceCommand(o)+"` on the machine "+req.Machine, "a hub never forces an undo")
 		}
 		if req.Status == governor.StatusPending {
 			return nil, failure.New(governor.CodeConflict, "only a request that ran can be undone", "request %s is %s", id, req.Status)
@@ -70,6 +87,9 @@ func (r reviewer) undo(ctx context.Context, id governor.ID, force bool, o protoc
 		return nil, err
 	}
 	result, err := r.await(ctx, req, ticket)
+	if e, ok := errors.AsType[*governor.Error](err); ok && e.Reason == governor.ReasonLaterWork {
+		e.Hint = "nothing was changed; a hub never forces an undo, but `" + forceCommand(o) + "` on the machine " + req.Machine + " does"
+	}
 	switch {
 	case err != nil:
 		return nil, err
