@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/filegov/filegov/internal/disk/paths"
@@ -14,7 +15,7 @@ import (
 type Dir struct {
 	f      *os.File
 	path   string
-	volume Volume // zero until Volume is called
+	volume atomic.Pointer[Volume] // nil until Volume is called, which goroutines may do at once
 }
 
 // Path returns where the directory was when it was opened.
@@ -47,14 +48,15 @@ func (d *Dir) Stat(name string) (st Stat, err error) {
 
 // Volume returns the volume that the directory is on.
 func (d *Dir) Volume() (Volume, error) {
-	if d.volume == (Volume{}) {
-		st, err := d.Stat("")
-		if err != nil {
-			return Volume{}, err
-		}
-		d.volume = st.Volume
+	if known := d.volume.Load(); known != nil {
+		return *known, nil
 	}
-	return d.volume, nil
+	st, err := d.Stat("")
+	if err != nil {
+		return Volume{}, err
+	}
+	d.volume.Store(new(st.Volume))
+	return st.Volume, nil
 }
 
 // Has reports whether an entry exists.
