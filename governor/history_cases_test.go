@@ -249,7 +249,7 @@ func TestADatabaseNeverMeetsAnothersLog(t *testing.T) {
 func TestADatabaseKeepsItsOwnLog(t *testing.T) {
 	start := tree{"a.db": "a", "a.db-wal": "log", "b.db": "b", "b.db-wal": "log", "work": "w"}
 	w := newWorld(t, start)
-	w.check(os.Chtimes(w.path("a.db-wal"), time.Time{}, time.Unix(1e9, 0)))
+	w.check(os.Chtimes(w.path("a.db-wal"), time.Unix(1e9, 0), time.Unix(1e9, 0)))
 	token := w.do(remove("a.db"), remove("b.db"), remove("b.db-wal"), remove("work"))
 	w.write(tree{"work-journal": "no database's"})
 	w.undo(token, "a.db", "b.db", "work")

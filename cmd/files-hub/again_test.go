@@ -36,7 +36,7 @@ func TestAnOrderThatComesAgainChangesNothingAndIsReportedTruly(t *testing.T) {
 	}
 	run := func(name string) governor.Request {
 		req := m.park(name, "--run", "nightly")
-		m.files(0, "approve", string(req.ID))
+		m.files("approve", string(req.ID))
 		return f.await(hub, req.ID, governor.StatusExecuted)
 	}
 
@@ -60,7 +60,7 @@ func TestAnOrderThatComesAgainChangesNothingAndIsReportedTruly(t *testing.T) {
 	again()
 	wantFailures(1, "the undo of a path in a run") // which the machine cannot tell from a wrong path
 	has(t, f.remote(hub, 0, "log"), "was sent again")
-	m.files(0, "undo", string(f.await(hub, first.ID, governor.StatusUndone).RedoToken))
+	m.files("undo", string(f.await(hub, first.ID, governor.StatusUndone).RedoToken))
 	again()
 	m.wantFile("first", false)
 	wantFailures(2, "a redo")
@@ -86,7 +86,7 @@ func TestARefusalKeepsASecretOnItsMachine(t *testing.T) {
 	m.server.kill()
 	f.approve(hub, 202, f.ops, req)
 	secret := "ghp_" + strings.Repeat("a1B2c3", 6)
-	m.files(0, "deny", string(req.ID), "--reason", "it has "+secret)
+	m.files("deny", string(req.ID), "--reason", "it has "+secret)
 	m.serve()
 	var shown string
 	until(t, "the hub says why the approval failed", func() bool {

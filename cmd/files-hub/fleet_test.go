@@ -190,8 +190,8 @@ type host struct {
 
 func (f *fleet) machine(hub *daemon, name string) *host {
 	h := &host{t: f.t, home: filetest.TempDir(f.t, ""), root: filetest.TempDir(f.t, ""), auth: f.token("machine", "local", name)}
-	h.files(0, "init", h.root)
-	has(f.t, h.pipe(0, "\ufeff"+h.auth+"\r\n", "join", hub.url), "as "+name)
+	h.files("init", h.root)
+	has(f.t, h.pipe("\ufeff"+h.auth+"\r\n", "join", hub.url), "as "+name)
 	h.serve()
 	return h
 }
@@ -205,23 +205,23 @@ func (h *host) command(args ...string) *exec.Cmd {
 
 func (h *host) serve() { h.server = startDaemon(h.t, h.command("serve", "--listen", "127.0.0.1:0")) }
 
-func (h *host) files(status int, args ...string) string {
+func (h *host) files(args ...string) string {
 	h.t.Helper()
-	return output(h.t, status, h.command(args...))
+	return output(h.t, 0, h.command(args...))
 }
 
-func (h *host) pipe(status int, stdin string, args ...string) string {
+func (h *host) pipe(stdin string, args ...string) string {
 	h.t.Helper()
 	cmd := h.command(args...)
 	cmd.Stdin = strings.NewReader(stdin)
-	return output(h.t, status, cmd)
+	return output(h.t, 0, cmd)
 }
 
 // park makes a file, and asks to delete it.
 func (h *host) park(name string, flags ...string) governor.Request {
 	h.t.Helper()
 	filetest.Write(h.t, h.root, filetest.Tree{name: "content"})
-	return parse[governor.Request](h.t, h.files(0, append([]string{"request", "delete", "--json", name}, flags...)...))
+	return parse[governor.Request](h.t, h.files(append([]string{"request", "delete", "--json", name}, flags...)...))
 }
 
 func (h *host) wantFile(name string, there bool) {

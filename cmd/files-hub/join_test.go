@@ -11,9 +11,9 @@ func TestJoiningUnderAnotherNameIsPointedOut(t *testing.T) {
 	f := newFleet(t, false)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
-	if again := m.pipe(0, m.auth, "join", hub.url); strings.Contains(again, "this machine was") {
+	if again := m.pipe(m.auth, "join", hub.url); strings.Contains(again, "this machine was") {
 		t.Error(again)
 	}
-	has(t, m.pipe(0, f.token("machine", "local", "builder"), "join", hub.url), "this machine was laptop in local", "as builder")
-	has(t, m.pipe(0, f.token("machine", "other", "builder"), "join", hub.url), "this machine was builder in local")
+	has(t, m.pipe(f.token("machine", "local", "builder"), "join", hub.url), "this machine was laptop in local", "as builder")
+	has(t, m.pipe(f.token("machine", "other", "builder"), "join", hub.url), "this machine was builder in local")
 }

@@ -32,7 +32,7 @@ func TestAMachineThatWasAwayGetsItsDecisions(t *testing.T) {
 	regretted := m.park("regretted")
 	overruled := m.park("overruled")
 	ran := m.park("ran")
-	m.files(0, "approve", string(ran.ID))
+	m.files("approve", string(ran.ID))
 	f.await(hub, ran.ID, governor.StatusExecuted)
 	m.server.kill()
 
@@ -51,7 +51,7 @@ func TestAMachineThatWasAwayGetsItsDecisions(t *testing.T) {
 	has(t, b.at(hub, "/requests/"+string(regretted.ID), nil), "is queued for laptop", "Withdraw the decision")
 	has(t, b.at(hub, "/requests/"+string(regretted.ID)+"/cancel", url.Values{}), `id="approve"`)
 	filetest.Write(t, m.root, filetest.Tree{"stale": "written since"})
-	m.files(0, "deny", string(overruled.ID))
+	m.files("deny", string(overruled.ID))
 
 	f.db.crash()
 	has(t, f.call(hub, 503, "", "GET /healthz", ""), "database does not answer")
@@ -70,7 +70,7 @@ func TestAMachineThatWasAwayGetsItsDecisions(t *testing.T) {
 	f.call(hub, 200, "", "GET /healthz", "")
 
 	// An undo whose result was lost comes again, and must not take back a redo.
-	m.files(0, "undo", string(f.await(hub, ran.ID, governor.StatusUndone).RedoToken))
+	m.files("undo", string(f.await(hub, ran.ID, governor.StatusUndone).RedoToken))
 	f.await(hub, ran.ID, governor.StatusExecuted)
 	has(t, f.db.sql("UPDATE orders SET done_at = NULL WHERE action = 'undo'"), "UPDATE 1")
 	m.server.kill()
@@ -91,7 +91,7 @@ func TestAMachineThatWasAwayGetsItsDecisions(t *testing.T) {
 		both.Wait()
 		var local governor.Request
 		until(t, "the race has an outcome", func() bool {
-			local = parse[governor.Request](t, m.files(0, "status", "--json", string(req.ID)))
+			local = parse[governor.Request](t, m.files("status", "--json", string(req.ID)))
 			return local.Status == governor.StatusDenied || local.Status == governor.StatusExecuted
 		})
 		f.await(hub, req.ID, local.Status)
@@ -149,11 +149,11 @@ func TestATokenReachesOnlyWhatIsItsOwn(t *testing.T) {
 	m.serve()
 	until(t, "the machine is turned away", func() bool { return strings.Contains(m.server.log(), "revoked") })
 	m.wantFile("mine", true)
-	m.pipe(0, f.token("machine", "local", "laptop"), "join", hub.url)
+	m.pipe(f.token("machine", "local", "laptop"), "join", hub.url)
 	f.await(hub, req.ID, governor.StatusPending)
-	m.files(0, "leave")
+	m.files("leave")
 	f.call(hub, 404, f.ops, "GET /v1/requests/"+string(req.ID), "")
-	m.files(0, "approve", string(req.ID))
+	m.files("approve", string(req.ID))
 }
 
 func TestAPersonsOwnEditsStayOnTheMachine(t *testing.T) {
@@ -163,9 +163,9 @@ func TestAPersonsOwnEditsStayOnTheMachine(t *testing.T) {
 	filetest.Write(t, m.home, filetest.Tree{"filegov/config.toml": fmt.Sprintf("roots = [%q]\ncheckpoint = [%[1]q]\n", m.root)})
 	for _, text := range []string{"first", "second draft"} {
 		filetest.Write(t, m.root, filetest.Tree{"diary.txt": text})
-		m.files(0, "runs") // which takes a checkpoint
+		m.files("runs") // which takes a checkpoint
 	}
-	has(t, m.files(0, "approvals", "--all"), "diary.txt")
+	has(t, m.files("approvals", "--all"), "diary.txt")
 	later := m.park("later")
 	f.await(hub, later.ID, governor.StatusPending)
 	has(t, f.db.sql("SELECT (SELECT count(*) FROM requests), count(*) FROM events"), "1|1")
@@ -178,7 +178,7 @@ func TestARestoredHubIsSentWhatItLacks(t *testing.T) {
 	before := m.park("before")
 	f.await(hub, before.ID, governor.StatusPending)
 	f.db.run("pg_dump", "--file", "backup.sql", f.db.url)
-	m.files(0, "approve", string(before.ID))
+	m.files("approve", string(before.ID))
 	f.await(hub, before.ID, governor.StatusExecuted)
 	hub.kill()
 	f.db.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
@@ -213,7 +213,7 @@ func TestALogThatGoesBackInTimeIsFlagged(t *testing.T) {
 
 	// Retention takes what has ended, and nothing that waits.
 	ended := m.park("ended")
-	m.files(0, "deny", string(ended.ID))
+	m.files("deny", string(ended.ID))
 	f.await(hub, ended.ID, governor.StatusDenied)
 	f.hub("--keep", "1ms")
 	until(t, "the ended request is gone", func() bool { return strings.TrimSpace(f.db.sql("SELECT id FROM requests")) == string(kept.ID) })

@@ -89,7 +89,7 @@ func TestThreeMachinesShareOneInboxOnTwoCopies(t *testing.T) {
 
 	// The page, signed in to on one copy and used on both.
 	filetest.Write(t, ant.root, filetest.Tree{"ledger.txt": "old-figures\n"})
-	edit := parse[governor.Request](t, ant.pipe(0, "new-figures\n", "request", "overwrite", "--json", "--reason", "quarterly-tidying", "ledger.txt"))
+	edit := parse[governor.Request](t, ant.pipe("new-figures\n", "request", "overwrite", "--json", "--reason", "quarterly-tidying", "ledger.txt"))
 	odd := bee.park("caf\xe9")
 	f.await(second, edit.ID, governor.StatusPending)
 	f.await(first, odd.ID, governor.StatusPending)
@@ -129,7 +129,7 @@ func TestThreeMachinesShareOneInboxOnTwoCopies(t *testing.T) {
 	has(t, f.remote(second, 0, "log"), "ops on bee", "ops on ant")
 	has(t, f.remote(second, 2, "undo"), "does not guess")
 	inRun := bee.park("of-a-run", "--run", "nightly-42")
-	bee.files(0, "approve", string(inRun.ID))
+	bee.files("approve", string(inRun.ID))
 	f.await(first, inRun.ID, governor.StatusExecuted)
 	f.remote(first, 0, "undo", "--run", "nightly")
 	f.await(first, inRun.ID, governor.StatusUndone)

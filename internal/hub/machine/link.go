@@ -40,7 +40,10 @@ func Run(ctx context.Context, home config.Home, open inbox.Opener, log *slog.Log
 			return ctx.Err() == nil
 		}
 		go func() {
-			for feed.Sleep(ctx, reloadInterval) && isCurrent() {
+			for feed.Sleep(ctx, reloadInterval) {
+				if !isCurrent() {
+					return
+				}
 			}
 		}()
 		release, err := feed.Dir(home.ChannelsDir()).Hold(ctx, "hub")

@@ -12,6 +12,7 @@ import (
 	"embed"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -151,7 +152,7 @@ func explain(err error) error {
 	}
 	e := failure.New(governor.CodeBusy, "try again; asking twice for the same thing is safe", "the hub's database does not answer")
 	// Classes 08 and 57 are lost connections and shutdowns, and 40 and 53 pass by themselves.
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && !strings.Contains("08 40 53 57", refusal.Code[:2]) {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && !slices.Contains([]string{"08", "40", "53", "57"}, refusal.Code[:2]) {
 		e = failure.New(governor.CodeFailed, "the hub's operator can see why in PostgreSQL's log", "the hub's database refused with the code %s", refusal.Code)
 	}
 	e.Cause = err
