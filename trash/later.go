@@ -1,9 +1,9 @@
 package trash
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"sort"
 
 	"github.com/filegov/filegov/internal/disk/paths"
 )
@@ -13,17 +13,15 @@ import (
 // Layers are numbered in the order in which they ran.
 type laterWork struct {
 	places   map[Token]int          // the number of each job's last layer
-	departed map[string][]departure // by path or location, oldest first
+	departed paths.Moves[departure] // from paths and from locations in the trash
 	arrived  map[string]arrival     // the latest at each path
 	standIns map[string]int
 }
 
 // A departure is an entry that a layer took from a path, or from the trash.
 type departure struct {
-	place  int
 	origin Token
-	to     string
-	// trashed says that to is in the trash.
+	// trashed says that it went to the trash.
 	trashed bool
 }
 
@@ -33,7 +31,7 @@ type arrival struct {
 }
 
 func newLaterWork() *laterWork {
-	return &laterWork{places: map[Token]int{}, departed: map[string][]departure{}, arrived: map[string]arrival{}, standIns: map[string]int{}}
+	return &laterWork{places: map[Token]int{}, arrived: map[string]arrival{}, standIns: map[string]int{}}
 }
 
 func (w *laterWork) add(l *layer, place int) {
@@ -58,14 +56,8 @@ func (w *laterWork) add(l *layer, place int) {
 		if c.source() == "" || c.Chmod != nil || c.To == "" && written[c.From] && !c.isDir() {
 			continue
 		}
-		d := departure{place: place, origin: l.Origin, to: string(c.To)}
-		if copied, ok := copies[i]; ok {
-			d.to = string(copied)
-		} else if c.To == "" {
-			d.to = string(c.Item)
-			d.trashed = true
-		}
-		w.departed[string(c.source())] = append(w.departed[string(c.source())], d)
+		to := cmp.Or(copies[i], c.To)
+		w.departed.Add(place, string(c.source()), string(cmp.Or(to, c.Item)), departure{origin: l.Origin, trashed: to == ""})
 	}
 }
 
@@ -73,7 +65,7 @@ func (w *laterWork) add(l *layer, place int) {
 func (w *laterWork) addCarriers(l *layer, place int) {
 	for _, c := range l.Steps {
 		if c.isMove() && c.isDir() && !c.Part && !c.Aside {
-			w.departed[string(c.From)] = append(w.departed[string(c.From)], departure{place: place, origin: l.Origin, to: string(c.To)})
+			w.departed.Add(place, string(c.From), string(c.To), departure{origin: l.Origin})
 		}
 	}
 }
@@ -91,33 +83,15 @@ type trail struct {
 // follow traces the entry that was at path after the layer numbered since.
 func (w *laterWork) follow(path string, since int) trail {
 	t := trail{start: path, path: path}
-	for {
-		from, next := w.nextDeparture(t.path, since)
-		if from == "" {
-			break
-		}
-		t.moved = t.moved || from == t.path
-		t.path = next.to + t.path[len(from):]
-		t.trashed = next.trashed
-		t.by = next.origin
-		t.origins = append(t.origins, next.origin)
-		since = next.place
+	for hop := range w.departed.Follow(path, since) {
+		t.moved = t.moved || !hop.Carried
+		t.path = hop.Path
+		t.trashed = hop.Note.trashed
+		t.by = hop.Note.origin
+		t.origins = append(t.origins, hop.Note.origin)
 	}
 	t.moved = t.moved && t.path != t.start
 	return t
-}
-
-// nextDeparture finds the first later step that took path, or the innermost directory above it.
-func (w *laterWork) nextDeparture(path string, since int) (from string, next departure) {
-	for at := path; at != "/" && at != ""; at = paths.Parent(at) {
-		all := w.departed[at]
-		i := sort.Search(len(all), func(i int) bool { return all[i].place > since })
-		if i < len(all) && (from == "" || all[i].place < next.place) {
-			from = at
-			next = all[i]
-		}
-	}
-	return from, next
 }
 
 // taken reports whether a later job has moved the entry itself, or sent it to the trash.

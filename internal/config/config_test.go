@@ -255,3 +255,5 @@ func TestTheProgramToNotifyMayStartAtHome(t *testing.T) {
 		t.Errorf("got %q, %v", got.Notify, err)
 	}
 }
+
+const bom = "\ufeff"

@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+	"github.com/filegov/filegov/internal/text/wide"
 )
-
-const bom = "\ufeff"
 
 // A source is the text of a config file.
 type source struct {
@@ -50,7 +49,7 @@ func (s source) tree() (*node, error) {
 		return nil, &Error{File: s.path, Line: 1, Message: "the file is UTF-16 or binary, and TOML must be UTF-8", Hint: "save it again as UTF-8"}
 	}
 	data := []byte(s.text)
-	if strings.HasPrefix(s.text, bom) {
+	if strings.HasPrefix(s.text, wide.UTF8Mark) {
 		copy(data, "   ") // blanks keep the offsets true
 	}
 	var p unstable.Parser
@@ -141,8 +140,8 @@ func value(v *unstable.Node, key string, at unstable.Range) *node {
 
 func (s source) lineStart(offset int) int {
 	start := strings.LastIndexByte(s.text[:offset], '\n') + 1
-	if start == 0 && strings.HasPrefix(s.text, bom) && offset >= len(bom) {
-		return len(bom)
+	if start == 0 && strings.HasPrefix(s.text, wide.UTF8Mark) && offset >= len(wide.UTF8Mark) {
+		return len(wide.UTF8Mark)
 	}
 	return start
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+	"github.com/filegov/filegov/internal/text/wide"
 )
 
 // ReplaceTable edits another program's TOML. It takes out the table with the
@@ -40,7 +41,7 @@ func ReplaceTable(text string, name []string, lines string) (string, error) {
 			header = len(splices)
 			splices = append(splices, src.insertLines(len(text), ""))
 		}
-		if strings.Trim(text[:splices[header].start], bom) != "" {
+		if strings.Trim(text[:splices[header].start], wide.UTF8Mark) != "" {
 			lines = "\n" + lines
 		}
 		splices[header].text += lines

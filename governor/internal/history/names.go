@@ -90,25 +90,33 @@ func (s *nameSet) addNewNames(ops []model.Effect) {
 
 // follow renames the files as ops move them, and drops those that ops delete or replace.
 func (s *nameSet) follow(ops []model.Effect) {
-	for _, e := range ops {
+	const ended, moved = true, false
+	var moves paths.Moves[bool]
+	for i, e := range ops {
+		if e.To != "" { // what is there makes way first
+			moves.Add(2*i+1, e.To, e.To, ended)
+		}
 		switch e.Op {
 		case model.OpDelete:
-			s.removeWithin(e.Path)
-		case model.OpCopy:
-			s.removeWithin(e.To)
+			moves.Add(2*i+2, e.Path, e.Path, ended)
 		case model.OpMove:
-			s.removeWithin(e.To)
-			for _, name := range s.within(e.Path) {
-				s.add(e.To+name[len(e.Path):], s.typed[name])
-				s.remove(name)
-			}
+			moves.Add(2*i+2, e.Path, e.To, moved)
 		}
 	}
-}
-
-func (s *nameSet) removeWithin(path string) {
-	for _, name := range s.within(path) {
+	touched := s.touchedBy(ops)
+	for name := range touched {
 		s.remove(name)
+	}
+names:
+	for _, was := range slices.Sorted(maps.Keys(touched)) {
+		name := was
+		for hop := range moves.Follow(was, 0) {
+			if isEnded := hop.Note; isEnded {
+				continue names
+			}
+			name = hop.Path
+		}
+		s.add(name, touched[was])
 	}
 }
 

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"io/fs"
@@ -27,6 +28,7 @@ func (n *net) carriedOut(ctx context.Context, req *ledger.Stored) (steps []*tran
 		if n.slots, err = n.ledger.Trash().List(ctx); err != nil {
 			return nil, err
 		}
+		n.moves = movesOf(n.slots)
 	}
 	i := slices.IndexFunc(n.slots, func(slot trash.Slot) bool { return slot.Token == req.Tokens[0] })
 	if i < 0 {
@@ -36,21 +38,21 @@ func (n *net) carriedOut(ctx context.Context, req *ledger.Stored) (steps []*tran
 	for _, e := range n.slots[i].Entries {
 		switch {
 		case e.From != "" && e.To != "":
-			for rel, v := range n.filesOf(e, follow(e.To, later)) {
+			for rel, v := range n.filesOf(e, n.follow(e.To, i)) {
 				steps = append(steps, &transition{from: paths.Join(e.From, rel), to: paths.Join(e.To, rel), before: v, after: v})
 			}
 		case e.To != "":
-			steps = append(steps, created(e.To, n.filesOf(e, follow(e.To, later)))...)
+			steps = append(steps, created(e.To, n.filesOf(e, n.follow(e.To, i)))...)
 		default:
 			kept := e.Item
 			if kept == "" && len(later) > 0 { // an undo has put it back
-				kept = follow(e.From, later[restoredBy(later, req.Tokens[0]):])
+				kept = n.follow(e.From, i+restoredBy(later, req.Tokens[0]))
 			}
 			for rel, v := range n.filesOf(e, kept) {
 				steps = append(steps, &transition{from: paths.Join(e.From, rel), before: v})
 			}
 			if req.Preview.RunByHost { // a snapshot knows only what was there before
-				steps = append(steps, created(e.From, filesAt(follow(e.From, later)))...)
+				steps = append(steps, created(e.From, filesAt(n.follow(e.From, i)))...)
 			}
 		}
 	}
@@ -88,25 +90,25 @@ func restoredBy(later []trash.Slot, job model.Token) int {
 	return 1 + slices.IndexFunc(later, func(slot trash.Slot) bool { return slot.Origin == job })
 }
 
-// follow returns where the entry that was at path is after the jobs in slots.
-func follow(path string, slots []trash.Slot) string {
-	for _, slot := range slots {
+// movesOf gives each slot's entries the slot's index as their turn.
+func movesOf(slots []trash.Slot) (moves paths.Moves[trash.Entry]) {
+	for i, slot := range slots {
 		for _, e := range slot.Entries {
-			rel, within := paths.Rel(e.From, path)
-			if e.From == "" || !within {
-				continue
-			}
-			if e.InStore { // only its digest finds it there
-				return ""
-			}
-			if e.Item != "" {
-				return paths.Join(e.Item, rel)
-			}
-			if e.To != "" {
-				path = paths.Join(e.To, rel)
-				break
+			if to := cmp.Or(e.Item, e.To); e.From != "" && (to != "" || e.InStore) {
+				moves.Add(i, e.From, to, e)
 			}
 		}
+	}
+	return moves
+}
+
+// follow returns where the entry is that was at path after the slot with that index.
+func (n *net) follow(path string, slot int) string {
+	for hop := range n.moves.Follow(path, slot) {
+		if hop.Note.InStore { // only its digest finds it there
+			return ""
+		}
+		path = hop.Path
 	}
 	return path
 }

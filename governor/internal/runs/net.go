@@ -32,9 +32,10 @@ func (t *transition) path() string {
 // deleted leaves nothing.
 type net struct {
 	ledger  *ledger.Ledger
-	present map[string]*transition // by where the file is now
-	gone    map[string]*transition // by where it was at first
-	slots   []trash.Slot           // read when first needed
+	present map[string]*transition   // by where the file is now
+	gone    map[string]*transition   // by where it was at first
+	slots   []trash.Slot             // read when first needed
+	moves   paths.Moves[trash.Entry] // of those slots
 }
 
 func newNet(l *ledger.Ledger) *net {

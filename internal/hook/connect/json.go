@@ -8,13 +8,11 @@ import (
 	"path"
 	"strings"
 
+	"github.com/filegov/filegov/internal/text/wide"
 	"github.com/tailscale/hujson"
 )
 
-// A byte order mark is put back after an edit, with every other byte.
-const byteOrderMark = "\ufeff"
-
-func withoutMark(content []byte) []byte { return bytes.TrimPrefix(content, []byte(byteOrderMark)) }
+func withoutMark(content []byte) []byte { return bytes.TrimPrefix(content, []byte(wide.UTF8Mark)) }
 
 // A jsonFile is a host's settings, which may hold comments and trailing commas.
 // Places in it are named by JSON pointers, such as "/hooks/Stop/0"; none of our
@@ -75,8 +73,8 @@ func editJSON(change func(*jsonFile)) transform {
 		if isEmpty(&f.doc) {
 			return nil, nil
 		}
-		if bytes.HasPrefix(content, []byte(byteOrderMark)) {
-			return append([]byte(byteOrderMark), f.doc.Pack()...), nil
+		if bytes.HasPrefix(content, []byte(wide.UTF8Mark)) {
+			return append([]byte(wide.UTF8Mark), f.doc.Pack()...), nil
 		}
 		return f.doc.Pack(), nil
 	}

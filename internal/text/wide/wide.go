@@ -1,4 +1,4 @@
-// Package wide reads and writes text files in UTF-16, as Windows programs save them.
+// Package wide reads and writes text as Windows programs save it: in UTF-16, or behind a byte order mark.
 package wide
 
 import (
@@ -6,6 +6,10 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 )
+
+// UTF8Mark is the byte order mark that Windows programs put before UTF-8. Code that
+// only reads skips it with unicode.BOMOverride; code that edits a file must keep it.
+const UTF8Mark = "\ufeff"
 
 // MarkSize is how many of a file's first bytes HasMark needs.
 const MarkSize = 2
