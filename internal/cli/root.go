@@ -19,12 +19,12 @@ func newRootCommand(a *app) *cobra.Command {
 		Short: "Let an agent manage files without being able to destroy one",
 		Long: `Let an agent manage files without being able to destroy one.
 
-An agent requests a delete, move or overwrite, and nothing changes. You approve
-it, it runs through a trash, and a token undoes it.`,
-		Example: `  files init ~/Downloads
-  files request delete ~/Downloads/old.iso
-  files review
-  files undo`,
+What a coding agent runs in your project is recorded, and can be undone. What it
+would plainly destroy waits for your approval, and then goes through a trash.`,
+		Example: `  files connect claude --relaxed   # put filegov in front of a coding agent here
+  files init ~/Downloads           # or let an assistant ask for changes there
+  files review                     # approve or deny what waits
+  files undo                       # take the latest change back`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -39,12 +39,18 @@ it, it runs through a trash, and a token undoes it.`,
 	flags.StringVar(&a.scope.Agent, "agent", "", "request as `NAME`, or select its requests")
 	flags.StringVar(&a.scope.Run, "run", "", "request as part of `RUN`, or select its requests")
 
-	addGroup(root, "Ask for changes", newRequestCommand(a), newStatusCommand(a), newCancelCommand(a), newFindCommand(a))
-	addGroup(root, "Decide and undo", newReviewCommand(a), newApprovalsCommand(a), newShowCommand(a),
-		newApproveCommand(a), newDenyCommand(a), newUndoCommand(a), newRunsCommand(a), newDiffCommand(a), newLogCommand(a))
-	addGroup(root, "Connect an agent", newMCPCommand(a), newConnectCommand(a), newHookCommand(a), newExplainCommand(a))
-	addGroup(root, "Confine an agent", newRunCommand(a), newServeCommand(a), newTokenCommand(a), newChatCommand(a), newJoinCommand(a), newLeaveCommand(a), newEnterCommand())
-	addGroup(root, "Set up and maintain", newInitCommand(a), newRootsCommand(a), newTrashCommand(a), newDoctorCommand(a))
+	addGroup(root, "For you, to set up",
+		newConnectCommand(a), newInitCommand(a), newRunCommand(a), newRootsCommand(a), newExplainCommand(a), newDoctorCommand(a))
+	addGroup(root, "For you, to decide",
+		newReviewCommand(a), newApprovalsCommand(a), newShowCommand(a), newApproveCommand(a), newDenyCommand(a))
+	addGroup(root, "For you, to look back and undo",
+		newRunsCommand(a), newDiffCommand(a), newUndoCommand(a), newLogCommand(a), newTrashCommand(a))
+	addGroup(root, "For an agent or a script",
+		newFindCommand(a), newRequestCommand(a), newStatusCommand(a), newCancelCommand(a))
+	addGroup(root, "For an agent's host, which starts them itself",
+		newMCPCommand(a), newHookCommand(a), newEnterCommand())
+	addGroup(root, "For a team",
+		newServeCommand(a), newTokenCommand(a), newChatCommand(a), newJoinCommand(a), newLeaveCommand(a))
 	root.AddCommand(newVersionCommand(a))
 	addCompletionCommand(root)
 	a.prepare(root)

@@ -20,14 +20,17 @@ func TestMain(m *testing.M) {
 
 // eachPage runs check on the README, CONTRIBUTING.md and each page under docs/.
 func eachPage(t *testing.T, check func(t *testing.T, path, text string)) {
-	pages, err := filepath.Glob("../../../docs/*.md")
-	if filetest.Check(t, err); len(pages) == 0 {
-		t.Fatal("there are no pages")
-	}
-	for _, path := range append(pages, "../../../README.md", "../../../CONTRIBUTING.md") {
-		text, err := os.ReadFile(path)
+	for _, pattern := range []string{"*.md", "docs/guides/*.md", "docs/*.md"} {
+		pages, err := filepath.Glob("../../../" + pattern)
 		filetest.Check(t, err)
-		t.Run(filepath.Base(path), func(t *testing.T) { check(t, path, string(text)) })
+		if len(pages) == 0 {
+			t.Fatalf("no page matches %s", pattern)
+		}
+		for _, path := range pages {
+			text, err := os.ReadFile(path)
+			filetest.Check(t, err)
+			t.Run(filepath.Base(path), func(t *testing.T) { check(t, path, string(text)) })
+		}
 	}
 }
 
