@@ -140,6 +140,14 @@ func (e *Entry) Child(name string) *Entry {
 	return e.Children[i]
 }
 
+// childNear is Child for a name that is likely to be the ith, as in a directory that has not changed.
+func (e *Entry) childNear(i int, name string) *Entry {
+	if e != nil && i < len(e.Children) && e.Children[i].Name == name {
+		return e.Children[i]
+	}
+	return e.Child(name)
+}
+
 // Find returns the entry at a path below e, or nil. e may be nil.
 func (e *Entry) Find(rel string) *Entry {
 	if rel == "" {

@@ -10,7 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"strconv"
-	"strings"
 
 	"github.com/filegov/filegov/governor/model"
 )
@@ -37,11 +36,7 @@ func (x *Index) encode(to io.Writer) error {
 	sum := crc32.NewIEEE()
 	w := bufio.NewWriterSize(io.MultiWriter(to, sum), 64<<10)
 	fmt.Fprintf(w, headingFormat, formatVersion, x.taken, x.scratch)
-	var line []byte
-	for path, e := range x.Top.Paths("") {
-		line = e.appendLine(line[:0], path)
-		_, _ = w.Write(line) // Flush returns the first error
-	}
+	x.Top.writeLines(w, make([]byte, 0, 1<<10))
 	if err := w.Flush(); err != nil {
 		return err
 	}
@@ -49,7 +44,18 @@ func (x *Index) encode(to io.Writer) error {
 	return err
 }
 
-func (e *Entry) appendLine(b []byte, path string) []byte {
+// writeLines writes e and all below it. The paths share one buffer, since a root can have many.
+func (e *Entry) writeLines(w *bufio.Writer, path []byte) {
+	_, _ = w.Write(e.appendLine(w.AvailableBuffer(), path)) // Flush returns the first error
+	if len(path) > 0 {
+		path = append(path, '/')
+	}
+	for _, child := range e.Children {
+		child.writeLines(w, append(path, child.Name...))
+	}
+}
+
+func (e *Entry) appendLine(b, path []byte) []byte {
 	b = append(appendQuoted(b, path), '\t')
 	if !e.Hash.IsZero() {
 		b = hex.AppendEncode(b, e.Hash[:])
@@ -63,16 +69,16 @@ func (e *Entry) appendLine(b []byte, path string) []byte {
 	}
 	b = append(b, '\t')
 	if e.Link != "" {
-		b = appendQuoted(b, e.Link)
+		b = strconv.AppendQuote(b, e.Link)
 	}
 	return append(b, '\n')
 }
 
 // appendQuoted is strconv.AppendQuote, and quicker for the usual name.
-func appendQuoted(b []byte, text string) []byte {
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
-			return strconv.AppendQuote(b, text)
+func appendQuoted(b, text []byte) []byte {
+	for _, c := range text {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return strconv.AppendQuote(b, string(text))
 		}
 	}
 	return append(append(append(b, '"'), text...), '"')
@@ -106,7 +112,8 @@ func decodeIndex(root string, from io.Reader) (*Index, error) {
 		}
 		sum.Write(line)
 		sum.Write(newline)
-		if !tree.add(parseLine(line)) {
+		e := tree.newEntry()
+		if path, ok := e.parseLine(line); !ok || !tree.add(path, e) {
 			return nil, fmt.Errorf("%w: line %d makes no sense", ErrDamaged, number)
 		}
 	}
@@ -121,13 +128,11 @@ const maxLine = 256 << 20
 
 var newline = []byte{'\n'}
 
-// parseLine returns a nil entry if the line is malformed.
-func parseLine(line []byte) (path string, e *Entry) {
+// parseLine fills in e's attributes. The path that it returns may be a part of line.
+func (e *Entry) parseLine(line []byte) (path []byte, ok bool) {
 	f := fields{rest: line}
-	e = &Entry{}
 	path = f.quoted()
 	if text := f.next(); len(text) > 0 {
-		var ok bool
 		e.Hash, ok = parseHash(text)
 		f.bad = f.bad || !ok
 	}
@@ -144,12 +149,9 @@ func parseLine(line []byte) (path string, e *Entry) {
 	e.maker = string(f.next())
 	e.xattrs = string(f.next())
 	if len(f.rest) > 0 {
-		e.Link = f.quoted()
+		e.Link = string(f.quoted())
 	}
-	if f.bad {
-		return "", nil
-	}
-	return path, e
+	return path, !f.bad
 }
 
 // fields reads a line from left to right, and remembers any fault.
@@ -170,30 +172,41 @@ func (f *fields) next() []byte {
 // number does not use strconv, whose care for overflow was half the cost of
 // loading an index. The checksum already vouches for the digits.
 func (f *fields) number(base byte) (n int64) {
-	digits, negative := bytes.CutPrefix(f.next(), []byte{'-'})
-	f.bad = f.bad || len(digits) == 0
-	for _, c := range digits {
-		if c-'0' >= base {
-			f.bad = true
-		}
-		n = n*int64(base) + int64(c-'0')
+	rest, negative := f.rest, false
+	if len(rest) > 0 && rest[0] == '-' {
+		rest, negative = rest[1:], true
 	}
+	digits := 0
+	for ; digits < len(rest) && rest[digits]-'0' < base; digits++ {
+		n = n*int64(base) + int64(rest[digits]-'0')
+	}
+	if digits == 0 || digits == len(rest) || rest[digits] != '\t' {
+		f.bad = true
+		return 0
+	}
+	f.rest = rest[digits+1:]
 	if negative {
 		return -n
 	}
 	return n
 }
 
-func (f *fields) quoted() string {
-	text, err := strconv.Unquote(string(f.next()))
+// quoted is strconv.Unquote, and copies nothing for the usual name.
+func (f *fields) quoted() []byte {
+	field := f.next()
+	if n := len(field); n >= 2 && field[0] == '"' && field[n-1] == '"' && bytes.IndexByte(field, '\\') < 0 {
+		return field[1 : n-1]
+	}
+	text, err := strconv.Unquote(string(field))
 	f.bad = f.bad || err != nil
-	return text
+	return []byte(text)
 }
 
 // A treeBuilder puts entries that come parents first back into a tree.
 type treeBuilder struct {
-	top  *Entry
-	open []openDir // the last directory read, and those above it
+	top    *Entry
+	open   []openDir // the last directory read, and those above it
+	unused []Entry
 }
 
 type openDir struct {
@@ -201,21 +214,26 @@ type openDir struct {
 	entry *Entry
 }
 
-// add reports whether the entry can come next.
-func (t *treeBuilder) add(path string, e *Entry) bool {
-	if e == nil {
-		return false
+// newEntry allocates many entries at a time, which costs less than one by one.
+func (t *treeBuilder) newEntry() *Entry {
+	if len(t.unused) == 0 {
+		t.unused = make([]Entry, 512)
 	}
+	e := &t.unused[0]
+	t.unused = t.unused[1:]
+	return e
+}
+
+// add reports whether the entry can come next.
+func (t *treeBuilder) add(path []byte, e *Entry) bool {
 	if t.top == nil {
 		t.top = e
 		t.open = []openDir{{"", e}}
-		return path == "" && e.IsDir()
+		return len(path) == 0 && e.IsDir()
 	}
-	dir, name := "", path
-	if i := strings.LastIndexByte(path, '/'); i >= 0 {
-		dir, name = path[:i], path[i+1:]
-	}
-	for len(t.open) > 0 && t.open[len(t.open)-1].path != dir {
+	slash := bytes.LastIndexByte(path, '/')
+	dir, name := path[:max(slash, 0)], string(path[slash+1:])
+	for len(t.open) > 0 && t.open[len(t.open)-1].path != string(dir) {
 		t.open = t.open[:len(t.open)-1]
 	}
 	if len(t.open) == 0 || name == "" || path[0] == '/' || name == "." || name == ".." {
@@ -228,7 +246,7 @@ func (t *treeBuilder) add(path string, e *Entry) bool {
 	e.Name = name
 	parent.Children = append(parent.Children, e)
 	if e.IsDir() {
-		t.open = append(t.open, openDir{path, e})
+		t.open = append(t.open, openDir{string(path), e})
 	}
 	return true
 }

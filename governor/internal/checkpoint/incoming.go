@@ -64,10 +64,10 @@ func (in *incoming) close() {
 
 // has reports whether the content is in the store, or will be after publish.
 func (in *incoming) has(h Hash, size int64) bool {
-	info, err := os.Lstat(in.root.store.PathOf(h))
+	isStored := in.root.store.has(h, size)
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if err == nil && info.Size() == size {
+	if isStored {
 		in.relied[h.String()[:2]] = true
 		return true
 	}
@@ -117,6 +117,9 @@ func (in *incoming) add(ctx context.Context, src *fsys.File, e *Entry, mayCopy b
 
 // publish makes the waiting copies durable, and then their names in objects.
 func (in *incoming) publish() error {
+	if len(in.waiting)+len(in.relied) == 0 {
+		return nil
+	}
 	if err := in.batch.Flush(); err != nil {
 		return err
 	}

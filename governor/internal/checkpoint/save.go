@@ -235,7 +235,8 @@ func saveFile(ctx context.Context, in *incoming, d *fsys.Dir, f *unsavedFile) er
 		if err != nil {
 			return err
 		}
-		if in.has(hash, e.Size) {
+		// What the index names is durable already, so finding it again needs no sync.
+		if hash == old.Hash && in.root.store.has(hash, e.Size) || in.has(hash, e.Size) {
 			e.Hash = hash
 			e.set(cloned, old.is(cloned))
 			return nil

@@ -144,6 +144,25 @@ func TestAScanReadsOnlyWhatChanged(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsReadAgainAndFoundTheSameCostsNoSync(t *testing.T) {
+	b := newBed(t, tree{"a.txt": "a"})
+	settle()
+	x := b.scan().After
+	x.At(b.path("a.txt")).set(racy, true)
+	r, err := b.store.Lock(t.Context(), b.root)
+	b.check(err)
+	b.check(r.write(indexFile, x))
+	r.Unlock()
+	if opened, syncs := b.calls(func() { b.scan() }); len(opened) != 1 || syncs > 0 {
+		t.Fatalf("the scan opened %q and synced %d times", opened, syncs)
+	}
+
+	b.check(os.Remove(b.store.PathOf(x.At(b.path("a.txt")).Hash)))
+	if got := b.saved(b.scan(), "a.txt"); got != "a" {
+		t.Fatalf("a copy that had been removed was saved again as %q", got)
+	}
+}
+
 func TestAnEditThatKeepsEveryTimeIsSeenWithinTheTick(t *testing.T) {
 	b := newBed(t, tree{"a": "one"})
 	first := b.scan().After

@@ -48,6 +48,12 @@ func (s *Store) PathOf(h Hash) string {
 	return filepath.Join(s.dir, objectsDir, name[:2], name)
 }
 
+// has reports whether the store holds that content. Its name there may not be durable yet.
+func (s *Store) has(h Hash, size int64) bool {
+	info, err := os.Lstat(s.PathOf(h))
+	return err == nil && info.Size() == size
+}
+
 // DirOf returns the directory that holds a root's index. Callers may keep
 // files of their own there.
 func (s *Store) DirOf(root string) string {

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -35,7 +37,10 @@ type walker struct {
 	ctx   context.Context
 	own   []string
 	began time.Time
-	spare chan struct{} // one slot for each further goroutine
+
+	// busy counts the further goroutines that have work to do, up to maxBusy.
+	busy    atomic.Int32
+	maxBusy int32
 
 	scratch pattern.Set
 	// trustsScratch says that the index's entries need not be matched again.
@@ -53,7 +58,7 @@ type unsavedFile struct {
 }
 
 func newWalker(ctx context.Context, opts ScanOptions) (*walker, error) {
-	w := &walker{ctx: ctx, own: opts.Own, began: time.Now(), spare: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	w := &walker{ctx: ctx, own: opts.Own, began: time.Now(), maxBusy: int32(runtime.GOMAXPROCS(0))}
 	if err := w.scratch.Add(opts.Scratch, opts.Anchors); err != nil {
 		return nil, fmt.Errorf("scratch: %w", err)
 	}
@@ -121,7 +126,11 @@ func namesIn(d *fsys.Dir, st fsys.Stat, old *Entry) ([]string, error) {
 	if st.Born == 0 || !old.matches(st) || old.is(racy) || old.Gap != "" {
 		return d.Names()
 	}
-	return childNames(old), nil
+	names := make([]string, len(old.Children))
+	for i, child := range old.Children {
+		names[i] = child.Name
+	}
+	return names, nil
 }
 
 func hasCacheTag(d *fsys.Dir) bool {
@@ -174,7 +183,7 @@ func (w *walker) children(d *fsys.Dir, volume fsys.Volume, names []string, old *
 	var err error
 	for i := 0; i < len(names) && err == nil; i++ {
 		name, slot := names[i], &children[i]
-		known := old.Child(name)
+		known := old.childNear(i, name)
 		below, included := only.includes(name)
 		if !included {
 			*slot = known
@@ -187,28 +196,28 @@ func (w *walker) children(d *fsys.Dir, volume fsys.Volume, names []string, old *
 			err = w.spawn(&subdirs, d, st, name, known, below, slot)
 		}
 	}
-	if waitErr := subdirs.Wait(); err == nil {
-		err = waitErr
-	}
+	// While this goroutine waits, another may start. Else the last large subtree would be walked on one core.
+	w.busy.Add(-1)
+	err = cmp.Or(err, subdirs.Wait())
+	w.busy.Add(1)
 	return slices.DeleteFunc(children, func(e *Entry) bool { return e == nil }), err
 }
 
-// spawn walks a subdirectory into slot: on another goroutine if one is spare, else on this one.
+// spawn walks a subdirectory into slot: on another goroutine unless there are enough already.
 func (w *walker) spawn(g *errgroup.Group, d *fsys.Dir, st fsys.Stat, name string, old *Entry, only scope, slot **Entry) error {
 	walk := func() (err error) {
 		*slot, err = w.dir(d, name, st, old, only)
 		return err
 	}
-	select {
-	case w.spare <- struct{}{}:
-		g.Go(func() error {
-			defer func() { <-w.spare }()
-			return walk()
-		})
-		return nil
-	default:
+	if w.busy.Load() >= w.maxBusy {
 		return walk()
 	}
+	w.busy.Add(1)
+	g.Go(func() error {
+		defer w.busy.Add(-1)
+		return walk()
+	})
+	return nil
 }
 
 // entry looks at one name. It returns its entry, or nil if there is none to
