@@ -4,14 +4,7 @@ import (
 	"context"
 
 	"github.com/filegov/filegov/governor/internal/events"
-	"github.com/filegov/filegov/governor/model"
 )
-
-// EventsOptions is described in package [model].
-type EventsOptions = model.EventsOptions
-
-// MaxEvents is described in package [model].
-const MaxEvents = model.MaxEvents
 
 // Events returns the next audit records of the reviewer's orgs, oldest first,
 // whichever process wrote them. To follow the log, call it again with the last

@@ -1,9 +1,13 @@
 // Package governor lets an agent manage files without being able to destroy one.
 //
-// An [Agent] requests a [Plan] of deletes, moves and overwrites. The governor
-// gates it, simulates it and parks it, and nothing changes. A [Reviewer]
+// An [Agent] requests a [Plan] of deletes, moves, copies and overwrites. The
+// governor gates it, simulates it and parks it, and nothing changes. A [Reviewer]
 // approves it; it then runs once, whole or not at all, through a trash, and its
 // [Token] undoes it. Any number of goroutines and processes can share one home.
+//
+// A [Reader] lets an agent list, search and read the same files. A [Hook] is for
+// an agent that runs commands of its own: it judges each call beforehand, and
+// records what the call changed so that it can be undone.
 //
 // The handles are the boundary: an Agent has no way to approve, undo, purge or
 // change its scope. The governor does not stop a program that has other means

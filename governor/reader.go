@@ -5,20 +5,6 @@ import (
 	"io"
 
 	"github.com/filegov/filegov/governor/internal/find"
-	"github.com/filegov/filegov/governor/model"
-)
-
-// What a Reader takes and returns is described in package [model].
-//
-//nolint:revive // each has its comment where it is defined
-type (
-	Selector    = model.Selector
-	FindOptions = model.FindOptions
-	Found       = model.Found
-	FoundEntry  = model.FoundEntry
-	FoundGroup  = model.FoundGroup
-	Unread      = model.Unread
-	Picture     = model.Picture
 )
 
 // A Reader lists, searches and reads files behind the same gate as requests, for

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/filegov/filegov/governor/internal/runs"
-	"github.com/filegov/filegov/governor/model"
 )
 
 // Runs lists the runs that have changed something, oldest first. It takes a
@@ -41,23 +40,3 @@ func (r *Reviewer) catchUp(ctx context.Context, run, dir string) error {
 	}
 	return r.g.observer.CatchUp(ctx)
 }
-
-// The nouns of runs are described in package [model].
-//
-//nolint:revive // each has its comment where it is defined
-type (
-	Changes     = model.Changes
-	DiffOptions = model.DiffOptions
-	FileChange  = model.FileChange
-	FileStatus  = model.FileStatus
-	Run         = model.Run
-	RunsOptions = model.RunsOptions
-)
-
-// These are described in package [model].
-const (
-	FileChanged = model.FileChanged
-	FileCreated = model.FileCreated
-	FileDeleted = model.FileDeleted
-	FileMoved   = model.FileMoved
-)

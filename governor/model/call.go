@@ -51,9 +51,6 @@ type Outcome struct {
 	// ID, Dir and Reach are those of the Call.
 	ID, Dir string
 	Reach   Reach
-	// Paths are those that a call with ReachPaths named. They are needed only
-	// if they lie in another root than Dir.
-	Paths []string
 	// Background says that the command may still be running.
 	Background bool
 	// Requests are those that the call made through an Agent. They become part
@@ -64,7 +61,7 @@ type Outcome struct {
 // A Verdict is what becomes of a Call.
 type Verdict string
 
-// The host may run the call after the first two, and must not after the others.
+// The host may run the call after VerdictPass and VerdictSnapshot, and must not after the other three.
 const (
 	VerdictPass     Verdict = "pass"     // nothing is at risk
 	VerdictSnapshot Verdict = "snapshot" // it is allowed or granted, and its files are saved

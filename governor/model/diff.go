@@ -3,7 +3,6 @@ package model
 import (
 	"fmt"
 	"strconv"
-	"strings"
 )
 
 // A Diff is what one overwrite changes in a file.
@@ -47,21 +46,6 @@ type Line struct {
 	Kind      LineKind `json:"kind"`
 	Text      string   `json:"text"`
 	NoNewline bool     `json:"no_newline,omitempty"` // the file ends here without one
-}
-
-// String returns the hunks of a unified diff.
-func (p *Patch) String() string {
-	var text strings.Builder
-	for _, hunk := range p.Hunks {
-		text.WriteString(hunk.Header() + "\n")
-		for _, line := range hunk.Lines {
-			text.WriteString(string(line.Kind) + line.Text + "\n")
-			if line.NoNewline {
-				text.WriteString("\\ No newline at end of file\n")
-			}
-		}
-	}
-	return text.String()
 }
 
 // Header returns the line that starts the hunk in a unified diff, as in "@@ -1,4 +1,3 @@".

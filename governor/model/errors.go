@@ -65,7 +65,7 @@ const (
 	ReasonPartlyApproved   Reason = "partly_approved"    // someone else approved part of the request
 )
 
-// An Error is what every function of this package fails with.
+// An Error is what every function of package governor fails with.
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`

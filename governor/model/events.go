@@ -37,12 +37,11 @@ type Task string
 
 // The tasks.
 const (
-	TaskChecking Task = "checking"
-	TaskApplying Task = "applying"
-	TaskSaving   Task = "saving"
-	TaskUndoing  Task = "undoing"
-	TaskPurging  Task = "purging"
-
+	TaskChecking      Task = "checking"
+	TaskApplying      Task = "applying"
+	TaskSaving        Task = "saving"
+	TaskUndoing       Task = "undoing"
+	TaskPurging       Task = "purging"
 	TaskCheckpointing Task = "checkpointing"
 )
 

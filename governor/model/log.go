@@ -1,17 +1,15 @@
 package model
 
-import (
-	"time"
-)
+import "time"
 
 // A LogEntry is one record of the audit log. Its strings are raw: escape them
 // before they reach a terminal.
 type LogEntry struct {
 	Seq  uint64    `json:"seq"`
 	Time time.Time `json:"time"`
-	// Event is a Status that a request entered, or one of requested, approved,
-	// refused, partly_undone, redone, undo_failed, save_failed, repaired, purged
-	// and root_moved.
+	// Event is a Status that a request entered, or one of requested, observed,
+	// approved, refused, partly_undone, redone, undo_failed, save_failed, repaired,
+	// purged and root_moved.
 	Event       string   `json:"event"`
 	Actor       string   `json:"actor"` // a person, a rule, an agent, or gate, clock or recovery
 	Scope       Scope    `json:"scope"`
@@ -38,3 +36,20 @@ type LogOptions struct {
 	// Limit keeps only the latest so many.
 	Limit int
 }
+
+// MaxEvents is the most records that one call of Events returns.
+const MaxEvents = 1000
+
+// EventsOptions adjust Events.
+type EventsOptions struct {
+	// After is the Seq of the last record that the caller has. Zero starts at the first.
+	After uint64
+	// Wait is how long to wait for a record, if there is none yet.
+	Wait time.Duration
+	// Limit keeps only the first so many. It cannot raise MaxEvents.
+	Limit int
+}
+
+// Private reports whether the record is about a change that no agent was seen
+// to make, such as a person's own edit. Those never leave the machine.
+func (e LogEntry) Private() bool { return e.Scope.Org == "" && e.ID != "" && e.Event != "refused" }

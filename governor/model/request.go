@@ -118,3 +118,13 @@ type Warning struct {
 	Code    string `json:"code" cbor:"1,keyasint,omitempty"`
 	Message string `json:"message" cbor:"2,keyasint,omitempty"`
 }
+
+// An Action is a decision that a hub passes on to the machine that has the files.
+type Action string
+
+// The actions.
+const (
+	ActionApprove Action = "approve"
+	ActionDeny    Action = "deny"
+	ActionUndo    Action = "undo" // which redoes, given the token of an undo
+)

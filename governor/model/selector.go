@@ -42,9 +42,6 @@ type Selector struct {
 	Empty bool `json:"empty,omitempty"`
 }
 
-// IsZero reports whether the selector has no condition.
-func (s Selector) IsZero() bool { return s == Selector{} }
-
 // Set gives the field with that JSON name the value that a person would type,
 // such as "10 MB" for max_size, or "2024-06" for before.
 func (s *Selector) Set(key, value string) (err error) {
@@ -60,7 +57,8 @@ func (s *Selector) Set(key, value string) (err error) {
 	case "contains":
 		s.Contains = value
 	case "min_size":
-		if s.MinSize, err = words.ParseSize(value); errors.Is(err, words.ErrZeroSize) {
+		s.MinSize, err = words.ParseSize(value)
+		if errors.Is(err, words.ErrZeroSize) { // a lower bound of nothing is harmless
 			err = nil
 		}
 	case "max_size":

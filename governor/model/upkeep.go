@@ -6,7 +6,7 @@ import (
 
 // A Finding is the result of one of Doctor's checks. It is safe to print.
 type Finding struct {
-	Check    string `json:"check"` // roots, key, store, audit, requests, trash, checkpoints or permissions
+	Check    string `json:"check"` // roots, cloud, key, store, audit, requests, trash, checkpoints or permissions
 	OK       bool   `json:"ok"`
 	Repaired bool   `json:"repaired,omitempty"`
 	Message  string `json:"message"`

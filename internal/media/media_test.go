@@ -74,7 +74,7 @@ func TestPicturesThatCannotBeShown(t *testing.T) {
 	binary.BigEndian.PutUint32(huge[29:], crc32.ChecksumIEEE(huge[12:29]))
 	photo := mediatest.Photo{Width: 600, Height: 300}.JPEG()
 
-	for content, want := range map[string]string{string(huge): "megapixels", photo[:len(photo)/2]: "cut short", "text": ErrNoPicture.Error()} {
+	for content, want := range map[string]string{string(huge): "megapixels", photo[:len(photo)/2]: "cut short", "text": errNoPicture.Error()} {
 		if _, err := thumbnailOf(content, 100); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -125,7 +125,7 @@ func FuzzPhoto(f *testing.F) {
 			t.Errorf("got both %v and %v", taken, err)
 		}
 		picture, err := thumbnailOf(content, 32)
-		if err == nil && max(picture.Width, picture.Height) > 32 || errors.Is(err, ErrNoPicture) && picture.JPEG != nil {
+		if err == nil && max(picture.Width, picture.Height) > 32 || errors.Is(err, errNoPicture) && picture.JPEG != nil {
 			t.Errorf("got %d by %d, %v", picture.Width, picture.Height, err)
 		}
 	})

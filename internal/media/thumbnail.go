@@ -23,8 +23,8 @@ const (
 	maxMegapixels  = 52 // a phone's "50 megapixels" is a little over
 )
 
-// ErrNoPicture says that a file is in no format that Thumbnail reads.
-var ErrNoPicture = errors.New("it is not a JPEG, PNG, GIF or WebP picture")
+// errNoPicture says that a file is in no format that Thumbnail reads.
+var errNoPicture = errors.New("it is not a JPEG, PNG, GIF or WebP picture")
 
 // decoding lets one picture be in memory at a time, however many are asked for.
 var decoding sync.Mutex
@@ -63,7 +63,7 @@ func checkPicture(r io.ReaderAt, size int64) (format string, err error) {
 	header, format, err := image.DecodeConfig(bufio.NewReader(io.NewSectionReader(r, 0, min(size, maxPictureSize))))
 	switch {
 	case errors.Is(err, image.ErrFormat):
-		return "", ErrNoPicture
+		return "", errNoPicture
 	case size > maxPictureSize:
 		return "", fmt.Errorf("it is over %s", words.Size(maxPictureSize))
 	case err != nil:

@@ -46,7 +46,7 @@ func checkMatch(op model.Op) error {
 	switch {
 	case op.Path != "":
 		return failure.Invalid(`to search a directory, name it as "under" in "match"`, `give "path" or "match", not both`)
-	case op.Match.IsZero():
+	case *op.Match == (model.Selector{}):
 		return failure.Invalid(`say at least where to search, with "under"`, `"match" is empty, and would select every file`)
 	case op.SameAs != "":
 		return failure.Invalid(`select with "duplicate": true, and each gets its own`, `"same_as" belongs to one path, not to "match"`)

@@ -222,9 +222,9 @@ func (o *Observer) After(ctx context.Context, s scope, out model.Outcome) (news 
 // rootsWithCall returns the roots that an outcome bears on. A call can have been
 // opened in a root that its outcome does not name, so the others are asked.
 func (o *Observer) rootsWithCall(s scope, out model.Outcome) []string {
-	places := append(realEnds(out.Paths), paths.Real(cmp.Or(out.Dir, "/")))
+	dir := paths.Real(cmp.Or(out.Dir, "/"))
 	return slices.DeleteFunc(o.Roots(), func(root string) bool {
-		return !overlapsAny(places, root) && !o.hasCall(root, func(c *call) bool { return c.ID == out.ID && c.Scope == s })
+		return !paths.Overlap(dir, root) && !o.hasCall(root, func(c *call) bool { return c.ID == out.ID && c.Scope == s })
 	})
 }
 

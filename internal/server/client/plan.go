@@ -94,7 +94,7 @@ func toWire(plan governor.Plan) (wirePlan, error) {
 func withFullPaths(op governor.Op, dir string) (governor.Op, error) {
 	typedTo := op.To
 	named := []*string{&op.Path, &op.To, &op.SameAs}
-	if op.Match != nil && !op.Match.IsZero() {
+	if op.Match != nil && *op.Match != (governor.Selector{}) {
 		op.Match = new(*op.Match)
 		op.Match.Under = cmp.Or(op.Match.Under, dir)
 		named = append(named, &op.Match.Under)

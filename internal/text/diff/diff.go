@@ -53,7 +53,7 @@ func Compare(path string, before, after File, reveal bool) (d model.Diff, masked
 			first = i + 1
 		}
 	}
-	d.Text = d.Patch.String()
+	d.Text = patchText(d.Patch)
 	return d, len(b.masks)
 }
 
@@ -186,4 +186,19 @@ func (b *builder) context(i, j, n int) {
 func (b *builder) add(kind model.LineKind, v version, i int) {
 	text, ended := strings.CutSuffix(escape.Text(b.masks.Apply(v.lines[i], v.secrets[i])), "\n")
 	b.lines = append(b.lines, model.Line{Kind: kind, Text: text, NoNewline: !ended})
+}
+
+// patchText returns the hunks of a unified diff.
+func patchText(p *model.Patch) string {
+	var text strings.Builder
+	for _, hunk := range p.Hunks {
+		text.WriteString(hunk.Header() + "\n")
+		for _, line := range hunk.Lines {
+			text.WriteString(string(line.Kind) + line.Text + "\n")
+			if line.NoNewline {
+				text.WriteString("\\ No newline at end of file\n")
+			}
+		}
+	}
+	return text.String()
 }
