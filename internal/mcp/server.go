@@ -25,7 +25,7 @@ type Options struct {
 	Version string
 	// Roots are named in the instructions to the model. They open nothing.
 	Roots []string
-	// Dir is where the relative paths of a request start. If it is empty there must be only one root.
+	// Dir is where relative paths start. If it is empty there must be only one root.
 	Dir string
 	// Agent says whom a call acts as. Over HTTP, ctx has the values of the HTTP
 	// request's context.
@@ -74,9 +74,10 @@ func newServer(opts Options) *sdk.Server {
 		Instructions: instructions(opts.Roots),
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	tools := skills.New(agentIn{opts.Agent, opts.Dir})
+	agent := agentIn{opts.Agent, opts.Dir}
+	tools := skills.New(agent)
 	if opts.Reader != nil {
-		tools = skills.NewWithReadTools(currentAgent(opts.Agent), currentReader(opts.Reader))
+		tools = skills.NewWithReadTools(agent, currentReader{opts.Reader, opts.Dir})
 	}
 	call := func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		return toolResult(tools.Call(ctx, req.Params.Name, req.Params.Arguments)), nil
