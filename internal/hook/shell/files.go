@@ -6,9 +6,13 @@ import (
 	"strings"
 )
 
+// filesOptions must have each option of an agent's commands that takes a value.
+// Otherwise a value that looks like an option could hide the word after it.
+const filesOptions = "reason= from= same-as= wait= yes|y no-input approval= root= home= config= org= agent= run= h|help json events-json version"
+
 // files lets through only what an agent may ask of filegov's own command.
 func files(c *call) {
-	o := getopt("reason= from= wait= yes|y no-input approval= root= home= config= org= agent= run= h|help", c.args)
+	o := getopt(filesOptions, c.args)
 	for _, given := range o.given {
 		switch given.name {
 		case "yes", "no-input", "approval", "root", "home", "config", "org", "agent", "run":
@@ -25,6 +29,12 @@ func files(c *call) {
 	if slices.ContainsFunc(words, computed) && words[0] != "status" && words[0] != "cancel" || slices.ContainsFunc(o.given, computedName) {
 		refusal := unknownCode("an argument of files")
 		refusal.Hint = "write the arguments out in full, or put computed paths after --"
+		c.stop(refusal)
+	}
+	// In "files --skip status approve", the command is approve.
+	if len(o.operands) > 0 && getopt("+"+filesOptions, c.args).strange {
+		refusal := unknownCode("which command of files this is")
+		refusal.Hint = "put the command first, and its options after it"
 		c.stop(refusal)
 	}
 	if len(o.operands) > 0 && !slices.Contains([]string{"request", "status", "cancel", "explain", "version", "help"}, o.operands[0]) &&
