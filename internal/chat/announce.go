@@ -33,9 +33,9 @@ type announcer struct {
 	state   *state
 	// outdated brings the requests whose buttons a press found to be out of date.
 	outdated chan governor.ID
-	// doubted has those of them that still wait. Only they are checked for
-	// staleness, which takes a look at all their files.
-	doubted map[governor.ID]bool
+	// maybeStale has those of them that are still pending. Only they are checked
+	// for staleness, since that takes a look at all their files.
+	maybeStale map[governor.ID]bool
 
 	lastCall   time.Time
 	editedLast bool
@@ -46,7 +46,7 @@ func newAnnouncer(ctx context.Context, service Service, cfg Config) (*announcer,
 	if err != nil {
 		return nil, err
 	}
-	a := &announcer{Config: cfg, service: service, state: &saved, outdated: make(chan governor.ID, 16), doubted: map[governor.ID]bool{}}
+	a := &announcer{Config: cfg, service: service, state: &saved, outdated: make(chan governor.ID, 16), maybeStale: map[governor.ID]bool{}}
 	purpose := service.Address() + " " + cfg.Org
 	if saved.For == purpose {
 		return a, nil
@@ -100,7 +100,7 @@ func (a *announcer) sendAndSave(ctx context.Context, r inbox.Reviewer) error {
 func (a *announcer) catchUp(ctx context.Context, r inbox.Reviewer, wait time.Duration) error {
 	events, err := a.nextEvents(ctx, r, wait)
 	for len(a.outdated) > 0 {
-		a.doubt(<-a.outdated)
+		a.recheck(<-a.outdated)
 	}
 	if err != nil || len(events) == 0 {
 		return err
@@ -129,15 +129,16 @@ func (a *announcer) nextEvents(ctx context.Context, r inbox.Reviewer, wait time.
 	events, err := a.state.Cursor.Next(waiting, r, wait)
 	stop()
 	if id, ok := <-pressed; ok {
-		a.doubt(id)
+		a.recheck(id)
 		return nil, ctx.Err() // the cursor has not moved, so any events come again
 	}
 	return events, err
 }
 
-func (a *announcer) doubt(id governor.ID) {
+// recheck has a request's message edited, with its files looked at again.
+func (a *announcer) recheck(id governor.ID) {
 	if a.state.markOutdated(id) {
-		a.doubted[id] = true
+		a.maybeStale[id] = true
 	}
 }
 
@@ -277,10 +278,10 @@ func digest(m Message) string {
 // approved, that is the request made of that part.
 func (a *announcer) load(ctx context.Context, r inbox.Reviewer, id governor.ID) (governor.Review, error) {
 	req, err := r.Status(ctx, id)
-	// On a hub the chain of parts is a machine's word, and may be a circle.
+	// A hub takes ReplacedBy from a machine unchecked, so the chain may be a loop.
 	for seen := map[governor.ID]bool{}; err == nil && req.ReplacedBy != "" && !seen[id]; {
 		seen[id] = true
-		delete(a.doubted, id)
+		delete(a.maybeStale, id)
 		id = req.ReplacedBy
 		req, err = r.Status(ctx, id)
 	}
@@ -288,11 +289,11 @@ func (a *announcer) load(ctx context.Context, r inbox.Reviewer, id governor.ID) 
 		return governor.Review{}, err
 	}
 	if req.Status != governor.StatusPending {
-		delete(a.doubted, id)
+		delete(a.maybeStale, id)
 		return governor.Review{Request: req}, nil
 	}
 	// A review has the warnings that only a reviewer gets. Its diffs go no further.
-	review, err := r.Review(ctx, id, governor.ReviewOptions{Brief: !a.doubted[id]})
+	review, err := r.Review(ctx, id, governor.ReviewOptions{Brief: !a.maybeStale[id]})
 	if errors.Is(err, governor.ErrDamaged) { // it cannot run, and must not hold up the others
 		return governor.Review{Request: req}, nil
 	}

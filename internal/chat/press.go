@@ -45,6 +45,7 @@ func (d *decider) answer(ctx context.Context, p Press) Reply {
 	return reply
 }
 
+// check verifies the button against the request as it stands, and then acts on it.
 func (d *decider) check(ctx context.Context, name string, o order, data string) Reply {
 	r, err := d.open(name)
 	if err != nil {

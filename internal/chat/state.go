@@ -23,7 +23,7 @@ const (
 // A state is all that an announcer remembers.
 type state struct {
 	feed.Progress
-	// For is the address and the org that the rest is true of.
+	// For is the chat's address and org. If either changes, the state starts afresh.
 	For string `json:"for"`
 	Key key    `json:"key"`
 	// Queue has the requests that need a message, oldest first.

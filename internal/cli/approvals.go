@@ -38,12 +38,13 @@ func runApprovals(ctx context.Context, a *app, all bool) error {
 	requests, err := a.list(ctx, r, statuses...)
 	if err != nil {
 		return err
-	} else if a.json {
+	}
+	if a.json {
 		return render.JSONList(a.out, requests)
 	}
 	a.out.Requests(requests)
 	for _, req := range requests {
-		if view.IsStale(req) && !a.out.IsTerminal() { // whose table says so itself
+		if view.IsStale(req) && !a.out.IsTerminal() { // on a terminal, the table says so
 			a.remark("%s is stale: its files have changed", req.ID)
 		}
 	}

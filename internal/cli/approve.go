@@ -62,7 +62,8 @@ func runApprove(ctx context.Context, a *app, names []string, f approveFlags) err
 	r, err := a.reviewer()
 	if err != nil {
 		return err
-	} else if f.all {
+	}
+	if f.all {
 		return approveAll(ctx, a, r, f.yes)
 	}
 	return tryEach(ctx, a, names, func(name string) error {
@@ -89,7 +90,8 @@ func approveAll(ctx context.Context, a *app, r inbox.Reviewer, yes bool) error {
 	requests, err := a.list(ctx, r, governor.StatusPending)
 	if err != nil {
 		return err
-	} else if len(requests) == 0 {
+	}
+	if len(requests) == 0 {
 		a.remark("nothing is waiting")
 		return nil
 	}

@@ -11,7 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/channels"
 	"github.com/filegov/filegov/internal/cli/render"
+	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/feed"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/text/escape"
 )
 
@@ -74,6 +78,17 @@ func examineSetup(ctx context.Context, a *app, opts governor.DoctorOptions) []go
 		return append(findings, slices.DeleteFunc(g.Doctor(ctx, opts), func(f governor.Finding) bool { return f.Check == "roots" })...)
 	}
 	return slices.Concat(findings, settingFindings(file, g.Roots()), g.Doctor(ctx, opts), hostFindings(ctx, g.Roots()), channelFindings(ctx, g))
+}
+
+// channelFindings are the doctor's checks of chats and webhooks.
+func channelFindings(ctx context.Context, g *governor.Governor) []governor.Finding {
+	home, homeErr := config.Locate("")
+	configured, err := configuredChannels()
+	if errors.Join(homeErr, err) != nil {
+		return nil // the check of the config says why
+	}
+	open := inbox.Local(func() (*governor.Governor, error) { return g, nil })
+	return channels.Check(ctx, configured, open, feed.Dir(home.ChannelsDir()))
 }
 
 func failedCheck(check string, err error) governor.Finding {

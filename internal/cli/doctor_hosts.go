@@ -74,7 +74,7 @@ func (c *hostCheck) project(ctx context.Context, h host.Host, root string) bool 
 	}
 	status, err := connect.Check(h, root)
 	switch {
-	case err != nil && !remembered && h.Settings.FormerMatcher == "": // no version has connected this host without remembering it
+	case err != nil && !remembered && h.Settings.FormerMatcher == "": // only hosts with a FormerMatcher were ever connected without a record of it
 		return false
 	case err != nil:
 		c.report(false, "correct that file: "+h.Title+" may skip the hook until then", "%v", err)

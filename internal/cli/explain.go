@@ -35,7 +35,8 @@ func runExplain(ctx context.Context, a *app, command string) error {
 	j, err := a.hook().Explain(ctx, cmp.Or(a.scope.Agent, "cli"), dir, command)
 	if err != nil {
 		return err
-	} else if a.json {
+	}
+	if a.json {
 		return a.out.JSON(j)
 	}
 	style := render.Yellow

@@ -112,7 +112,8 @@ func runVerifyLog(ctx context.Context, a *app) error {
 	records, err := r.VerifyLog(ctx)
 	if err != nil {
 		return err
-	} else if a.json {
+	}
+	if a.json {
 		return a.out.JSON(struct {
 			OK      bool `json:"ok"`
 			Records int  `json:"records"`

@@ -69,7 +69,7 @@ func describeChanges(ctx context.Context, r inbox.Reviewer, entries []governor.L
 		changes[i] = render.LoggedChange{LogEntry: entry}
 		if len(wanted) > 0 {
 			req.Ops = wanted
-		} else if len(named) > 0 { // it knew the file by another name, which only the record's own summary has
+		} else if len(named) > 0 { // the file had another name then, so the record's own summary is shown
 			continue
 		}
 		changes[i].Request = req

@@ -63,7 +63,7 @@ func runMCP(ctx context.Context, a *app, flags mcpFlags) error {
 	opts := localMCP(a.scope, flags, governors)
 	opts.Roots = g.Roots()
 	if len(opts.Roots) == 0 {
-		a.remark("files: there is no root, so every request will be refused; add one with `files init DIR`")
+		a.remark("files: %s", noRoots)
 	}
 
 	var purging sync.WaitGroup

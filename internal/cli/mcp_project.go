@@ -19,7 +19,8 @@ import (
 func (a *app) projectDir() string {
 	settings, _ := governor.LoadOptions() // a mistake in the config is reported by each call
 	saved := paths.RealAll(settings.SavedRoots)
-	candidates, dir := saved, ""
+	candidates := saved
+	dir := ""
 	if len(a.roots) > 0 {
 		roots, err := absolutePaths(a.roots)
 		if err != nil || len(roots) > 1 {
@@ -29,8 +30,9 @@ func (a *app) projectDir() string {
 		candidates = worktree.Linked(dir)
 	}
 	here, _ := os.Getwd() // without one, no candidate holds it
-	// Inside the sandbox the config is out of sight, and paths are the same as outside.
-	// Elsewhere a server may have other paths, so only several saved roots call for a choice.
+	// A directory is named only if the governor is sure to know it by that path. Inside
+	// the sandbox, paths are the same as outside. Elsewhere the governor may be a server
+	// with other paths, so the choice is left to it unless there are several saved roots.
 	known := func(dir string) bool { return sandbox.Inside() || len(saved) > 1 && slices.Contains(saved, dir) }
 	innermost := ""
 	for _, candidate := range candidates {

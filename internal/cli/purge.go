@@ -51,7 +51,8 @@ func runPurge(ctx context.Context, a *app, names []string, all, yes bool) error 
 		id, token, err := a.find(ctx, r, name)
 		if err != nil {
 			return err
-		} else if token == "" {
+		}
+		if token == "" {
 			return failure.New(governor.CodeNotFound, "`files trash` lists what is kept", "request %s has not run, so the trash keeps nothing for it", id)
 		}
 		opts.Tokens = append(opts.Tokens, token)

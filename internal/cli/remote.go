@@ -40,8 +40,8 @@ func (a *app) remoteReviewer() (inbox.Reviewer, error) {
 	return a.remote, nil
 }
 
-// checkSideOfWall stops a command that needs the store where that is elsewhere:
-// inside `files run`, or at FILEGOV_URL. It would fail anyway, but with a
+// checkSideOfWall stops a command that needs a store which is out of reach: outside
+// the sandbox of `files run`, or on the server at FILEGOV_URL. It would fail anyway, but with a
 // puzzling error, or an empty list.
 func checkSideOfWall(cmd *cobra.Command) error {
 	top := cmd

@@ -189,7 +189,8 @@ func (s *submission) submit(ctx context.Context, plan governor.Plan) (err error)
 	shown := prompt.Close()
 	if err != nil {
 		return err
-	} else if shown && !s.json && s.out.IsTerminal() {
+	}
+	if shown && !s.json && s.out.IsTerminal() {
 		s.out.Headline(req)
 		s.out.Outlook(req)
 		return nil

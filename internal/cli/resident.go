@@ -11,7 +11,10 @@ import (
 	"github.com/filegov/filegov/internal/text/escape"
 )
 
-// governors serves a command that keeps running. The function that it returns
+// noRoots is the warning of a command that starts to serve requests without a root.
+const noRoots = "there is no root, so every request will be refused; add one with `files init DIR`"
+
+// governors is for a command that keeps running. The function that it returns
 // gives the governor for the config as it is now, and is safe for concurrent
 // use. While the config has an error it fails, rather than apply old rules.
 func (a *app) governors() func() (*governor.Governor, error) {

@@ -41,8 +41,8 @@ Keys pressed before the question appears are ignored.`,
 	return cmd
 }
 
-// A sitting is one run of `files review`.
-type sitting struct {
+// A reviewLoop is one run of `files review`.
+type reviewLoop struct {
 	*app
 	screen *terminal.Screen
 
@@ -59,21 +59,21 @@ func runReview(ctx context.Context, a *app) error {
 	if in == nil || !a.out.IsTerminal() || a.json {
 		return failure.Invalid("in a script, use `files approvals`, `files show ID` and `files approve ID`", "review needs a terminal, and has no JSON form")
 	}
-	s := &sitting{app: a, seen: map[governor.ID]bool{}}
-	s.screen = terminal.NewScreen(in, a.out, a.wholeReview)
-	if err := s.refill(ctx); err != nil && ctx.Err() == nil { // a wrong address is not worth waiting for
+	l := &reviewLoop{app: a, seen: map[governor.ID]bool{}}
+	l.screen = terminal.NewScreen(in, a.out, a.wholeReview)
+	if err := l.refill(ctx); err != nil && ctx.Err() == nil { // a wrong address is not worth waiting for
 		return err
 	}
 	for quit := false; !quit && ctx.Err() == nil; {
-		err := s.refill(ctx)
-		if err == nil && len(s.queue) == 0 {
-			quit, err = s.wait(ctx)
+		err := l.refill(ctx)
+		if err == nil && len(l.queue) == 0 {
+			quit, err = l.wait(ctx)
 		} else if err == nil {
-			quit, err = s.present(ctx, s.queue[0])
+			quit, err = l.present(ctx, l.queue[0])
 		}
 		if client.IsTemporary(err) && ctx.Err() == nil {
-			s.tell(err)
-			quit, err = s.waitForServer(ctx)
+			l.tell(err)
+			quit, err = l.waitForServer(ctx)
 		}
 		if err != nil && ctx.Err() == nil {
 			return err
@@ -85,50 +85,50 @@ func runReview(ctx context.Context, a *app) error {
 
 // refill queues the requests that have arrived. Like every step it opens the
 // governor anew, so that the config as it is now applies.
-func (s *sitting) refill(ctx context.Context) error {
-	if len(s.queue) > 0 {
+func (l *reviewLoop) refill(ctx context.Context) error {
+	if len(l.queue) > 0 {
 		return nil
 	}
-	r, err := s.reviewer()
+	r, err := l.reviewer()
 	if err != nil {
 		return err
 	}
 	backlog, err := r.Backlog(ctx)
-	if err != nil || backlog == s.backlog {
+	if err != nil || backlog == l.backlog {
 		return err
 	}
-	requests, err := r.List(ctx, governor.ListOptions{Statuses: []governor.Status{governor.StatusPending}, Agent: s.scope.Agent, Run: s.scope.Run})
+	requests, err := r.List(ctx, governor.ListOptions{Statuses: []governor.Status{governor.StatusPending}, Agent: l.scope.Agent, Run: l.scope.Run})
 	if err != nil {
 		return err
 	}
 	for _, req := range requests {
-		if !s.seen[req.ID] {
-			s.seen[req.ID] = true
-			s.queue = append(s.queue, req.ID)
+		if !l.seen[req.ID] {
+			l.seen[req.ID] = true
+			l.queue = append(l.queue, req.ID)
 		}
 	}
-	s.backlog = backlog
+	l.backlog = backlog
 	return nil
 }
 
 // wait returns when there is a request to show, or the person has done something.
-func (s *sitting) wait(ctx context.Context) (quit bool, err error) {
-	key, err := s.screen.Wait(ctx, "new requests", len(s.approved) > 0, func() (bool, error) {
-		if err := s.refill(ctx); !errors.Is(err, governor.ErrBusy) {
-			return len(s.queue) > 0, err
+func (l *reviewLoop) wait(ctx context.Context) (quit bool, err error) {
+	key, err := l.screen.Wait(ctx, "new requests", len(l.approved) > 0, func() (bool, error) {
+		if err := l.refill(ctx); !errors.Is(err, governor.ErrBusy) {
+			return len(l.queue) > 0, err
 		}
 		return false, nil
 	})
 	if key == terminal.KeyUndo {
-		s.tell(s.undoLast(ctx))
+		l.tell(l.undoLast(ctx))
 	}
 	return key == terminal.KeyQuit, err
 }
 
 // waitForServer outlasts a restart. It sends no decision again: the person is asked anew.
-func (s *sitting) waitForServer(ctx context.Context) (quit bool, err error) {
-	key, err := s.screen.Wait(ctx, "an answer", false, func() (bool, error) {
-		r, err := s.reviewer()
+func (l *reviewLoop) waitForServer(ctx context.Context) (quit bool, err error) {
+	key, err := l.screen.Wait(ctx, "an answer", false, func() (bool, error) {
+		r, err := l.reviewer()
 		if err == nil {
 			_, err = r.Backlog(ctx)
 		}
@@ -140,14 +140,15 @@ func (s *sitting) waitForServer(ctx context.Context) (quit bool, err error) {
 	return key == terminal.KeyQuit, err
 }
 
-func (s *sitting) next() {
-	s.queue = s.queue[1:]
-	s.unanswered = nil
+// next drops the first request from the queue.
+func (l *reviewLoop) next() {
+	l.queue = l.queue[1:]
+	l.unanswered = nil
 }
 
 // present keeps the request at the front of the queue if the server does not answer.
-func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err error) {
-	r, err := s.reviewer()
+func (l *reviewLoop) present(ctx context.Context, id governor.ID) (quit bool, err error) {
+	r, err := l.reviewer()
 	if err != nil {
 		return false, err
 	}
@@ -156,39 +157,39 @@ func (s *sitting) present(ctx context.Context, id governor.ID) (quit bool, err e
 		return false, err
 	}
 	if err != nil || review.Status != governor.StatusPending || review.Queued != "" { // it may have been decided elsewhere
-		s.tell(err)
-		if err == nil && s.unanswered != nil {
-			s.out.Headline(review.Request)
+		l.tell(err)
+		if err == nil && l.unanswered != nil {
+			l.out.Headline(review.Request)
 		}
-		s.next()
+		l.next()
 		return false, nil
 	}
-	s.out.Rule(words.Count(len(s.queue), "request") + " to go")
-	offer := terminal.Offer{Undo: len(s.approved) > 0, LeaveOut: true}
-	if s.unanswered != nil {
-		offer.LeftOut = s.unanswered.SkipOps
+	l.out.Rule(words.Count(len(l.queue), "request") + " to go")
+	offer := terminal.Offer{Undo: len(l.approved) > 0, LeaveOut: true}
+	if l.unanswered != nil {
+		offer.LeftOut = l.unanswered.SkipOps
 	}
-	chosen, err := s.screen.Decide(ctx, review, offer)
+	chosen, err := l.screen.Decide(ctx, review, offer)
 	switch {
 	case err != nil || chosen.Key == terminal.KeyQuit:
 		return true, err
 	case chosen.Key == terminal.KeyUndo:
-		s.tell(s.undoLast(ctx))
+		l.tell(l.undoLast(ctx))
 		return false, nil
 	case chosen.Key != terminal.KeySkip:
-		err := s.carryOut(ctx, review, chosen)
+		err := l.carryOut(ctx, review, chosen)
 		if client.IsTemporary(err) {
-			s.unanswered = &chosen
+			l.unanswered = &chosen
 			return false, err
 		}
-		s.tell(err)
+		l.tell(err)
 	}
-	s.next()
+	l.next()
 	return false, nil
 }
 
-func (s *sitting) carryOut(ctx context.Context, shown governor.Review, chosen terminal.Choice) error {
-	r, err := s.reviewer()
+func (l *reviewLoop) carryOut(ctx context.Context, shown governor.Review, chosen terminal.Choice) error {
+	r, err := l.reviewer()
 	if err != nil {
 		return err
 	}
@@ -201,46 +202,46 @@ func (s *sitting) carryOut(ctx context.Context, shown governor.Review, chosen te
 	if err != nil {
 		return err
 	}
-	s.out.Headline(req)
-	s.out.NewWarnings(req, shown.Warnings)
+	l.out.Headline(req)
+	l.out.NewWarnings(req, shown.Warnings)
 	if chosen.Key == terminal.KeyApprove && !req.Repeated { // or u would take back someone else's decision
-		s.out.Outlook(req)
-		s.approved = append(s.approved, req.ID)
+		l.out.Outlook(req)
+		l.approved = append(l.approved, req.ID)
 	}
 	return nil
 }
 
 // undoLast stays on the same request if it fails, so that pressing the key again cannot take an earlier one.
-func (s *sitting) undoLast(ctx context.Context) error {
-	r, err := s.reviewer()
+func (l *reviewLoop) undoLast(ctx context.Context) error {
+	r, err := l.reviewer()
 	if err != nil {
 		return err
 	}
-	last := len(s.approved) - 1
-	req, err := r.Status(ctx, s.approved[last])
+	last := len(l.approved) - 1
+	req, err := r.Status(ctx, l.approved[last])
 	switch {
 	case err != nil:
 	case req.Status == governor.StatusGranted, req.Queued == governor.ActionApprove:
 		if req, err = r.Cancel(ctx, req.ID); err == nil {
-			s.out.Headline(req)
+			l.out.Headline(req)
 		}
 	case req.UndoToken == "" || len(req.Ops) == 0:
-		s.out.Linef("request %s is %s, and left nothing to undo", req.ID, req.Status)
+		l.out.Linef("request %s is %s, and left nothing to undo", req.ID, req.Status)
 	default:
 		var undo governor.Undo
 		if undo, err = r.Undo(ctx, req.UndoToken, governor.UndoOptions{}); err == nil {
-			s.out.Undo(undo)
+			l.out.Undo(undo)
 		}
 	}
 	if err == nil {
-		s.approved = s.approved[:last]
+		l.approved = l.approved[:last]
 	}
 	return err
 }
 
-// tell reports a failure that concerns one request, after which the sitting goes on.
-func (s *sitting) tell(err error) {
+// tell reports a failure that concerns one request, after which the review goes on.
+func (l *reviewLoop) tell(err error) {
 	if err != nil {
-		_ = s.report(err)
+		_ = l.report(err)
 	}
 }

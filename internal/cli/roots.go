@@ -56,7 +56,7 @@ func runRootsMove(ctx context.Context, a *app, oldDir, newDir string) error {
 	if err := cmp.Or(fromErr, toErr, homeErr); err != nil {
 		return err
 	}
-	from, to = filepath.Clean(from), paths.Real(filepath.Clean(to))
+	to = paths.Real(to)
 	g, err := a.open()
 	if err != nil {
 		return err
@@ -101,12 +101,13 @@ func runRootsMove(ctx context.Context, a *app, oldDir, newDir string) error {
 	return nil
 }
 
-// Neither opens the governor, so that a saved root which it refuses can be seen and removed.
+// runRoots and runRootsRemove do not open the governor, so that a saved root which it refuses can be seen and removed.
 func runRoots(a *app) error {
 	opts, err := a.options()
 	if err != nil {
 		return err
-	} else if a.json {
+	}
+	if a.json {
 		return render.JSONList(a.out, opts.Roots)
 	}
 	for _, root := range opts.Roots {

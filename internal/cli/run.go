@@ -63,7 +63,7 @@ func runRun(ctx context.Context, a *app, edit bool, write, argv []string) error 
 		return err
 	}
 	if len(spec.Roots) == 0 && !edit {
-		a.remark("files: there is no root, so every request will be refused; add one with `files init DIR`")
+		a.remark("files: %s", noRoots)
 	}
 	scope := governor.Scope{Org: cmp.Or(a.scope.Org, "local"), Agent: cmp.Or(a.scope.Agent, filepath.Base(argv[0])), Run: a.scope.Run}
 	if edit && scope.Run == "" {

@@ -13,8 +13,6 @@ import (
 	"github.com/filegov/filegov/internal/inbox"
 )
 
-const hintList = "`files approvals --all` lists the requests"
-
 // selects reports whether --agent and --run let a request through. The reviewer's handle applies --org.
 func (a *app) selects(scope governor.Scope) bool {
 	return (a.scope.Agent == "" || a.scope.Agent == scope.Agent) && (a.scope.Run == "" || a.scope.Run == scope.Run)
@@ -41,7 +39,7 @@ func rejectEmptyFlags(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-// isWholeID spares a look-up, and so one opening of the store.
+// isWholeID lets a command skip a look-up, which would open the store once more.
 func isWholeID(name string) bool {
 	digits, ok := strings.CutPrefix(name, "P-")
 	return ok && len(digits) == 32 && strings.Trim(digits, "0123456789abcdef") == ""
@@ -99,7 +97,7 @@ func (a *app) watch(ctx context.Context, name string) (watcher, governor.ID, err
 	scope := a.requestScope()
 	id, _, err := g.Reviewer(governor.Principal{Orgs: []string{scope.Org}}).Find(ctx, name)
 	if errors.Is(err, governor.ErrForbidden) {
-		err = failure.New(governor.CodeNotFound, hintList, "there is no request %q", name)
+		err = failure.New(governor.CodeNotFound, failure.HintList, "there is no request %q", name)
 	}
 	return g.Agent(scope), id, err
 }

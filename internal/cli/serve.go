@@ -75,7 +75,7 @@ func runServe(ctx context.Context, a *app, flags serveFlags) error {
 		log = slog.New(slog.NewJSONHandler(a.stderr, nil))
 	}
 	if g, err := governors(); err == nil && len(g.Roots()) == 0 {
-		log.Warn("there is no root, so every request will be refused; add one with `files init DIR`")
+		log.Warn(noRoots)
 	}
 	if len(known) == 0 {
 		log.Warn("there is no token, so nobody can use the routes or the page; make one with `files token create`")

@@ -40,7 +40,8 @@ func runShow(ctx context.Context, a *app, name string, opts governor.ReviewOptio
 	review, err := r.Review(ctx, id, opts)
 	if err != nil {
 		return err
-	} else if a.json {
+	}
+	if a.json {
 		return a.out.JSON(review)
 	}
 	shortened := a.out.Review(review, opts.All)

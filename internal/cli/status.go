@@ -30,11 +30,11 @@ With --wait the exit status is the outcome: 0 approved, 1 failed, 3 denied,
 			if !cmd.Flags().Changed("wait") {
 				return runStatus(cmd.Context(), a, args[0])
 			}
-			patience, err := config.ParseDuration(wait)
+			timeout, err := config.ParseDuration(wait)
 			if err != nil {
 				return failure.Invalid("give a duration such as 30s or 10m", "--wait: %v", err)
 			}
-			return runWait(cmd.Context(), a, args[0], patience)
+			return runWait(cmd.Context(), a, args[0], timeout)
 		},
 	}
 	cmd.Flags().StringVar(&wait, "wait", "", "wait up to `DURATION` for a decision, such as 30s or 10m")
@@ -66,12 +66,12 @@ func checkedStatus(ctx context.Context, w watcher, id governor.ID) (governor.Req
 	return req, err
 }
 
-func runWait(ctx context.Context, a *app, name string, patience time.Duration) error {
+func runWait(ctx context.Context, a *app, name string, timeout time.Duration) error {
 	w, id, err := a.watch(ctx, name)
 	if err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(ctx, patience)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	req, err := w.Wait(limited, id)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {

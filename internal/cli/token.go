@@ -88,7 +88,8 @@ func runTokenCreate(ctx context.Context, a *app, role tokens.Role, name string, 
 	}
 	if err != nil {
 		return err
-	} else if a.json {
+	}
+	if a.json {
 		return a.out.JSON(struct {
 			tokens.Identity
 			Token string `json:"token"`
@@ -141,10 +142,11 @@ func runTokenRevoke(ctx context.Context, a *app, which string) error {
 	if err != nil {
 		return err
 	}
-	id, err := file.RevokeIn(ctx, a.scope.Org, which)
+	id, err := file.Revoke(ctx, a.scope.Org, which)
 	if err != nil {
 		return err
-	} else if a.json {
+	}
+	if a.json {
 		return a.out.JSON(id)
 	}
 	a.out.Linef("revoked %s, the %s token of %s in %s", id.ID, id.Role, id.Name, id.Org)

@@ -51,7 +51,8 @@ func runUndo(ctx context.Context, a *app, args []string, opts governor.UndoOptio
 	r, err := a.reviewer()
 	if err != nil {
 		return err
-	} else if len(args) == 0 {
+	}
+	if len(args) == 0 {
 		return rewind(ctx, a, r, opts)
 	}
 	token, err := namedToken(ctx, a, r, args[0])
@@ -103,10 +104,11 @@ func namedToken(ctx context.Context, a *app, r inbox.Reviewer, name string) (gov
 	req, err := r.Status(ctx, id)
 	if err != nil {
 		return "", err
-	} else if req.ReplacedBy != "" {
+	}
+	if req.ReplacedBy != "" {
 		return "", failure.New(governor.CodeConflict, "to take that back: files undo "+string(req.ReplacedBy), "part of request %s was approved as %s", id, req.ReplacedBy)
 	}
-	hint := hintList
+	hint := failure.HintList
 	if req.Status == governor.StatusPending || req.Status == governor.StatusGranted {
 		hint = "to withdraw it: files cancel " + string(id)
 	}

@@ -3,10 +3,8 @@ package config
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -177,8 +175,9 @@ func (d *decoder) isTable(n *node) bool {
 	return false
 }
 
-// gather returns a copy of table in which the other ways to write the named
-// tables read the same: [telegram.reviewers] becomes the child "reviewers" of "telegram".
+// gather returns a copy of table with its dotted keys nested under the named tables,
+// so that every way to write those reads the same. For example, [telegram.reviewers]
+// becomes the child "reviewers" of "telegram".
 func gather(table *node, names ...string) *node {
 	gathered := *table
 	gathered.children = nil
@@ -255,30 +254,4 @@ func ParseEndpoint(s string) (string, error) {
 		return "", fmt.Errorf("plain http to %s could be read on the way; use https, or loopback", u.Host)
 	}
 	return s, nil
-}
-
-// SetTelegram saves c as the [telegram] table of the config at path, in place of any that is there.
-func SetTelegram(path string, c Chat) error {
-	tokenFile := c.TokenFile
-	if filepath.Dir(tokenFile) == filepath.Dir(path) {
-		tokenFile = filepath.Base(tokenFile)
-	}
-	var people []string
-	for _, id := range slices.Sorted(maps.Keys(c.Reviewers)) {
-		people = append(people, quote(id)+" = "+quote(c.Reviewers[id]))
-	}
-	lines := fmt.Sprintf("[telegram]\ntoken_file = %s\nchat = %s\nreviewers = { %s }\norg = %s\n",
-		quote(tokenFile), c.Conversation, strings.Join(people, ", "), quote(c.Org))
-	if c.API != "" {
-		lines += "api = " + quote(c.API) + "\n"
-	}
-	_, err := edit(path, func(doc *document) error {
-		text, err := ReplaceTable(doc.text, []string{"telegram"}, lines)
-		if err != nil {
-			return err
-		}
-		*doc, err = source{path: path, text: text}.parse()
-		return err
-	})
-	return err
 }

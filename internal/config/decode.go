@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
 	"github.com/filegov/filegov/internal/text/words"
 )
 

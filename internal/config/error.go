@@ -47,7 +47,8 @@ func unknown[S ~string](what, word string, known []S) string {
 			distance = min(distance, 2)
 		}
 		if distance < best {
-			nearest, best = name, distance
+			nearest = name
+			best = distance
 		}
 	}
 	if best <= 2 && best < len(typed) || best <= len(nearest)/3 {

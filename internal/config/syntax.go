@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
 	"github.com/filegov/filegov/internal/text/wide"
 )
 
@@ -15,8 +16,8 @@ type source struct {
 	project    bool // it may only tighten
 }
 
-// A node is a TOML value and its place in the text. The parser reuses its own
-// nodes, and the decoder built on it forgets places.
+// A node is a TOML value and its place in the text. The library has no such
+// type: its parser reuses nodes, and its decoder drops their places.
 type node struct {
 	kind       unstable.Kind
 	key        string   // its own, or that of the list that holds it

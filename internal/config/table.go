@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
 	"github.com/filegov/filegov/internal/text/wide"
 )
 

@@ -24,22 +24,22 @@ func (h Home) Worktrees(project string) []string {
 
 // WithWorktrees returns the config with the [Home.Worktrees] of each root governed
 // as that root is: each is a root, is checkpointed if the root is, and has its
-// own twin of every pattern that names the root in full. A worktree that is a
+// own copy of every pattern that names the root in full. A worktree that is a
 // saved root keeps to what the config says of it.
 func (f File) WithWorktrees(home Home) File {
 	for _, root := range f.Roots {
 		for _, tree := range home.Worktrees(root) {
 			if !slices.Contains(f.Roots, tree) {
-				f = f.withTwin(root, tree)
+				f = f.withWorktree(root, tree)
 			}
 		}
 	}
 	return f
 }
 
-func (f File) withTwin(root, tree string) File {
+func (f File) withWorktree(root, tree string) File {
 	prefix := pattern.Quote(root) + "/"
-	twinned := func(patterns []string) []string {
+	extended := func(patterns []string) []string {
 		for _, p := range patterns {
 			absolute, _ := paths.ExpandHome(p) // a pattern that this fails for is reported when it is compiled
 			if below, ok := strings.CutPrefix(absolute, prefix); ok {
@@ -52,12 +52,12 @@ func (f File) withTwin(root, tree string) File {
 	if slices.Contains(f.Checkpoint, root) {
 		f.Checkpoint = append(slices.Clip(f.Checkpoint), tree)
 	}
-	f.Protect = twinned(f.Protect)
-	f.Unprotect = twinned(f.Unprotect)
-	f.Scratch = twinned(f.Scratch)
+	f.Protect = extended(f.Protect)
+	f.Unprotect = extended(f.Unprotect)
+	f.Scratch = extended(f.Scratch)
 	f.Rules = slices.Clone(f.Rules)
 	for i := range f.Rules {
-		f.Rules[i].Paths = twinned(f.Rules[i].Paths)
+		f.Rules[i].Paths = extended(f.Rules[i].Paths)
 	}
 	return f
 }

@@ -3,7 +3,6 @@ package hook
 import (
 	"context"
 	"path/filepath"
-	"strings"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/fsys"
@@ -16,10 +15,10 @@ import (
 const maxNotices = 5
 
 // report tells the governor that a call or a turn has ended, and returns what the
-// person and the model should hear of it. Nothing can be blocked any more, so a
-// fault is only told: what it left unrecorded, the next event records.
+// person and the model should hear of it. It is too late to block anything, so an
+// error is only passed on to them. The next event records what this one could not.
 func (h Hook) report(ctx context.Context, agent string, event host.Event, fault error) []byte {
-	if event.Moment == host.Unrelated || h.Fault != nil { // with that fault, no call has run
+	if event.Moment == host.Unrelated || h.Fault != nil { // h.Fault blocks every call, so none has run
 		return nil
 	}
 	var records []governor.Request
@@ -47,7 +46,7 @@ func (h Hook) report(ctx context.Context, agent string, event host.Event, fault 
 	if len(m) == 0 {
 		return nil
 	}
-	return host.Tell(event, strings.Join(m, "\n"))
+	return host.Tell(event, m.String())
 }
 
 func (h Hook) record(ctx context.Context, agent string, event host.Event) ([]governor.Request, error) {
@@ -78,8 +77,8 @@ func outcomeOf(event host.Event) governor.Outcome {
 	return outcome
 }
 
-// spelledOnDisk returns a directory as its root is saved. Where case is ignored,
-// a shell keeps the spelling that was typed.
+// spelledOnDisk returns a directory as the disk spells it, which is how roots are
+// saved. On a disk that ignores case, a shell reports the spelling that was typed.
 func spelledOnDisk(dir string) string {
 	if !filepath.IsAbs(dir) {
 		return dir

@@ -23,10 +23,10 @@ import (
 	"github.com/filegov/filegov/internal/text/words"
 )
 
-// Edits and patches are applied in memory.
+// maxEdited bounds a file that is edited or patched, since that is done in memory.
 const maxEdited = 64 << 20
 
-// A description is a governor.Call in the making.
+// A description is a governor.Call that is being filled in.
 type description struct{ governor.Call }
 
 // describe returns what a call would do, or why that cannot be said.
@@ -90,7 +90,8 @@ func (d *description) removeWorktree(ctx context.Context, r host.RemoveWorktree)
 	return err
 }
 
-// write leaves the content out of Content, which is kept for good: the reviewer gets a diff.
+// write keeps the file's content out of the call's Content, which is never purged.
+// The reviewer sees a diff instead.
 func (d *description) write(path string, content []byte) error {
 	d.Content = fmt.Sprintf("%s %s (%s)", d.Tool, path, words.Amount(1, int64(len(content))))
 	d.Canonical = path + "\x00" + string(content)
@@ -126,21 +127,32 @@ func (d *description) patch(text string) error {
 		return err
 	}
 	changes, err := p.Changes(d.Dir, readFile)
-	for i := 0; i < len(changes) && err == nil; i++ {
-		switch c := changes[i]; {
-		case c.Op == patch.Delete:
-			err = d.delete(c.Path)
-		case c.MoveTo != "" && isRespelling(c.Path, c.MoveTo):
-			d.respell(c)
-		case c.MoveTo != "": // Codex writes the new file, then removes the old one
-			if err = d.overwrite(c.MoveTo, c.Content); err == nil {
-				err = d.delete(c.Path)
-			}
-		default:
-			err = d.overwrite(c.Path, c.Content)
+	if err != nil {
+		return err
+	}
+	for _, c := range changes {
+		if err := d.change(c); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+func (d *description) change(c patch.Change) error {
+	switch {
+	case c.Op == patch.Delete:
+		return d.delete(c.Path)
+	case c.MoveTo == "":
+		return d.overwrite(c.Path, c.Content)
+	case isRespelling(c.Path, c.MoveTo):
+		d.respell(c)
+		return nil
+	}
+	// To move a file, Codex writes the new one and then removes the old one.
+	if err := d.overwrite(c.MoveTo, c.Content); err != nil {
+		return err
+	}
+	return d.delete(c.Path)
 }
 
 // isRespelling reports whether two paths are one entry, on a disk that ignores case or Unicode form.
@@ -185,7 +197,7 @@ func (d *description) risk(path string, content io.Reader) error {
 
 func (d *description) delete(path string) error {
 	switch info, err := os.Lstat(path); {
-	case fsys.IsAbsent(err) && slices.Contains(d.Writes, path):
+	case fsys.IsAbsent(err) && slices.Contains(d.Writes, path): // an earlier part of the patch makes it
 	case err != nil:
 		return fmt.Errorf("%w: %w", patch.ErrDoesNotApply, err)
 	case info.IsDir():

@@ -34,52 +34,58 @@ func (f forwarder) Explain(ctx context.Context, call governor.Call) governor.Jud
 }
 
 func (f forwarder) After(ctx context.Context, outcome governor.Outcome) ([]governor.Request, error) {
-	a, err := f.ask(ctx, query{Method: methodAfter, Outcome: outcome})
-	return a.News, err
+	resp, err := f.send(ctx, query{Method: methodAfter, Outcome: outcome})
+	return resp.News, err
 }
 
 func (f forwarder) Turn(ctx context.Context, dir string) ([]governor.Request, error) {
-	a, err := f.ask(ctx, query{Method: methodTurn, Outcome: governor.Outcome{Dir: dir}})
-	return a.News, err
+	resp, err := f.send(ctx, query{Method: methodTurn, Outcome: governor.Outcome{Dir: dir}})
+	return resp.News, err
 }
 
 func (f forwarder) judgement(ctx context.Context, m method, call governor.Call) governor.Judgement {
 	q := query{Method: m}
-	var a response
+	var resp response
 	err := q.setCall(call)
 	if err == nil {
-		a, err = f.ask(ctx, q)
+		resp, err = f.send(ctx, q)
 	}
 	if err != nil {
 		e := asRefusal(err)
 		return governor.Judgement{Verdict: governor.VerdictRefuse, AtRisk: []string{}, Reason: e.Error(), Refusal: e}
 	}
-	a.Judgement.Request = a.Request
-	return a.Judgement
+	resp.Judgement.Request = resp.Request
+	return resp.Judgement
 }
 
-func (f forwarder) ask(ctx context.Context, q query) (a response, err error) {
+func (f forwarder) send(ctx context.Context, q query) (response, error) {
 	q.Visit = f.visit
 	if end, ok := ctx.Deadline(); ok {
 		q.Timeout = time.Until(end)
 	}
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: f.socket})
-	if err == nil {
-		defer conn.Close()
-		_, err = conn.Write(codec.Encode(q))
-	}
-	if err == nil {
-		err = conn.CloseWrite()
-	}
-	if err == nil {
-		err = json.NewDecoder(conn).Decode(&a)
-	}
+	resp, err := roundTrip(f.socket, q)
 	switch {
 	case err != nil:
-		return a, refusal(governor.CodeFailed, "try the call again; if that fails too, ask the user to restart `files run`",
+		return resp, refusal(governor.CodeFailed, "try the call again; if that fails too, ask the user to restart `files run`",
 			"the governor outside the sandbox does not answer: %v", err)
-	case a.Error != nil:
-		return a, a.Error
+	case resp.Error != nil:
+		return resp, resp.Error
 	}
-	return a, nil
+	return resp, nil
+}
+
+func roundTrip(socket string, q query) (resp response, err error) {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
+	if err != nil {
+		return resp, err
+	}
+	defer conn.Close()
+	if _, err := conn.Write(codec.Encode(q)); err != nil {
+		return resp, err
+	}
+	if err := conn.CloseWrite(); err != nil {
+		return resp, err
+	}
+	err = json.NewDecoder(conn).Decode(&resp)
+	return resp, err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/filegov/filegov/governor"
 )
 
-// A method names one of a Governor's.
+// A method names the method of [Governor] that a query calls.
 type method string
 
 const (
@@ -24,7 +24,7 @@ type query struct {
 	Visit   Visit
 	Timeout time.Duration // zero for none
 	Outcome governor.Outcome
-	// Call lacks its operations, which follow.
+	// The operations of Call hold readers, so they travel in the fields below instead.
 	Call                   governor.Call
 	AtRisk, Plan, Searched []wireOp
 }
@@ -38,7 +38,7 @@ type wireOp struct {
 	Content            []byte
 }
 
-// A response travels as JSON, which is the public form of all that it holds.
+// A response travels as JSON, since every type in it has a JSON form already.
 type response struct {
 	Judgement governor.Judgement `json:"judgement"`
 	Request   governor.Request   `json:"request"`
@@ -55,7 +55,9 @@ func (q *query) setCall(call governor.Call) (err error) {
 	}
 	q.Searched, err = toWire(call.Searched)
 	q.Call = call
-	q.Call.AtRisk, q.Call.Plan, q.Call.Searched = nil, nil, nil
+	q.Call.AtRisk = nil
+	q.Call.Plan = nil
+	q.Call.Searched = nil
 	return err
 }
 

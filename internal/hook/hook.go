@@ -3,8 +3,8 @@
 // the verdict for the model. After a call or a turn, it has the governor record
 // what really changed, and tells the person and the model of what nobody was asked about.
 //
-// Hosts run the tool when a hook fails or is late, so every fault before a call,
-// whoever's it is, ends in a prompt block.
+// Hosts run the tool when a hook fails or is late. So before a call, every error
+// blocks it at once, even an error of filegov's own.
 package hook
 
 import (
@@ -36,7 +36,7 @@ type Hook struct {
 	// Person, if set, is the user whom the host's own prompt may ask, in place of a block.
 	Person string
 
-	deadline time.Duration // in place of the constant
+	deadline time.Duration // lets a test shorten the time for the work
 }
 
 // Answer reads an event for the named host's hook, and returns what to print.

@@ -48,7 +48,7 @@ func blocked(call governor.Call, req governor.Request) string {
 	if len(req.Ops) > maxListed {
 		m.add(maxLine, "  … %s in all; the user can list them with `files show --all %s`", words.Count(len(req.Ops), "operation"), req.ID)
 	}
-	// The last come first: that is where an earlier denial and its reason are.
+	// They are shown in reverse, since an earlier denial and its reason come last.
 	warnings := otherWarnings(req)
 	slices.Reverse(warnings)
 	for _, w := range warnings[:min(len(warnings), maxWarnings)] {

@@ -15,9 +15,6 @@ import (
 
 func (d *description) shell(ctx context.Context, command string) error {
 	d.Content = command
-	if readOnly, _ := shell.Reach(command); !readOnly {
-		d.Reach = governor.ReachAnything
-	}
 	analysis, err := shell.Analyze(ctx, command, shellEnv(d.Dir))
 	if err != nil {
 		return err
@@ -91,8 +88,9 @@ func atRisk(e shell.Effect) (ops []governor.Op) {
 	return ops
 }
 
-// namesToGate returns the paths that must not be protected, beyond those at risk:
-// what the step writes, and the name it goes by if a link hides that.
+// namesToGate returns the further paths that must not be protected, besides those
+// at risk. One is what the step writes. The other is the name as it was typed, if
+// that leads through a link: "echo > .env" is refused wherever .env points.
 func namesToGate(e shell.Effect) (names []string) {
 	if !e.Kind.Destructive() || e.Kind == shell.Overwrite && !slices.Contains(e.AtRisk, e.Path) && !isLink(e.Path) {
 		names = append(names, e.Path)

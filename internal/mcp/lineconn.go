@@ -27,7 +27,7 @@ type lineConn struct {
 
 	mu      sync.Mutex
 	owed    map[jsonrpc.ID]bool // the client's requests that have no answer yet
-	awaited map[jsonrpc.ID]bool // and ours
+	awaited map[jsonrpc.ID]bool // our requests that have no answer yet
 	err     error               // why the connection closed, if not by EOF or Close
 }
 
@@ -43,7 +43,7 @@ func newLineConn(in io.Reader, out io.Writer) *lineConn {
 
 // Connect makes a lineConn its own sdk.Transport.
 func (c *lineConn) Connect(context.Context) (sdk.Connection, error) {
-	go func() { // a read from in cannot be interrupted, and Read must be
+	go func() { // Read must end with its context, and a read from c.in cannot be interrupted
 		defer c.close()
 		err := c.receive()
 		c.drain()

@@ -17,7 +17,7 @@ func TestEveryRouteWithEveryKindOfToken(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"a": "1", "b": "2", "c": "3"})
 	revoked := f.token(tokens.Reviewer, "acme", "gone")
 	f.want(200, revoked, "GET /v1/requests", "")
-	_, err := f.tokens.Revoke(t.Context(), revoked)
+	_, err := f.tokens.Revoke(t.Context(), "", revoked)
 	filetest.Check(t, err)
 	callers := []string{"", revoked, f.agent, f.token(tokens.Agent, "acme", "peer"), f.token(tokens.Agent, "other", "bot"), f.token(tokens.Reviewer, "other", "ops"), f.reviewer}
 	waiting := f.park(deleteA)

@@ -48,19 +48,21 @@ func (s *server) bearer(r *http.Request) (tokens.Identity, error) {
 	case errors.Is(err, tokens.ErrUnknown):
 		err = refuse(http.StatusUnauthorized, governor.CodeForbidden, hintToken, "%v", err)
 	case s.Health != nil && errors.Is(err, governor.ErrBusy): // a hub says that its database is away
-	case err != nil: // the caller is nobody yet, and is told no paths
+	case err != nil: // err names a path, which a caller without a known token must not see
 		err = refuse(http.StatusServiceUnavailable, governor.CodeFailed, "the server's operator can see why in its log, or with `files token list`", "the server cannot read its tokens")
 	}
 	return who, err
 }
 
-// recheck is for after a body or a wait, either of which can outlast a revocation.
+// recheck looks the token up again. Call it after reading a body or waiting, since
+// the token may have been revoked meanwhile.
 func (c *call) recheck() error {
 	_, err := c.s.bearer(c.r)
 	return err
 }
 
-// identify looks a token up before it counts guesses, so that nobody can lock out a neighbour.
+// identify looks a token up before it counts guesses, so that bad tokens from an
+// address never lock out a good one from there.
 func (s *server) identify(r *http.Request, secret string) (tokens.Identity, error) {
 	who, err := s.Lookup(secret)
 	if errors.Is(err, tokens.ErrUnknown) && s.guesses.tooMany(addressOf(r)) {

@@ -107,3 +107,12 @@ func rewind(c *call) error {
 	}
 	return replyToDecision(c, result, queued, nil)
 }
+
+// replyToDecision answers 202 if the decision is queued for a machine that has yet to carry it out.
+func replyToDecision[Body any](c *call, body Body, queued governor.Action, err error) error {
+	if err != nil || queued == "" {
+		return reply(c, body, err)
+	}
+	writeJSON(c.w, http.StatusAccepted, body)
+	return nil
+}

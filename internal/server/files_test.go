@@ -35,7 +35,7 @@ func TestTheClientReadsAnyPartOfAnyFile(t *testing.T) {
 	f := newFixture(t, filetest.Tree{"caf\xe9": content})
 	_, token, err := f.tokens.CreateReader(t.Context(), "acme", "reader")
 	filetest.Check(t, err)
-	c, err := client.New(f.url, token)
+	c, err := client.NewAgent(f.url, token, client.Source{})
 	filetest.Check(t, err)
 	listing, err := c.Reader().ReadDir(t.Context(), ".", governor.ReadDirOptions{})
 	filetest.Check(t, err)

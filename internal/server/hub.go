@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/server/tokens"
 )
 
@@ -33,16 +32,6 @@ func (s *server) added(route Route) http.Handler {
 	return s.guard(handler, route.Role)
 }
 
-func (s *server) health(w http.ResponseWriter, r *http.Request) {
-	if s.Health != nil {
-		if err := s.Health(r.Context()); err != nil {
-			writeError(w, r, err)
-			return
-		}
-	}
-	writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
-}
-
 // Timed tells answered of each request to the routes, by the pattern that the log has for it.
 func Timed(routes http.Handler, answered func(route string, status int, took time.Duration)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -51,13 +40,4 @@ func Timed(routes http.Handler, answered func(route string, status int, took tim
 		x := exchangeOf(r.Context())
 		answered(cmp.Or(x.route, r.Pattern), cmp.Or(x.status, http.StatusOK), time.Since(start))
 	})
-}
-
-// replyToDecision answers 202 if the decision is queued for a machine that has yet to carry it out.
-func replyToDecision[Body any](c *call, body Body, queued governor.Action, err error) error {
-	if err != nil || queued == "" {
-		return reply(c, body, err)
-	}
-	writeJSON(c.w, http.StatusAccepted, body)
-	return nil
 }

@@ -91,7 +91,7 @@ func TestRevokingStopsACallThatWasHeldOpen(t *testing.T) {
 	req := f.park(deleteA)
 	held := f.begin(f.reviewer, req.route("POST", "/approve"), len(req.approval()), "Expect: 100-continue\r\n")
 	wantStatus(t, held, http.StatusContinue)
-	_, err := f.tokens.Revoke(t.Context(), f.reviewer)
+	_, err := f.tokens.Revoke(t.Context(), "", f.reviewer)
 	filetest.Check(t, err)
 	_, err = io.WriteString(held, req.approval())
 	filetest.Check(t, err)

@@ -45,7 +45,7 @@ func TestTLSAnswersToTheCertificatesNames(t *testing.T) {
 	})
 	request := func(trusted string) error {
 		t.Setenv("SSL_CERT_FILE", trusted)
-		c, err := client.New(f.url, f.agent)
+		c, err := client.NewAgent(f.url, f.agent, client.Source{})
 		filetest.Check(t, err)
 		_, err = c.Request(t.Context(), governor.Plan{Ops: []governor.Op{governor.Delete("a")}})
 		return err

@@ -79,3 +79,10 @@ func writeJSON[Body any](w http.ResponseWriter, status int, body Body) {
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // the client has gone, and can ask again
 }
+
+func reply[Body any](c *call, body Body, err error) error {
+	if err == nil {
+		writeJSON(c.w, http.StatusOK, body)
+	}
+	return err
+}

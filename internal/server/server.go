@@ -6,15 +6,12 @@ import (
 	"context"
 	_ "embed"
 	"io"
-	"log/slog"
 	"net/http"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/inbox"
-	"github.com/filegov/filegov/internal/mcp"
 	"github.com/filegov/filegov/internal/server/tokens"
 	"github.com/filegov/filegov/internal/server/web"
-	"github.com/filegov/filegov/skills"
 )
 
 // Config is what a server needs. Its functions are called for each request, so
@@ -85,6 +82,16 @@ func New(ctx context.Context, cfg Config) (http.Handler, error) {
 	return mux, nil
 }
 
+func (s *server) health(w http.ResponseWriter, r *http.Request) {
+	if s.Health != nil {
+		if err := s.Health(r.Context()); err != nil {
+			writeError(w, r, err)
+			return
+		}
+	}
+	writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
+}
+
 // A call is one request to a JSON route, by someone whose role may use it.
 type call struct {
 	s        *server
@@ -142,43 +149,4 @@ func (s *server) reader() (*governor.Reader, error) {
 		return nil, errBadConfig()
 	}
 	return g.Reader(), nil
-}
-
-// tools serves MCP, with the read tools to a token that has them.
-func (s *server) tools() http.Handler {
-	plain := mcp.Handler(s.Version, s.toolAgent, nil)
-	if s.Governor == nil {
-		return plain
-	}
-	withReadTools := mcp.Handler(s.Version, s.toolAgent, func() (mcp.Reader, error) { return s.reader() })
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if exchangeOf(r.Context()).who.ReadTools {
-			withReadTools.ServeHTTP(w, r)
-		} else {
-			plain.ServeHTTP(w, r)
-		}
-	})
-}
-
-func (s *server) toolAgent(ctx context.Context) (skills.Agent, error) {
-	agent, err := s.agent(exchangeOf(ctx).who)
-	if err != nil {
-		return nil, err
-	}
-	return steadyAgent{agent}, nil
-}
-
-// A steadyAgent finishes a request after its client has hung up. A rule may be
-// approving it, and a cancelled approval is a failed one.
-type steadyAgent struct{ *governor.Agent }
-
-func (a steadyAgent) Request(ctx context.Context, plan governor.Plan) (governor.Request, error) {
-	return a.Agent.Request(context.WithoutCancel(ctx), plan)
-}
-
-func identityAttrs(who tokens.Identity) []slog.Attr {
-	if who.ID == "" {
-		return nil
-	}
-	return []slog.Attr{slog.String("token", who.ID), slog.String("role", string(who.Role)), slog.String("org", who.Org), slog.String("name", who.Name)}
 }

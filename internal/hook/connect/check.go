@@ -129,12 +129,13 @@ func serverProgram(h host.Host, project string) (string, error) {
 func missingServerRoot(h host.Host, project string) string {
 	path := filepath.Join(project, h.Settings.MCPFile)
 	args := slices.Concat(texts(setting(path, "mcpServers", Name, "args")), texts(setting(path, serversTable, Name, "args")))
-	i := slices.Index(args, "--root") + 1
-	if i == 0 || i == len(args) || !filepath.IsAbs(args[i]) {
+	flag := slices.Index(args, "--root")
+	if flag < 0 || flag == len(args)-1 {
 		return ""
 	}
-	if _, err := os.Stat(args[i]); err != nil {
-		return args[i]
+	root := args[flag+1]
+	if _, err := os.Stat(root); err != nil && filepath.IsAbs(root) {
+		return root
 	}
 	return ""
 }

@@ -83,8 +83,9 @@ func inProject(h host.Host, project string) host.Host {
 	return h
 }
 
-// edits applies each transform to its file. The former file loses its hook only
-// after the present one is written, so that the host is never without one.
+// edits pairs each transform with its file, in the order of writing. The former file
+// loses its hook only after the present one is written, so that the host is never
+// without one. If excluded is set, git is told to pass over the files.
 func edits(h host.Host, project string, hooks, server, skill transform, excluded bool) (all []edit) {
 	var names []string
 	add := func(name string, apply transform) {

@@ -8,8 +8,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/filegov/filegov/internal/text/wide"
 	"github.com/tailscale/hujson"
+
+	"github.com/filegov/filegov/internal/text/wide"
 )
 
 func withoutMark(content []byte) []byte { return bytes.TrimPrefix(content, []byte(wide.UTF8Mark)) }

@@ -26,8 +26,8 @@ const buildFolders = "{dist,build,out,target,coverage,.next,.nuxt,.svelte-kit,.t
 // A standingRule is one that connecting puts in the user's config.
 type standingRule struct {
 	config.Rule
-	from   Leeway
-	allows string
+	from   Leeway // the narrowest that has the rule
+	allows string // in words, for messages
 }
 
 // standingRules name the project in full. That keeps them out of other roots, and tells them from the user's own.
@@ -60,6 +60,22 @@ type ConfigChange struct {
 	Checkpoint bool     `json:"checkpoint,omitempty"`
 }
 
+func (c *ConfigChange) addRule(configFile string, h host.Host, r standingRule) error {
+	added, err := config.AddRule(configFile, r.Rule, origin(h)+": "+r.allows+" go ahead, and can be undone")
+	if added {
+		c.note(r)
+	}
+	return err
+}
+
+func (c *ConfigChange) removeRule(configFile string, r standingRule) error {
+	removed, err := config.RemoveRule(configFile, r.Rule)
+	if removed {
+		c.note(r)
+	}
+	return err
+}
+
 func (c *ConfigChange) note(r standingRule) {
 	if r.from == Edits {
 		c.Rule = true
@@ -73,19 +89,13 @@ func (c *ConfigChange) note(r standingRule) {
 func SetLeeway(configFile string, h host.Host, project string, leeway Leeway) (added, removed ConfigChange, err error) {
 	rules := standingRules(h, project)
 	for _, r := range rules {
-		var changed bool
-		change := &added
 		if leeway >= r.from {
-			changed, err = config.AddRule(configFile, r.Rule, origin(h)+": "+r.allows+" go ahead, and can be undone")
+			err = added.addRule(configFile, h, r)
 		} else {
-			change = &removed
-			changed, err = config.RemoveRule(configFile, r.Rule)
+			err = removed.removeRule(configFile, r)
 		}
 		if err != nil {
 			return added, removed, err
-		}
-		if changed {
-			change.note(r)
 		}
 	}
 	if leeway > Strict {

@@ -27,7 +27,7 @@ func switchedOff(h host.Host, project string) (problems []Problem) {
 			if s.Item != "" && slices.ContainsFunc(texts(value), func(item string) bool { return strings.Contains(item, s.Item) }) {
 				problems = append(problems, Problem{path, s.Key + " switches the hook off", "take it out of that list"})
 			}
-			if set, ok := value.(bool); ok && s.Item == "" {
+			if set, ok := value.(bool); ok && s.Item == "" { // the first file that has the setting decides
 				if set == s.Off {
 					problems = append(problems, Problem{path, fmt.Sprintf("%s is %t, so the hook does not run", s.Key, set), "remove that setting"})
 				}

@@ -8,7 +8,7 @@ import (
 	"github.com/filegov/filegov/internal/hook/hostfile"
 )
 
-// claudeTriggers have been taken over by several other hosts.
+// claudeTriggers are Claude Code's events. Several other hosts use the same names.
 func claudeTriggers() []Trigger {
 	return []Trigger{{"PreToolUse", Before}, {"PostToolUse", After}, {"PostToolUseFailure", After}, {"UserPromptSubmit", TurnStart}, {"Stop", TurnEnd}}
 }

@@ -71,10 +71,7 @@ func (h Host) Decode(r io.Reader) (Event, error) {
 		_ = json.Unmarshal(fields.members["tool_input"], &in.text) // a tool that needs more says so
 	}
 	all := All()
-	sender := h
-	if i := slices.IndexFunc(all, func(other Host) bool { return other.sent != nil && other.sent(fields, in) }); i >= 0 {
-		sender = all[i]
-	}
+	sender := h.senderOf(fields, in, all)
 	e := Event{
 		Name:    optional[string](fields, "hook_event_name"),
 		Sender:  sender.Name,
@@ -102,6 +99,16 @@ func (h Host) Decode(r io.Reader) (Event, error) {
 		return e, fmt.Errorf("bad %s call: %w", e.Tool, err)
 	}
 	return e, nil
+}
+
+// senderOf returns the host that recognises the event as its own, or else h.
+func (h Host) senderOf(fields *object, in *input, all []Host) Host {
+	for _, other := range all {
+		if other.sent != nil && other.sent(fields, in) {
+			return other
+		}
+	}
+	return h
 }
 
 func readObject(r io.Reader) (*object, error) {

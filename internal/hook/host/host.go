@@ -29,13 +29,14 @@ type Host struct {
 	tools    map[string]decoder // those that can change a file
 	harmless []string           // those that cannot, or whose own calls come to the hook one by one
 	ownTools string             // how the names of our MCP server's tools start
-	// sent is set if the host also runs the hooks in Claude Code's settings. It recognises the host's events.
+	// sent recognises the host's events. It is needed only for a host that also
+	// runs the hooks in Claude Code's settings.
 	sent func(event *object, in *input) bool
 	// leftRunning reports whether a shell's command went on after its after-event.
 	leftRunning func(in *input, result string) bool
 
-	deny func(r *reply, reason string)
-	tell func(e Event, line string) []byte
+	deny func(r *reply, reason string)     // fills in a reply that blocks a call
+	tell func(e Event, line string) []byte // see [Tell]
 
 	projectVar string // the variable in which it gives a hook the project's directory, if any
 

@@ -42,8 +42,8 @@ func (h Host) Block(e Event, reason string) []byte {
 		h.deny(&r, reason)
 	} else {
 		denyPermission(&r, reason)
-		r.Decision = "block"
-		r.Reason = reason // the one word that all the hosts know in this place
+		r.Decision = "block" // the only decision that all the hosts know
+		r.Reason = reason
 	}
 	if sender, err := Lookup(e.Sender); err == nil && sender.sent != nil {
 		sender.deny(&r, reason)

@@ -54,13 +54,14 @@ const (
 
 // A Switch is a setting that keeps hooks from running.
 type Switch struct {
-	// Files are JSON or TOML, and the first that has the setting decides. Each is a
-	// glob if it is absolute. It lies in [Host.StateDir] if it starts with "~/",
-	// which is followed by that directory's usual name, and otherwise in the project.
+	// Files are JSON or TOML, and the first that has the setting decides. An absolute
+	// path is a glob, and a relative one starts at the project. A path such as
+	// "~/.claude/settings.json" means that file in [Host.StateDir], wherever that is.
 	Files []string
 	Key   string // with dots between its parts
 	Off   bool   // the value that switches hooks off
-	// Item, if set, makes the setting a list in which each file can switch our hook off, with an item that holds this text.
+	// Item, if set, says that the setting is a list. Any of the files then switches
+	// our hook off if an item of its list contains this text.
 	Item string
 }
 

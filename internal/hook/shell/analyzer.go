@@ -22,11 +22,11 @@ type analyzer struct {
 
 	// planning holds while the command is read as a plan.
 	planning bool
-	// opaque is set once a step may have created files that the disk lacks.
+	// opaque is set once a step has run whose new files, if any, are not in the view of the disk.
 	opaque bool
-	// probing holds while a command is tried with some of its words left unknown.
+	// probing holds while [call.harmless] tries a command with some of its words left unknown.
 	probing bool
-	// guessing holds while a command is read in another way than the usual one.
+	// guessing holds during any reading of a command but the first. See readings.go.
 	guessing bool
 	// filtering holds while output is read by a program that may drop any line of it.
 	filtering bool
@@ -126,6 +126,7 @@ func (a *analyzer) script(s *state, text string) (out outcome) {
 	return out
 }
 
+// record adds a simple command to the result, and returns it as it is shown there.
 func (a *analyzer) record(argv []string) []string {
 	shown := slices.Clone(argv)
 	for i := range shown {
@@ -136,44 +137,4 @@ func (a *analyzer) record(argv []string) []string {
 		a.result.Commands = append(a.result.Commands, shown)
 	}
 	return shown
-}
-
-// A stream is the text that flows between two commands. It is worked out only
-// when read, so that "find | head" walks nothing.
-type stream []func() string
-
-func textStream(text string) *stream { return &stream{func() string { return text }} }
-
-// streams are a command's input and output; nil when no other step sees them.
-type streams struct{ in, out *stream }
-
-func (a *analyzer) read(from *stream) string {
-	if from == nil {
-		return unknown
-	}
-	var text strings.Builder
-	for _, piece := range *from {
-		s := piece()
-		if !a.spend(1 + len(s)/64) {
-			return unknown
-		}
-		text.WriteString(s)
-	}
-	return text.String()
-}
-
-func (a *analyzer) print(text string) { a.printLater(func() string { return text }) }
-
-func (a *analyzer) printLater(piece func() string) {
-	if out := a.streams.out; out != nil {
-		*out = append(*out, piece)
-	}
-}
-
-// with runs a step with other streams.
-func (a *analyzer) with(other streams, run func()) {
-	outer := a.streams
-	a.streams = other
-	run()
-	a.streams = outer
 }

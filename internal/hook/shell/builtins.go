@@ -14,7 +14,10 @@ import (
 func builtinFor(name string) program {
 	switch name {
 	case "cd":
-		return func(c *call) { c.finish(c.cd()); c.printed = c.end.failed == nil }
+		return func(c *call) {
+			c.finish(c.cd())
+			c.printed = c.end.failed == nil
+		}
 	case "pushd":
 		return pushd
 	case "popd":
@@ -139,6 +142,7 @@ func popd(c *call) {
 	c.end = &outcome{ok: next}
 }
 
+// jump follows exit, return, break or continue, whose state goes to the frame.
 func (c *call) jump(to **state) {
 	*to = merge(*to, c.state)
 	leavesLoop := c.name == "break" || c.name == "continue"
@@ -188,12 +192,13 @@ func set(c *call) {
 }
 
 func shift(c *call) {
-	params, n := c.state.params(), 1
+	params := c.state.params()
+	n := 1
 	if len(c.args) > 0 {
 		n, _ = strconv.Atoi(c.args[0])
 	}
 	rest := scalar(unknown)
-	if known(strings.Join(params, "")) && n > 0 && n <= len(params) {
+	if allKnown(params) && n > 0 && n <= len(params) {
 		rest = array(params[n:])
 	}
 	c.finish(either(c.state.set("@", rest)))

@@ -3,10 +3,7 @@ package shell
 import (
 	"path"
 	"slices"
-	"strconv"
-	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -18,7 +15,7 @@ type call struct {
 	args    []string
 	reading reading
 
-	// end is set by a program that knows more than that it may fail.
+	// end is the outcome, if the program knows it. By default a call may succeed or fail.
 	end *outcome
 	// printed is set by a program that has accounted for its output.
 	printed bool
@@ -29,11 +26,14 @@ type program func(*call)
 
 func (c *call) getopt(spec string) options { return c.getoptOf(spec, c.args) }
 
-// getoptOf is getopt in the call's reading.
+// getoptOf is getopt, but leaves each unknown long option to the call's reading.
 func (c *call) getoptOf(spec string, args []string) options { return sortArgs(spec, args, c.otherwise) }
 
 // finish ends a call that prints nothing more, with a known outcome.
-func (c *call) finish(out outcome) { c.end, c.printed = &out, true }
+func (c *call) finish(out outcome) {
+	c.end = &out
+	c.printed = true
+}
 
 // redirected follows a statement's redirections and then its command.
 func (a *analyzer) redirected(s *state, stmt *syntax.Stmt) (out outcome) {
@@ -78,7 +78,7 @@ func (a *analyzer) redirected(s *state, stmt *syntax.Stmt) (out outcome) {
 func (a *analyzer) argv(s *state, words []*syntax.Word) ([]string, *state) {
 	var argv []string
 	for len(argv) == 0 && len(words) > 0 {
-		argv, s = a.fields(s, globs, words[0])
+		argv, s = a.fields(s, asNames, words[0])
 		words = words[1:]
 	}
 	if len(argv) == 0 {
@@ -87,23 +87,23 @@ func (a *analyzer) argv(s *state, words []*syntax.Word) ([]string, *state) {
 	if argv[0] == "cd" && len(argv) == 1 && len(words) == 1 && a.namesThisDir(s, words[0]) {
 		return append(argv, "."), s
 	}
-	r := names
+	use := asText
 	switch name := programName(argv[0]); {
 	case programFor(name) != nil:
-		r = targets
+		use = asTargets
 	case !known(name), s.funcs[name] != nil, a.streams.out != nil && printerFor(name) != nil:
-		r = globs
+		use = asNames
 	}
 	if a.planning && !plannable(programName(argv[0])) {
 		a.notPlan()
 	}
-	rest, s := a.fields(s, r, words...)
+	rest, s := a.fields(s, use, words...)
 	return append(argv, rest...), s
 }
 
-// namesThisDir reports whether word is just a quoted variable of the host's that
-// holds the current directory. The host's shell may lack the variable, but
-// cd "" stays here too. Any other use of it could mean two things.
+// namesThisDir recognises the word in cd "$CLAUDE_PROJECT_DIR", when the shell is
+// in that directory already. The host's shell may not have the variable, so it is
+// unknown elsewhere. Here that makes no difference, as cd "" also stays put.
 func (a *analyzer) namesThisDir(s *state, word *syntax.Word) bool {
 	quoted, ok := word.Parts[0].(*syntax.DblQuoted)
 	if !ok || len(word.Parts) != 1 || len(quoted.Parts) != 1 {
@@ -184,84 +184,4 @@ func (c *call) computedProgram() {
 	if risky && !c.guessing {
 		c.stop(unknownCode("the program to run"))
 	}
-}
-
-func mayFail(r *syntax.Redirect) bool {
-	return r.Word.Lit() != "/dev/null" &&
-		!slices.Contains([]syntax.RedirOperator{syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.DplOut}, r.Op)
-}
-
-// redirect follows redirections and returns the streams that they leave.
-func (a *analyzer) redirect(s *state, redirects []*syntax.Redirect) streams {
-	result := a.streams
-	for _, r := range redirects {
-		fd := ""
-		if r.N != nil {
-			fd = r.N.Value
-		}
-		switch r.Op {
-		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.DplIn:
-			if in := a.input(s, r); fd == "" || fd == "0" {
-				result.in = in
-			}
-			continue
-		}
-		if fd == "" || fd == "1" {
-			// "> /dev/stdout" and its like keep the output flowing.
-			if r.Word.Lit() != "/dev/null" {
-				a.print(unknown)
-			}
-			result.out = nil
-		}
-		c := &call{analyzer: a, state: s, name: "the redirection"}
-		files, _ := a.fields(s, targets, r.Word)
-		if a.zsh && forcedInZsh(r) {
-			files = []string{unknown}
-		}
-		for _, name := range files {
-			if _, err := strconv.Atoi(strings.TrimSuffix(name, "-")); r.Op == syntax.DplOut && (err == nil || name == "-" || fd != "" && fd != "1") {
-				continue
-			}
-			if r.Word.Lit() != "/dev/null" {
-				a.notPlan()
-			}
-			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
-				c.append(name)
-			} else if !c.writeInTemp(name) {
-				c.write(name)
-			}
-		}
-		if len(files) != 1 {
-			a.notPlan()
-		}
-	}
-	return result
-}
-
-func (a *analyzer) input(s *state, r *syntax.Redirect) *stream {
-	switch r.Op {
-	case syntax.WordHdoc:
-		return textStream(a.text(s, r.Word, literal) + "\n")
-	case syntax.Hdoc, syntax.DashHdoc:
-		text := ""
-		if delimiter := r.Word.Lit(); delimiter != "" && !strings.Contains(delimiter, `\`) {
-			text = a.text(s, r.Hdoc, expand.Document)
-		} else if r.Hdoc != nil {
-			text = r.Hdoc.Lit()
-		}
-		if r.Op == syntax.DashHdoc {
-			var trimmed strings.Builder
-			for line := range strings.Lines(text) {
-				trimmed.WriteString(strings.TrimLeft(line, "\t"))
-			}
-			text = trimmed.String()
-		}
-		return textStream(text)
-	}
-	a.notPlan()
-	if subst, ok := r.Word.Parts[0].(*syntax.ProcSubst); ok && len(r.Word.Parts) == 1 {
-		return a.capture(s, subst.Stmts)
-	}
-	a.substitutions(s, r.Word)
-	return nil
 }

@@ -10,15 +10,20 @@ const maxLinks = 40
 
 // A disk is the filesystem as the steps so far have left it. It reads the real
 // one on demand and never writes to it.
+//
+// A step may fail, so a later one cannot always rely on what it did. In
+// "mv a b && rm a", the rm runs only once a is gone. In "mv a b; rm a" it also
+// runs if the mv failed, and then deletes a. So changes are numbered, and each
+// state says how many of them have surely happened. Before a step runs, the rest
+// are doubted: from then on, they count as both done and not done.
 type disk struct {
 	root *node
-	// changes counts those that a later step could be wrong to rely on, and
-	// trusted holds the ones not yet doubted, in order.
+	// changes counts those so far, and trusted holds the ones not yet doubted, in order.
 	changes int
 	trusted []change
 }
 
-// A change can be doubted: made to count as both done and not done.
+// A change is one that a later step could be wrong to rely on.
 type change struct {
 	number int
 	doubt  func()

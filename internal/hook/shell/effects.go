@@ -72,10 +72,15 @@ func (c *call) follow(o operand) operand {
 	return o
 }
 
+// An effectKey is an Effect in a form that a map can hold.
 type effectKey struct {
 	kind                           Kind
 	path, named, to, atRisk, moved string
 	recursive                      bool
+}
+
+func (e Effect) key() effectKey {
+	return effectKey{e.Kind, e.Path, e.Named, e.To, strings.Join(e.AtRisk, "\x00"), strings.Join(e.Moved, "\x00"), e.Recursive}
 }
 
 func (c *call) report(o operand, e Effect) {
@@ -275,8 +280,4 @@ func (c *call) walk(o operand, visit func(operand)) {
 	for _, child := range c.entries(o.node) {
 		c.walk(o.below(child.name), visit)
 	}
-}
-
-func (e Effect) key() effectKey {
-	return effectKey{e.Kind, e.Path, e.Named, e.To, strings.Join(e.AtRisk, "\x00"), strings.Join(e.Moved, "\x00"), e.Recursive}
 }

@@ -35,7 +35,7 @@ type found struct {
 // action that it may get to counts as taken.
 type predicate func(f *found, sure bool) truth
 
-// Listing files for another harmless command deserves less than the whole budget.
+// maxListed is the most files that are listed for another command. Beyond it, they count as a search.
 const maxListed = 20_000
 
 // A finder is one run of find.
@@ -78,7 +78,7 @@ func find(c *call) {
 		c.stop(tooLarge("the expression of find is too long"))
 		return
 	}
-	test := f.either()
+	test := f.anyOf()
 	if !f.acts {
 		test = both(test, f.printing("\n"))
 	}
@@ -162,8 +162,9 @@ func (f *finder) visit(file *found, depth int, test predicate) {
 	}
 }
 
-// visitUnseen goes by a pattern that matches nothing yet. Deleting that loses
-// nothing, and copying it may overwrite anything. Git's empty directories are not the command's to fill.
+// visitUnseen tests the name dir/*, which stands for any files that an earlier
+// program has put in dir. Deleting those loses nothing, but copying them may
+// overwrite anything. The empty directories in .git are taken to stay empty.
 func (f *finder) visitUnseen(dir operand, shown string, test predicate) {
 	if f.unseen && f.mayHoldMore(dir.node) && !strings.Contains(dir.path(), "/.git/") {
 		test(&found{operand: dir.below("*"), shown: strings.TrimSuffix(shown, "/") + "/*", unseen: true}, false)
@@ -182,11 +183,13 @@ func (f *finder) at(words ...string) bool {
 	return len(f.rest) > 0 && slices.Contains(words, f.rest[0])
 }
 
-func (f *finder) either() predicate {
-	test := f.all()
+// anyOf reads tests that are joined by -o or a comma.
+func (f *finder) anyOf() predicate {
+	test := f.allOf()
 	for f.at("-o", "-or", ",") {
-		left, comma := test, f.next() == ","
-		right := f.all()
+		left := test
+		comma := f.next() == ","
+		right := f.allOf()
 		test = func(file *found, sure bool) truth {
 			first := left(file, sure)
 			if comma {
@@ -201,7 +204,8 @@ func (f *finder) either() predicate {
 	return test
 }
 
-func (f *finder) all() predicate {
+// allOf reads tests that must all hold.
+func (f *finder) allOf() predicate {
 	test := always(yes)
 	for len(f.rest) > 0 && !f.at("-o", "-or", ",", ")") {
 		test = both(test, f.primary())
@@ -224,7 +228,7 @@ func both(left, right predicate) predicate {
 func (f *finder) primary() predicate {
 	switch word := f.next(); word {
 	case "(":
-		test := f.either()
+		test := f.anyOf()
 		f.next()
 		return test
 	case "!", "-not":

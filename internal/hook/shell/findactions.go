@@ -71,7 +71,7 @@ func fd(c *call) {
 	for _, placeholder := range []string{"{}", "{.}", "{/}", "{//}", "{/.}"} {
 		argv = substitute(argv, placeholder, unknown)
 	}
-	if known(strings.Join(argv, "")) {
+	if allKnown(argv) {
 		argv = append(argv, unknown)
 	}
 	c.spawn(c.state, argv)

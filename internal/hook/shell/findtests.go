@@ -131,7 +131,8 @@ func matching(glob string, fold bool, subject func(*found) string) predicate {
 	return func(file *found, _ bool) truth { return truthOf(matcher.MatchString(subject(file))) }
 }
 
-// matchingRegex follows groups and alternatives, and else only what all of find's dialects agree on.
+// matchingRegex understands groups, alternatives and the syntax that all of find's
+// dialects share. Any other expression may match.
 func (f *finder) matchingRegex(expr string, fold bool) predicate {
 	plain, beyond := strings.ReplaceAll(expr, `\.`, ""), `\(){}|+?`
 	switch {
@@ -152,7 +153,7 @@ func (f *finder) matchingRegex(expr string, fold bool) predicate {
 	return func(file *found, _ bool) truth { return truthOf(matcher.MatchString(file.shown)) }
 }
 
-// ofType with flipped looks through links just when find does not, as -xtype does.
+// ofType is -type, or -xtype if flipped: that follows links exactly when find does not.
 func (f *finder) ofType(letters string, flipped bool) predicate {
 	return func(file *found, _ bool) truth {
 		kind := file.kind

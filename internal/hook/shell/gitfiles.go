@@ -16,7 +16,7 @@ func (g gitCall) discardChanges(source string, paths []string) {
 	if repo == nil {
 		return
 	}
-	if !known(strings.Join(paths, "")) {
+	if !allKnown(paths) {
 		paths = nil
 	}
 	g.refuseIfStale(false)

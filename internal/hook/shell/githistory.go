@@ -8,7 +8,8 @@ import (
 )
 
 // A gitHistory is what earlier steps may have done to a repository. The queries
-// see it as it is before the call, so each of these widens or voids their answers.
+// to git see it as it is before the whole command. Each of these flags means that
+// more files must count as at risk than a query says, or that its answer is useless.
 type gitHistory struct {
 	unstaged   bool // staged changes may have become unstaged
 	added      bool // untracked files may have become tracked
@@ -33,7 +34,10 @@ func (h *gitHistory) unstage(source string) {
 }
 
 // checkedOut notes that the files of another commit were written.
-func (h *gitHistory) checkedOut() { h.newIgnores, h.newRefs = true, true }
+func (h *gitHistory) checkedOut() {
+	h.newIgnores = true
+	h.newRefs = true
+}
 
 func namesExcludes(settings []string) bool {
 	return strings.Contains(strings.ToLower(strings.Join(settings, " ")), "core.excludesfile")

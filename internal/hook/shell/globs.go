@@ -18,7 +18,7 @@ func hasGlobStar(part syntax.WordPart) bool {
 // otherGlobbing stands among the glob options for any that is not followed.
 const otherGlobbing = unknown
 
-func (s *state) globsAsBash() bool { return known(strings.Join(s.shopt, "")) }
+func (s *state) globsAsBash() bool { return allKnown(s.shopt) }
 
 func hasExtGlob(text string) bool {
 	return slices.ContainsFunc([]string{"!(", "@(", "+(", "*(", "?("}, func(open string) bool { return strings.Contains(text, open) })

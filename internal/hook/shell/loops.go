@@ -32,7 +32,7 @@ func (a *analyzer) round(s *state, body []*syntax.Stmt) *state {
 	return end
 }
 
-// repeat follows a loop of unknown length until another round teaches nothing.
+// repeat follows a loop of unknown length until a round leaves the state as it was.
 // Each round can only make more of the state unknown.
 func (a *analyzer) repeat(s *state, round func(*state) *state) *state {
 	a.notPlan()
@@ -67,7 +67,7 @@ func (a *analyzer) forLoop(s *state, clause *syntax.ForClause) outcome {
 	if !ok {
 		return a.iterate(a.arithmetic(s, clause.Loop), "_", []string{unknown}, clause.Do)
 	}
-	items, s := a.fields(s, globs, words.Items...)
+	items, s := a.fields(s, asNames, words.Items...)
 	switch {
 	case clause.Select:
 		items = []string{unknown}

@@ -62,7 +62,7 @@ func printerFor(name string) func(*call) string {
 	case "basename":
 		return func(c *call) string {
 			o := c.getopt("")
-			if o.strange || len(o.operands) == 0 || !known(strings.Join(c.args, "")) {
+			if o.strange || len(o.operands) == 0 || !allKnown(c.args) {
 				return unknown
 			}
 			base := path.Base(o.operands[0])

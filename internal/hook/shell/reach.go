@@ -157,8 +157,6 @@ func (r *survey) find(args []string) {
 	}
 }
 
-func allKnown(words []string) bool { return known(strings.Join(words, "")) }
-
 // onlyReads is the table of programs that write nothing, given these arguments.
 func onlyReads(name string, args []string) bool {
 	switch name {

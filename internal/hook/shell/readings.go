@@ -8,25 +8,25 @@ import "slices"
 //	rsync -a --delete src/ dst/ --modify-window 1
 //
 // copies into "1" if it does not, and deletes from dst if it does. A Mac may
-// have BSD's cp or GNU's. A program's description asks about each such doubt
+// have BSD's cp or GNU's. A program's description asks about each such question
 // with otherwise, which first answers no. The description is then run again for
 // every other combination of answers, and what any of them destroys is at risk.
 
-// maxReadings is enough for ten doubts in one command.
+// maxReadings is enough for ten questions in one command.
 const maxReadings = 1 << 10
 
-// A reading is one way to settle the doubts about a command line.
+// A reading is one way to settle the questions about a command line.
 type reading struct {
-	flipped []string // the doubts that are settled the less usual way
+	flipped []string // the questions that are settled the less usual way
 	met     []string // all that were asked about, in order
 }
 
-// otherwise reports whether this reading settles the named doubt the less usual way.
-func (c *call) otherwise(doubt string) bool {
-	if !slices.Contains(c.reading.met, doubt) {
-		c.reading.met = append(c.reading.met, doubt)
+// otherwise reports whether this reading settles the named question the less usual way.
+func (c *call) otherwise(question string) bool {
+	if !slices.Contains(c.reading.met, question) {
+		c.reading.met = append(c.reading.met, question)
 	}
-	return slices.Contains(c.reading.flipped, doubt)
+	return slices.Contains(c.reading.flipped, question)
 }
 
 // asBSD reports whether this reading takes the program for BSD's.
@@ -35,12 +35,15 @@ func (c *call) asBSD() bool { return c.env.BSD && c.otherwise("BSD") }
 // followReadings runs a program's description for each reading. The first one,
 // which is c's own, gives the outcome and the output.
 func (c *call) followReadings(run program) {
-	fresh, changes, history := *c, c.disk.changes, c.earlier
+	fresh := *c
+	changes := c.disk.changes
+	history := c.earlier
 	run(c)
 	if len(c.reading.met) == 0 {
 		return
 	}
-	historyAfter, guessing := c.earlier, c.guessing
+	historyAfter := c.earlier
+	guessing := c.guessing
 	c.guessing = true
 	todo := c.reading.next()
 	for count := 1; len(todo) > 0 && c.spend(1); count++ {
@@ -60,15 +63,15 @@ func (c *call) followReadings(run program) {
 	c.guessing = guessing
 }
 
-// next returns the readings that differ from r in one doubt met after its last flipped one.
+// next returns the readings that differ from r in one question met after its last flipped one.
 func (r reading) next() (readings []reading) {
 	start := 0
 	if len(r.flipped) > 0 {
 		start = slices.Index(r.met, r.flipped[len(r.flipped)-1]) + 1
 	}
-	for _, doubt := range r.met[start:] {
-		if !slices.Contains(r.flipped, doubt) {
-			readings = append(readings, reading{flipped: append(slices.Clip(r.flipped), doubt)})
+	for _, question := range r.met[start:] {
+		if !slices.Contains(r.flipped, question) {
+			readings = append(readings, reading{flipped: append(slices.Clip(r.flipped), question)})
 		}
 	}
 	return readings

@@ -79,7 +79,7 @@ func rimraf(c *call) {
 	for _, name := range o.operands {
 		names := []string{name}
 		if o.last("G", "g") != "G" && known(name) && strings.ContainsAny(name, "*?[{(") {
-			matches, _ := c.fields(&s, targets, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: name}}})
+			matches, _ := c.fields(&s, asTargets, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: name}}})
 			names = slices.Concat(names, matches)
 		}
 		c.deleteTrees(names...)
@@ -103,8 +103,8 @@ func (c *call) deleteTrees(names ...string) {
 	}
 }
 
-// requirePlain leaves a plan possible only if name means o to every system. A
-// final "." or "..", or a slash after anything but a real directory, does not.
+// requirePlain rules out a plan if systems disagree on what name means. They do if
+// it ends in "." or "..", or has a slash after anything but a real directory.
 func (c *call) requirePlain(name string, o operand) {
 	if !c.planning {
 		return
@@ -121,8 +121,8 @@ func (c *call) requirePlain(name string, o operand) {
 	}
 }
 
-// reachable reports whether a path takes no way back out of something that is
-// not a directory, which resolve allows and the kernel does not.
+// reachable is false of a path such as "missing/../a". The kernel refuses that,
+// as "missing" is not a directory, but resolve does not.
 func (c *call) reachable(name string) bool {
 	parts := strings.Split(c.absolute(name), "/")
 	for i, part := range parts {

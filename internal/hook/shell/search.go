@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Which files a search finds is not worked out, but where they lie is. What
+// We do not work out which files a search finds, only where they lie. What
 // "grep -rl x src" prints is taken to be the one line "src/" + searched. That
 // counts as unknown text everywhere, and so travels through pipes, variables and
 // loops. A program that is then given it as a target reports a Search of src,

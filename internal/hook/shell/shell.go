@@ -5,6 +5,23 @@
 // what the earlier steps did. Where a step may or may not run, it reports what
 // either outcome would destroy. It knows nothing of roots or rules.
 //
+// For example, take
+//
+//	mkdir -p old && mv a.txt old/; rm -r old
+//
+// The mkdir adds a directory to the view, and the mv puts a.txt in it. Nothing in
+// the view has the name a.txt any more, but the node old/a.txt remembers where its
+// content really lies. So the rm is reported as putting a.txt at risk.
+//
+// Text that only running the command would tell, such as "$OUT", is replaced by
+// a marker called unknown, which passes through expansion like any text. A program
+// that would destroy a path with the marker in it refuses the whole command.
+//
+// An analyzer walks the syntax tree (flow.go, loops.go), expands words (words.go)
+// and keeps the shell's variables and directory in a state. Each simple command
+// becomes a call, and programs.go finds the function that describes its program.
+// That function changes the view (disk.go, node.go) through effects.go.
+//
 // It does not look into scripts, interpreters or programs that it has no entry
 // for, and does not know the aliases and functions of the user's own shell.
 package shell
@@ -123,8 +140,8 @@ func Analyze(ctx context.Context, command string, env Env) (analysis Analysis, e
 	if !path.IsAbs(env.Dir) {
 		env.Dir = unknown
 	}
-	// A plan stops at its first failure, so its steps may count on each other.
-	// Those of any other command may not, and it is read again on those terms.
+	// The first pass reads the command as a plan, in which every step succeeds. If
+	// it turns out not to be one, the second pass allows for any step to fail.
 	analysis, err = newAnalyzer(ctx, env, true).analyze(tree)
 	if !errors.Is(err, errNotPlan) {
 		return analysis, err

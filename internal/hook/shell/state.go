@@ -16,6 +16,8 @@ const unknown = "\uFDD0"
 
 func known(text string) bool { return !strings.Contains(text, unknown) }
 
+func allKnown(words []string) bool { return known(strings.Join(words, "")) }
+
 // A state is what the shell knows at one point. It is never changed, only
 // copied; nil is a point that cannot be reached.
 type state struct {
@@ -32,6 +34,7 @@ type state struct {
 // An outcome holds the states after a step has succeeded and has failed.
 type outcome struct{ ok, failed *state }
 
+// either is the outcome of a step that may fail, and leaves the same state if it does.
 func either(s *state) outcome { return outcome{s, s} }
 
 func (o outcome) merged() *state { return merge(o.ok, o.failed) }
@@ -135,9 +138,11 @@ func (s *state) after(changes int) *state {
 func (s *state) child(params []string) *state {
 	vars := maps.Clone(s.vars)
 	maps.DeleteFunc(vars, func(_ string, v expand.Variable) bool { return !v.Exported })
-	vars["IFS"], vars["@"] = scalar(" \t\n"), array(nil)
+	vars["IFS"] = scalar(" \t\n")
+	vars["@"] = array(nil)
 	if len(params) > 0 {
-		vars["0"], vars["@"] = scalar(params[0]), array(params[1:])
+		vars["0"] = scalar(params[0])
+		vars["@"] = array(params[1:])
 	}
 	// Which functions are exported is not followed, so none may hide a program.
 	funcs := maps.Clone(s.funcs)

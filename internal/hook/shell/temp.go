@@ -69,7 +69,7 @@ func (a *analyzer) addTempFailures() error {
 
 // addLosses adds the effects of another pass that put further files at risk.
 func (a *analyzer) addLosses(other Analysis) error {
-	seen := map[string]bool{"/": true} // copying into "$T/" is common, and the top of the disk holds nobody's files
+	seen := map[string]bool{"/": true} // an empty $T turns the common cp x "$T/" into a copy to /, where nobody keeps files
 	for _, e := range a.result.Effects {
 		for _, name := range slices.Concat(e.AtRisk, e.Moved) {
 			seen[name] = true

@@ -39,11 +39,11 @@ func (a *analyzer) assignment(s *state, as *syntax.Assign, export bool) *state {
 				a.substitutions(s, as)
 				return a.assign(s, name, v)
 			}
-			more, _ := a.fields(s, globs, elem.Value)
+			more, _ := a.fields(s, asNames, elem.Value)
 			items = append(items, more...)
 		}
 		a.spend(len(items) / 8)
-		if known(strings.Join(items, "")) {
+		if allKnown(items) {
 			v = array(items)
 		}
 	case as.Append:
@@ -59,7 +59,7 @@ func (a *analyzer) declare(s *state, decl *syntax.DeclClause) *state {
 	flags := ""
 	for _, as := range decl.Args {
 		if as.Name == nil {
-			words, _ := a.fields(s, names, as.Value)
+			words, _ := a.fields(s, asText, as.Value)
 			for _, word := range words {
 				if name, _, _ := strings.Cut(word, "="); syntax.ValidName(name) {
 					s = a.assign(s, name, scalar(unknown))

@@ -10,13 +10,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A reach says how much work the words of a command deserve.
-type reach int
+// A wordUse says what a command does with its words, and so how far they must be expanded.
+type wordUse int
 
 const (
-	names   reach = iota // nothing depends on the words: globs stay as written
-	globs                // words that are too many become unknown
-	targets              // words that are too many refuse the command
+	asText    wordUse = iota // nothing depends on the words: globs stay as written
+	asNames                  // globs are expanded, and too many words become unknown
+	asTargets                // they may be destroyed, so too many words refuse the command
 )
 
 const (
@@ -172,7 +172,7 @@ func (a *analyzer) expansionOf(s *state, word *syntax.Word) *expansion {
 }
 
 // fields expands words as the arguments of a command.
-func (a *analyzer) fields(s *state, r reach, words ...*syntax.Word) ([]string, *state) {
+func (a *analyzer) fields(s *state, use wordUse, words ...*syntax.Word) ([]string, *state) {
 	var all []string
 	for _, word := range words {
 		if !a.spend(1) {
@@ -189,27 +189,27 @@ func (a *analyzer) fields(s *state, r reach, words ...*syntax.Word) ([]string, *
 		} else if x := a.expansionOf(s, word); x == nil {
 			all = append(all, unknown)
 		} else {
-			all = append(all, x.fields(word, r)...)
+			all = append(all, x.fields(word, use)...)
 			s = x.state
 		}
 	}
 	return all, s
 }
 
-func (x *expansion) fields(word *syntax.Word, r reach) (fields []string) {
+func (x *expansion) fields(word *syntax.Word, use wordUse) (fields []string) {
 	if explodes(word) {
-		if r == targets {
+		if use == asTargets {
 			x.stop(tooLarge("a brace expansion gives too many words"))
 		}
 		x.substitutions(x.state, word)
 		return []string{unknown}
 	}
-	if r != names && foreignPattern(word, x.state) {
+	if use != asText && foreignPattern(word, x.state) {
 		x.substitutions(x.state, word)
 		return []string{unknown}
 	}
 	config := x.config()
-	if r != names {
+	if use != asText {
 		config.ReadDir2 = x.readDir
 		// The host's shell may be zsh, where ** always descends.
 		if !config.GlobStar && slices.ContainsFunc(word.Parts, hasGlobStar) {
@@ -220,7 +220,7 @@ func (x *expansion) fields(word *syntax.Word, r reach) (fields []string) {
 	// The expander reads PWD at once, as the base for globs, and joins ".." to it
 	// as text. That is only right for a path without links.
 	s := x.state
-	if r != names {
+	if use != asText {
 		x.state = s.set("PWD", scalar(x.physicalDir(s)))
 	}
 	expanded := expand.FieldsSeq(config, tildeAfterEquals(word, s))

@@ -140,7 +140,7 @@ func compressor(suffix string, keeps bool) program {
 		if o.has("c", "t", "l") {
 			return
 		}
-		suffix := suffix
+		suffix := suffix // -S holds for this call only
 		if o.has("S") {
 			suffix = o.value("S")
 		}

@@ -43,7 +43,7 @@ func call[Answer any](ctx context.Context, c *connection, method, path, contentT
 		return answer, c.unanswered(err)
 	}
 	if err := json.Unmarshal(text, &answer); err != nil {
-		return answer, c.stranger("200 OK")
+		return answer, c.notFilegov("200 OK")
 	}
 	return answer, nil
 }
@@ -68,7 +68,7 @@ func (c *connection) send(ctx context.Context, method, path, contentType string,
 	defer resp.Body.Close()
 	var answer wire.Refusal
 	if json.NewDecoder(resp.Body).Decode(&answer) != nil || answer.Error == nil || answer.Error.Code == "" {
-		return nil, c.stranger(resp.Status)
+		return nil, c.notFilegov(resp.Status)
 	}
 	if resp.StatusCode == http.StatusUnauthorized {
 		answer.Error.Hint = c.source.Advice
@@ -76,7 +76,7 @@ func (c *connection) send(ctx context.Context, method, path, contentType string,
 	return nil, withRawProblems(answer.Error)
 }
 
-func (c *connection) stranger(status string) error {
+func (c *connection) notFilegov(status string) error {
 	return failedBy(nil, "check that "+c.source.Address+" is what `files serve` printed", "%s answered %q, but not as a filegov server does", c.address, status)
 }
 
@@ -113,7 +113,7 @@ func (c *connection) received(req governor.Request, err error) (governor.Request
 		return governor.Request{}, err
 	}
 	if req.ID == "" {
-		return governor.Request{}, c.stranger("200 OK")
+		return governor.Request{}, c.notFilegov("200 OK")
 	}
 	restoreEffects(req.Ops)
 	return req, nil

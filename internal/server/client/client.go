@@ -40,18 +40,13 @@ func NewAgent(address, token string, source Source) (*Client, error) {
 	return &Client{c}, nil
 }
 
-// New is NewAgent for an address and a token that came from the environment.
-func New(address, token string) (*Client, error) {
-	return NewAgent(address, token, variables(TokenVar, "agent"))
-}
-
 // FromEnv returns a client for the server that the environment names, or nil if it names none.
 func FromEnv() (*Client, error) {
 	address := os.Getenv(URLVar)
 	if address == "" {
 		return nil, nil
 	}
-	return New(address, os.Getenv(TokenVar))
+	return NewAgent(address, os.Getenv(TokenVar), variables(TokenVar, "agent"))
 }
 
 // Request is like [governor.Agent.Request]. Content is streamed.

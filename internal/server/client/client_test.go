@@ -41,7 +41,7 @@ func newFixture(t *testing.T, tree filetest.Tree) *fixture {
 	f.reviewer = g.Reviewer(governor.Principal{AllOrgs: true})
 	f.handler, err = server.New(t.Context(), server.Config{Governor: func() (*governor.Governor, error) { return g, nil }, Lookup: token.Lookup})
 	filetest.Check(t, err)
-	f.Client, err = client.New(f.address, secret)
+	f.Client, err = client.NewAgent(f.address, secret, client.Source{})
 	filetest.Check(t, err)
 	f.start()
 	return f
@@ -156,7 +156,7 @@ func TestUnsafeAddressesAreRefused(t *testing.T) {
 		{"http://192.0.2.1", "t"}, {"http://files.example", "t"}, {"http://localhost.example", "t"}, {"http://127.0.0.1@files.example", "t"},
 		{"localhost:7380", "t"}, {"ftp://localhost", "t"}, {"unix:", "t"}, {"http://localhost:1", ""}, {"http://localhost:1", "a\nb"},
 	} {
-		if _, err := client.New(c[0], c[1]); !errors.Is(err, governor.ErrInvalid) {
+		if _, err := client.NewAgent(c[0], c[1], client.Source{}); !errors.Is(err, governor.ErrInvalid) {
 			t.Errorf("%q: %v", c, err)
 		}
 	}
@@ -174,7 +174,7 @@ func TestRedirectsAndStrangersAreNotBelieved(t *testing.T) {
 		}
 	}))
 	defer stranger.Close()
-	c, err := client.New(stranger.URL, "t")
+	c, err := client.NewAgent(stranger.URL, "t", client.Source{})
 	filetest.Check(t, err)
 	for _, id := range []governor.ID{"P-1111", "P-2222"} {
 		if _, err := c.Status(t.Context(), id); !errors.Is(err, governor.ErrFailed) {

@@ -18,8 +18,8 @@ import (
 	"github.com/filegov/filegov/internal/planjson"
 )
 
-// So much is gathered before connecting, so that content from a program that
-// takes its time does not look to the server like a stalled upload.
+// gathered is how much of a plan is read before connecting, so that content from a
+// slow program does not look to the server like a stalled upload.
 const gathered = 1 << 20
 
 type wirePlan struct {

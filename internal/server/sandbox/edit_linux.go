@@ -17,10 +17,9 @@ import (
 	"github.com/filegov/filegov/internal/failure"
 )
 
-// openRoots makes the roots writable, but for what no checkpoint could bring
-// back or no agent may change: other mounts, the hosts' settings, and the files
-// in own.
-func (v *view) openRoots(roots, own []string) error {
+// openRoots makes the roots writable. What no checkpoint could bring back, or no
+// agent may change, stays read-only: other mounts, the hosts' settings and ownFiles.
+func (v *view) openRoots(roots, ownFiles []string) error {
 	gate, err := confine.New(confine.Policy{Roots: roots})
 	if err != nil {
 		return err
@@ -30,7 +29,7 @@ func (v *view) openRoots(roots, own []string) error {
 	for _, root := range roots {
 		v.set(root, writable)
 	}
-	for _, path := range own {
+	for _, path := range ownFiles {
 		steps := route(path)
 		for _, link := range steps[:len(steps)-1] {
 			if slices.ContainsFunc(roots, func(root string) bool { return paths.Within(root, link) }) {

@@ -21,7 +21,9 @@ func Enter(args []string) error {
 	if len(args) < 3 || !Inside() {
 		return failure.New(governor.CodeInvalid, "use `files run -- COMMAND`", "this is a step of `files run`")
 	}
-	nohup, program, argv := args[0] == "true", args[1], args[2:]
+	nohup := args[0] == "true"
+	program := args[1]
+	argv := args[2:]
 	runtime.LockOSThread() // Landlock binds one thread, which must be the one to exec
 	if err := errors.Join(shutOutAbstractSockets(), closeInheritedOnExec()); err != nil {
 		return failure.New(governor.CodeFailed, "", "cannot finish the sandbox: %v", err)

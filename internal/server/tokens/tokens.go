@@ -123,13 +123,9 @@ func (f *File) List() ([]Identity, error) {
 	return ids, err
 }
 
-// Revoke ends the one token that has the given id, secret or name.
-func (f *File) Revoke(ctx context.Context, which string) (Identity, error) {
-	return f.RevokeIn(ctx, "", which)
-}
-
-// RevokeIn is Revoke among the tokens of one org, or of all if org is empty.
-func (f *File) RevokeIn(ctx context.Context, org, which string) (revoked Identity, err error) {
+// Revoke ends the one token that has the given id, secret or name. It looks among
+// the tokens of org, or among all if org is empty.
+func (f *File) Revoke(ctx context.Context, org, which string) (revoked Identity, err error) {
 	sum := Hash(which)
 	matches := func(rec record) bool {
 		return (org == "" || rec.Org == org) && (rec.ID == which || rec.SHA256 == sum || rec.Name == which)

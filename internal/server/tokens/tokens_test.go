@@ -47,7 +47,7 @@ func TestRevokingReachesOtherHoldersAtOnce(t *testing.T) {
 		filetest.Check(t, err)
 		_, err = server.Lookup(secret)
 		filetest.Check(t, err)
-		_, err = operator.Revoke(t.Context(), map[string]string{"id": id.ID, "name": id.Name, "secret": secret}[by])
+		_, err = operator.Revoke(t.Context(), "", map[string]string{"id": id.ID, "name": id.Name, "secret": secret}[by])
 		filetest.Check(t, err)
 		if _, err := server.Lookup(secret); !errors.Is(err, tokens.ErrUnknown) {
 			t.Errorf("after revoking by %s: %v", by, err)
@@ -67,7 +67,7 @@ func TestRacingWritersLoseNothingAndASharedNameRevokesNothing(t *testing.T) {
 	}
 	writers.Wait()
 	for which, want := range map[string]error{"bot": governor.ErrInvalid, "nobody": governor.ErrNotFound, "": governor.ErrNotFound} {
-		if _, err := tokens.In(dir).Revoke(t.Context(), which); !errors.Is(err, want) {
+		if _, err := tokens.In(dir).Revoke(t.Context(), "", which); !errors.Is(err, want) {
 			t.Errorf("revoking %q: %v, want %v", which, err, want)
 		}
 	}

@@ -3,50 +3,12 @@ package connect
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os/exec"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/filegov/filegov/internal/hook/host"
 )
-
-// programTimeout bounds each question to a host's own program.
-const programTimeout = 20 * time.Second
-
-// Version returns the version of the host that is on PATH, or "" if there is
-// none or it does not say. The problem is set if that is too old.
-func Version(ctx context.Context, h host.Host) (string, *Problem) {
-	ctx, cancel := context.WithTimeout(ctx, programTimeout)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, h.Program, "--version")
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
-	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(out))
-	if err != nil || version == "" {
-		return "", nil
-	}
-	if slices.Compare(numbers(version), numbers(h.MinVersion)) >= 0 {
-		return version, nil
-	}
-	return version, &Problem{
-		Path:    cmd.Path,
-		Message: fmt.Sprintf("%s %s is older than %s, and may run some calls without showing them to the hook", h.Title, version, h.MinVersion),
-		Hint:    "update " + h.Title,
-	}
-}
-
-func numbers(version string) (parts []int) {
-	for part := range strings.SplitSeq(version, ".") {
-		n, _ := strconv.Atoi(part) // one that overflows is the largest
-		parts = append(parts, n)
-	}
-	return parts
-}
 
 // A codexHook is an entry of Codex's answer to hooks/list.
 type codexHook struct {
@@ -107,18 +69,29 @@ func listCodexHooks(ctx context.Context, program, project string) ([]codexHook, 
 	_, err = io.WriteString(stdin, `{"id":1,"method":"initialize","params":{"clientInfo":{"name":"filegov","version":"1"}}}
 {"method":"initialized"}
 {"id":2,"method":"hooks/list","params":{"cwds":`+string(dirs)+"}}\n")
-	for replies := json.NewDecoder(stdout); err == nil; {
+	if err != nil {
+		return nil, err
+	}
+	return readHooksReply(stdout)
+}
+
+// readHooksReply passes over the messages that come before the answer to hooks/list.
+func readHooksReply(stdout io.Reader) ([]codexHook, error) {
+	replies := json.NewDecoder(stdout)
+	for {
 		var reply struct {
 			ID     int
 			Result struct{ Data []struct{ Hooks []codexHook } }
 		}
-		err = replies.Decode(&reply)
-		if err == nil && reply.ID == 2 {
-			if len(reply.Result.Data) == 0 {
-				return nil, io.ErrUnexpectedEOF
-			}
-			return reply.Result.Data[0].Hooks, nil
+		if err := replies.Decode(&reply); err != nil {
+			return nil, err
 		}
+		if reply.ID != 2 {
+			continue
+		}
+		if len(reply.Result.Data) == 0 {
+			return nil, io.ErrUnexpectedEOF
+		}
+		return reply.Result.Data[0].Hooks, nil
 	}
-	return nil, err
 }
