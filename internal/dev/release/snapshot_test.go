@@ -30,6 +30,7 @@ func TestSnapshot(t *testing.T) {
 			isBuiltFor(t, filepath.Join(archive, "files"), system, arch)
 			isBuiltFor(t, filepath.Join(archive, "files-hub"), system, arch)
 			c.hasManual(archive+"/man", archive+"/completions/files.bash", archive+"/completions/files.fish", archive+"/completions/_files_command")
+			c.run("diff", "--recursive", "docs", archive+"/docs")
 			if system != "linux" {
 				continue
 			}
@@ -39,6 +40,7 @@ func TestSnapshot(t *testing.T) {
 			isBuiltFor(t, filepath.Join(deb, "usr/bin/files-hub"), system, arch)
 			share := deb + "/usr/share/"
 			c.hasManual(share+"man/man1", share+"bash-completion/completions/files", share+"fish/vendor_completions.d/files.fish", share+"zsh/vendor-completions/_files_command")
+			c.run("diff", "--recursive", "docs", share+"doc/filegov/docs")
 			if arch == runtime.GOARCH {
 				works(t, filepath.Join(archive, "files"), want)
 				works(t, filepath.Join(deb, "usr/bin/files"), want)
