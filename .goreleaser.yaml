@@ -59,7 +59,8 @@ nfpms:
       - { src: .release/man/*, dst: /usr/share/man/man1/ }
       - { src: README.md, dst: /usr/share/doc/filegov/README.md }
       - { src: CONTRIBUTING.md, dst: /usr/share/doc/filegov/CONTRIBUTING.md }
-      - { src: docs/*, dst: /usr/share/doc/filegov/docs/ }
+      # With a slash at the end of dst, the files of subfolders would all land in that one folder.
+      - { src: docs/*, dst: /usr/share/doc/filegov/docs }
 
 checksum:
   name_template: checksums.txt
