@@ -115,7 +115,8 @@ func (g *Governor) consult(ctx context.Context, req Request) (Request, error) {
 	case Allow:
 		return reviewer.Approve(ctx, req.ID, ApproveOptions{Fingerprint: req.Fingerprint})
 	case Deny:
-		if req, err = reviewer.Deny(ctx, req.ID, answer.Reason); err == nil {
+		req, err = reviewer.Deny(ctx, req.ID, answer.Reason)
+		if err == nil {
 			err = failure.New(CodeDenied, "nothing was changed", "request %s was denied: %s", req.ID, cmp.Or(answer.Reason, "no reason was given"))
 		}
 		return req, err

@@ -52,7 +52,8 @@ func Open(opts Options) (*Governor, error) {
 		return nil, failure.Explain(err)
 	}
 	opts.ApproverTimeout = cmp.Or(opts.ApproverTimeout, 5*time.Minute)
-	if opts.Roots, err = checkRoots(opts.Roots, opts.SavedRoots); err != nil {
+	opts.Roots, err = checkRoots(opts.Roots, opts.SavedRoots)
+	if err != nil {
 		return nil, err
 	}
 	set := &policy.Settings{

@@ -31,10 +31,14 @@ func opParams() []opParam {
 		{operation.Content, param{"content", aString, "The whole new text of the file, exactly.", false}},
 		{operation.Content, param{"content_base64", aString, "The whole new content, if it is not UTF-8 text.", false}},
 		{operation.Edits, param{"edits", aListOf(edit...), "Replacements in an existing file. Every other byte stays as it is.", false}},
-		{"", param{"path_base64", aString, "Only for a path that is not UTF-8: its bytes, which override path.", false}},
+		{"", rawPathParam()},
 		{operation.To, param{"to_base64", aString, "Likewise for to.", false}},
 		{operation.SameAs, param{"same_as_base64", aString, "Likewise for same_as.", false}},
 	}
+}
+
+func rawPathParam() param {
+	return param{"path_base64", aString, "Only for a path that is not UTF-8: its bytes, which override path.", false}
 }
 
 func reasonParam() param {

@@ -35,7 +35,6 @@ type searcher interface {
 // A Reader of your own needs the methods Find, PDFText and Picture of
 // [governor.Reader] too. Without them there is no find_files, and read_file returns only bytes.
 func NewReadTools(reader Reader) Tools {
-	path64 := param{"path_base64", aString, "Only for a path that is not UTF-8: its bytes, which override path.", false}
 	b := browser{reader}
 	specs := []spec{{
 		name:  "list_files",
@@ -45,7 +44,7 @@ func NewReadTools(reader Reader) Tools {
 			{"hash", aBoolean, "Add each file's SHA-256, to find duplicates. This reads every file of the page.", false},
 			{"limit", anInteger(1, maxEntries), "The most entries to return. By default 100.", false},
 			{"cursor", aString, "The next_cursor of the page before.", false},
-			path64,
+			rawPathParam(),
 		},
 		readOnly: true,
 		run:      b.list,
@@ -57,7 +56,7 @@ func NewReadTools(reader Reader) Tools {
 			{"offset", `"type":"integer","minimum":0`, "The byte to start at: the next_offset of the page before.", false},
 			{"limit", anInteger(1, maxRead), "The most bytes to return. By default 16384.", false},
 			{"raw", aBoolean, "Return the bytes of a PDF or picture.", false},
-			path64,
+			rawPathParam(),
 		},
 		readOnly: true,
 		show:     b.read,
@@ -93,7 +92,8 @@ func (b browser) list(ctx context.Context, args arguments) (json.RawMessage, err
 	}
 	return largestPage(len(listing.Entries), func(n int) dirPage {
 		page := dirPage{Listing: listing}
-		page.Entries, page.More = listing.Entries[:n], listing.More || n < len(listing.Entries)
+		page.Entries = listing.Entries[:n]
+		page.More = listing.More || n < len(listing.Entries)
 		if page.More && n > 0 {
 			page.NextCursor = []byte(page.Entries[n-1].Name)
 		}

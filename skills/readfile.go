@@ -64,7 +64,10 @@ func (b browser) read(ctx context.Context, args arguments) (Result, error) {
 		return Result{}, err
 	}
 	defer f.Close()
-	if text, ok := wideText(f); ok && !raw {
+	if raw {
+		return r.page(f)
+	}
+	if text, ok := wideText(f); ok {
 		r.note = "the file is UTF-16; this is its text, which edits apply to, and offsets count in it"
 		return r.page(bytes.NewReader(text))
 	}

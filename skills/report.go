@@ -72,5 +72,3 @@ func failure(err error) Result {
 	})
 	return Result{JSON: data, IsError: true}
 }
-
-const hintID = view.HintOwnID

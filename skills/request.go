@@ -14,6 +14,7 @@ import (
 	"github.com/filegov/filegov/internal/operation"
 	"github.com/filegov/filegov/internal/planjson"
 	"github.com/filegov/filegov/internal/strictjson"
+	"github.com/filegov/filegov/internal/text/view"
 )
 
 // An Agent is all that the tools can reach: a *governor.Agent, or a client for
@@ -153,8 +154,9 @@ func (r requester) cancel(ctx context.Context, args arguments) (json.RawMessage,
 }
 
 func getID(args arguments) (id governor.ID, err error) {
-	if err = get(args, "id", "a string", &id); err == nil && id == "" {
-		err = invalid(hintID, `"id" is missing or empty`)
+	err = get(args, "id", "a string", &id)
+	if err == nil && id == "" {
+		err = invalid(view.HintOwnID, `"id" is missing or empty`)
 	}
 	return id, err
 }

@@ -22,7 +22,8 @@ func fit[T any](build func(*cutter) T) (data json.RawMessage, err error) {
 		{items: 10, width: 1024}, {items: 5, width: 1024}, {items: 3, width: 512},
 		{items: 2, width: 256}, {items: 1, width: 128}, {items: 1, width: 48},
 	} {
-		if data, err = encode(build(&c)); len(data) <= maxReport {
+		data, err = encode(build(&c))
+		if len(data) <= maxReport {
 			break
 		}
 	}

@@ -16,6 +16,9 @@ import (
 // findCopies lets filegov find the sets of identical files, and keeps the one with the best name of each.
 func (f *folder) findCopies(ctx context.Context, reader *governor.Reader) error {
 	found, err := reader.Find(ctx, governor.FindOptions{Match: governor.Selector{Duplicate: true}})
+	if err != nil {
+		return err
+	}
 	sets := map[string][]string{}
 	for _, e := range found.Entries {
 		sets[e.SameAs] = append(sets[e.SameAs], e.Path)
@@ -30,7 +33,7 @@ func (f *folder) findCopies(ctx context.Context, reader *governor.Reader) error 
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 // isLeftAlone reports whether a file is neither removed as a copy nor relied on as the one that stays.
@@ -44,7 +47,9 @@ var copyMark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^copy of |(\(\d{1,3}\)|[ _(-]copy( \d+)?\)?)(\.|$)`)
 })
 
-// rank is lowest for the file that is most worth keeping.
+// rank is lowest for the file that is most worth keeping: one that is sorted already,
+// then a loose one with a plain name, one named as a copy, one of no known kind,
+// and last one in another subfolder.
 func (f *folder) rank(path string) int {
 	top, _, isBelow := strings.Cut(f.name(path), "/")
 	switch _, isSorted := kindNamed(top); {

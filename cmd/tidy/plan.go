@@ -36,11 +36,11 @@ func (f *folder) placeOf(path string) string {
 	if isPhoto {
 		k = photos
 	}
-	shelf := cmp.Or(f.shelves[k], filepath.Join(f.path, string(k)))
+	kindDir := cmp.Or(f.kindDirs[k], filepath.Join(f.path, string(k)))
 	if isPhoto {
-		return filepath.Join(shelf, taken.Format("2006/01"))
+		return filepath.Join(kindDir, taken.Format("2006/01"))
 	}
-	return shelf
+	return kindDir
 }
 
 // emptied returns the files and directories of dir if it holds nothing but photos

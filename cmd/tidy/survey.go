@@ -12,13 +12,13 @@ import (
 
 // A folder is what tidy found in the directory that it was given. All paths are absolute.
 type folder struct {
-	path    string
-	loose   []string             // files to be sorted
-	subdirs []string             // that are no kind's folder
-	shelves map[kind]string      // the kinds' folders that exist, however they are spelt
-	taken   map[string]time.Time // when each photo was taken, if it says
-	copies  map[string]string    // from each copy to the file that is kept
-	notes   []string             // on what is left alone
+	path     string
+	loose    []string             // files to be sorted
+	subdirs  []string             // that are no kind's folder
+	kindDirs map[kind]string      // the kinds' folders that exist, however they are spelt
+	taken    map[string]time.Time // when each photo was taken, if it says
+	copies   map[string]string    // from each copy to the file that is kept
+	notes    []string             // on what is left alone
 }
 
 func survey(ctx context.Context, reader *governor.Reader, dir string) (*folder, error) {
@@ -26,7 +26,7 @@ func survey(ctx context.Context, reader *governor.Reader, dir string) (*folder, 
 	if err != nil {
 		return nil, err
 	}
-	f := &folder{path: dir, shelves: map[kind]string{}, taken: map[string]time.Time{}}
+	f := &folder{path: dir, kindDirs: map[kind]string{}, taken: map[string]time.Time{}}
 	downloading := map[string]bool{}
 	for _, e := range listing.Entries {
 		if isUnfinished(e.Name) { // some hold the final name with a placeholder meanwhile
@@ -37,7 +37,7 @@ func survey(ctx context.Context, reader *governor.Reader, dir string) (*folder, 
 		path := filepath.Join(dir, e.Name)
 		switch k, namesKind := kindNamed(e.Name); {
 		case namesKind:
-			f.shelves[k] = path
+			f.kindDirs[k] = path
 		case isHidden(e.Name):
 		case e.Protected:
 			f.note("%q is protected", e.Name)

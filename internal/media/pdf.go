@@ -77,7 +77,8 @@ func (p *PDFReader) ask(content []byte) (text, refusal []byte, err error) {
 	if err := writeFrame(p.files, content); err != nil {
 		return nil, nil, err
 	}
-	if text, err = readFrame(p.replies); err != nil {
+	text, err = readFrame(p.replies)
+	if err != nil {
 		return nil, nil, err
 	}
 	refusal, err = readFrame(p.replies)

@@ -89,7 +89,10 @@ func (c *comparison) completeDatabases(dir string, names []string, changed map[s
 	for _, name := range names {
 		b, a := before.Child(name), after.Child(name)
 		database := DatabaseOf(name)
-		if changed[database] && b.IsFile() && a.IsFile() && !b.Hash.IsZero() && sameVersion(b, a) && (before.Child(database).IsFile() || after.Child(database).IsFile()) {
+		if !changed[database] || !before.Child(database).IsFile() && !after.Child(database).IsFile() {
+			continue
+		}
+		if b.IsFile() && !b.Hash.IsZero() && sameVersion(b, a) {
 			c.Changes = append(c.Changes, Change{Path: paths.Join(dir, name), Before: b, After: a})
 		}
 	}
@@ -101,7 +104,8 @@ func (c *comparison) entry(path string, before, after *Entry) (changed bool) {
 	if after != nil {
 		c.inheritOrigin(before, after)
 	}
-	if before != nil && hidesContent(before) && (after == nil || before.Mode.Type() != after.Mode.Type()) && before.Mode&fs.ModeSocket == 0 {
+	isGone := before != nil && (after == nil || before.Mode.Type() != after.Mode.Type())
+	if isGone && hidesContent(before) && before.Mode&fs.ModeSocket == 0 { // a socket holds nothing to lose
 		c.goneUnread = append(c.goneUnread, placed{path, before})
 	}
 	if after != nil && hidesContent(after) {
@@ -139,6 +143,9 @@ func isUntracked(e *Entry) bool {
 // hidesContent reports whether losing the entry loses more than its change would tell.
 func hidesContent(e *Entry) bool { return isUntracked(e) || e.IsDir() && e.Gap != "" }
 
+// noteDifference decides whether two entries differ in a way that the index on
+// disk must learn of. If only the doubt about a racy one has been lifted, it
+// counts the cost of lifting it again.
 func (c *comparison) noteDifference(before, after *Entry) {
 	if before == nil || after == nil {
 		c.worthWriting = true

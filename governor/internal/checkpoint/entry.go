@@ -1,8 +1,6 @@
 package checkpoint
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"io/fs"
 	"iter"
 	"net/url"
@@ -13,22 +11,6 @@ import (
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 )
-
-// A Hash is the SHA-256 of a file's content. The zero Hash stands for no content.
-type Hash [sha256.Size]byte
-
-func (h Hash) String() string { return hex.EncodeToString(h[:]) }
-
-// IsZero reports whether h names no content.
-func (h Hash) IsZero() bool { return h == Hash{} }
-
-func parseHash(text []byte) (h Hash, ok bool) {
-	if len(text) != hex.EncodedLen(len(h)) {
-		return Hash{}, false
-	}
-	_, err := hex.Decode(h[:], text)
-	return h, err == nil
-}
 
 // An Entry is a file, link or directory as a scan found it. Indexes share the
 // entries that did not change between them, so those must not be modified.
@@ -185,64 +167,6 @@ func (e *Entry) eachPath(path string, yield func(string, *Entry) bool) bool {
 
 func (e *Entry) holds(match func(*Entry) bool) bool {
 	return !e.each(func(e *Entry) bool { return !match(e) })
-}
-
-// An Index is the state of one root.
-type Index struct {
-	Root string
-	// Top is the root's own entry.
-	Top *Entry
-	// taken is when the last whole scan that changed the index began.
-	taken int64
-	// scratch is a digest of the patterns that its entries were matched against.
-	scratch uint64
-}
-
-// At returns the entry at a real path, or nil. x may be nil.
-func (x *Index) At(path string) *Entry {
-	if x == nil {
-		return nil
-	}
-	rel, within := paths.Rel(x.Root, path)
-	if !within {
-		return nil
-	}
-	return x.Top.Find(rel)
-}
-
-// Holds reports whether all at and below path could be brought back. Scratch
-// does not count, since nothing is promised for it.
-func (x *Index) Holds(path string) bool {
-	e := x.At(path)
-	return e != nil && !e.holds(func(e *Entry) bool { return e.Gap != "" && e.Gap != model.GapScratch })
-}
-
-// MadeBy reports whether all at and below path was created by the run that
-// maker names, and changed by nobody else.
-func (x *Index) MadeBy(maker, path string) bool {
-	e := x.At(path)
-	return e != nil && maker != "" && !e.holds(func(e *Entry) bool { return e.maker != maker })
-}
-
-// HoldsMoved reports whether something at or below path was moved there.
-func (x *Index) HoldsMoved(path string) bool {
-	return x.At(path).holds(func(e *Entry) bool { return e.is(moved) })
-}
-
-// Coverage sums up what the index holds and what it leaves out.
-func (x *Index) Coverage() model.Coverage {
-	c := model.Coverage{Root: x.Root, LeftOut: []model.Gap{}}
-	for path, e := range x.Top.Paths(x.Root) {
-		switch {
-		case e.Gap != "":
-			c.LeftOut = append(c.LeftOut, model.Gap{Path: path, Reason: e.Gap, Bytes: e.Size})
-		case !e.IsDir():
-			c.Files++
-			c.Bytes += e.Size
-		}
-	}
-	slices.SortFunc(c.LeftOut, func(a, b model.Gap) int { return strings.Compare(a.Path, b.Path) })
-	return c
 }
 
 // CreatedBy reports whether the run that maker names created e itself, and

@@ -1,11 +1,8 @@
 package checkpoint
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -170,49 +167,4 @@ func (in *incoming) publishIn(objects *fsys.Dir, prefix string, hashes []Hash) e
 		}
 	}
 	return in.batch.AddDir(d)
-}
-
-const blockSize = 256 << 10
-
-var (
-	blocks    = sync.Pool{New: func() any { return new([blockSize]byte) }}
-	zeroBlock [blockSize]byte
-)
-
-// hashFile hashes the first limit bytes of src, and returns how many there
-// were. If dst is not nil it also copies them, with holes for blocks of zeros.
-func hashFile(ctx context.Context, src *fsys.File, limit int64, dst *fsys.File, meter fsys.Meter) (h Hash, size int64, err error) {
-	buffer := blocks.Get().(*[blockSize]byte)
-	defer blocks.Put(buffer)
-	sum := sha256.New()
-	endsInHole := false
-	for size < limit {
-		if err := ctx.Err(); err != nil {
-			return Hash{}, 0, err
-		}
-		n, err := src.ReadAt(buffer[:min(blockSize, limit-size)], size)
-		if errors.Is(err, io.EOF) {
-			limit = size + int64(n)
-		} else if err != nil {
-			return Hash{}, 0, err
-		}
-		block := buffer[:n]
-		sum.Write(block)
-		if dst != nil {
-			endsInHole = bytes.Equal(block, zeroBlock[:n])
-			if !endsInHole {
-				if _, err := dst.WriteAt(block, size); err != nil {
-					return Hash{}, 0, &storeError{err}
-				}
-			}
-		}
-		size += int64(n)
-		meter.Add(0, int64(n))
-	}
-	if endsInHole {
-		if err := dst.Truncate(size); err != nil {
-			return Hash{}, 0, &storeError{err}
-		}
-	}
-	return Hash(sum.Sum(nil)), size, nil
 }

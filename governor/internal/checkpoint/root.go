@@ -47,7 +47,8 @@ func (r *Root) lock(ctx context.Context) error {
 		return err
 	}
 	r.unlock = append(r.unlock, unlock)
-	if unlock, err = r.store.objects.Wait(ctx, flock.Shared); err != nil {
+	unlock, err = r.store.objects.Wait(ctx, flock.Shared)
+	if err != nil {
 		return err
 	}
 	r.unlock = append(r.unlock, unlock)
@@ -161,7 +162,8 @@ func (r *Root) write(name string, x *Index) error {
 		return err
 	}
 	defer f.Close()
-	if err = x.encode(f); err == nil {
+	err = x.encode(f)
+	if err == nil {
 		err = f.Sync()
 	}
 	if err != nil {

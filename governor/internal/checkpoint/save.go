@@ -120,37 +120,7 @@ func admit(files []*unsavedFile, wasSaved map[uint64]bool, after *Index, limit i
 	}
 }
 
-// DatabaseOf returns the name of the SQLite database that a side file belongs
-// to, or else name itself.
-func DatabaseOf(name string) string {
-	for _, suffix := range sideFiles {
-		if database, ok := strings.CutSuffix(name, suffix); ok && database != "" {
-			return database
-		}
-	}
-	return name
-}
-
-var sideFiles = [...]string{"-wal", "-shm", "-journal"}
-
-// groupDatabases returns the files in sets that must be saved as of one moment:
-// a database with its side files, or one file alone.
-func groupDatabases(files []*unsavedFile) (sets [][]*unsavedFile) {
-	order := func(a, b *unsavedFile) int {
-		return cmp.Or(strings.Compare(a.dir, b.dir), strings.Compare(DatabaseOf(a.entry.Name), DatabaseOf(b.entry.Name)))
-	}
-	slices.SortFunc(files, order)
-	for len(files) > 0 {
-		n := 1
-		for n < len(files) && order(files[0], files[n]) == 0 {
-			n++
-		}
-		sets = append(sets, files[:n])
-		files = files[n:]
-	}
-	return sets
-}
-
+// roundLength returns how many of the sets to save before progress is next made durable.
 func roundLength(sets [][]*unsavedFile) (n int) {
 	for bytes := int64(0); n < min(len(sets), roundFiles) && bytes < roundBytes; n++ {
 		for _, f := range sets[n] {
@@ -267,24 +237,6 @@ func passOver(err error, files ...*unsavedFile) error {
 		}
 	}
 	return nil
-}
-
-// isRacy reports whether a file that was read from the time began on could
-// change again and keep its ctime, because the disk's clock had not moved on.
-func isRacy(ctime int64, began time.Time) bool {
-	changed := time.Unix(0, ctime)
-	const skew = time.Minute // of a file server's clock
-	return changed.After(began.Add(-tickOf(ctime))) && changed.Before(began.Add(skew))
-}
-
-// tickOf returns the most by which a time on disk may lag behind the clock. The
-// kernel stamps files by a clock that moves every 10 ms at worst, and a round
-// number suggests a disk that keeps only one or two seconds.
-func tickOf(stamp int64) time.Duration {
-	if stamp%int64(10*time.Millisecond) == 0 {
-		return 2*time.Second + 20*time.Millisecond
-	}
-	return 20 * time.Millisecond
 }
 
 // dropVanished takes the files that went during the scan out of the new tree.

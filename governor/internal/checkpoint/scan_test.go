@@ -335,3 +335,19 @@ func TestSweepFreesOnlyWhatNothingNames(t *testing.T) {
 		t.Fatalf("the sweep left %v", objects)
 	}
 }
+
+func TestAMoveThatWasInterruptedIsFinished(t *testing.T) {
+	b := newBed(t, tree{"a": "a"})
+	b.scan()
+	old, moved := b.root, b.root+"-moved"
+	b.check(os.Rename(b.store.DirOf(old), b.store.DirOf(moved))) // the first of its two steps
+
+	b.check(b.store.Move(t.Context(), old, moved))
+	roots, err := b.store.Roots()
+	b.check(err)
+	index, err := b.store.Read(moved)
+	b.check(err)
+	if !slices.Equal(roots, []string{moved}) || index.At(moved+"/a") == nil {
+		t.Fatalf("the roots are %q, and the index is %+v", roots, index)
+	}
+}

@@ -125,7 +125,7 @@ func (s *Store) Changed(root string) (time.Time, bool) {
 }
 
 // Move carries the indexes of the roots at or below from to the same places
-// below to, unless one is there already.
+// below to, unless one is there already. If it is interrupted, call it again.
 func (s *Store) Move(ctx context.Context, from, to string) error {
 	roots, err := s.Roots()
 	if err != nil {
@@ -137,17 +137,28 @@ func (s *Store) Move(ctx context.Context, from, to string) error {
 		if !within || slices.Contains(roots, moved) {
 			continue
 		}
-		r, err := s.Lock(ctx, root)
-		if err != nil {
-			return err
-		}
-		if err = os.Rename(s.DirOf(root), s.DirOf(moved)); err == nil {
-			err = durable.WriteFile(filepath.Join(s.DirOf(moved), pathFile), []byte(moved), 0o600)
-		}
-		r.Unlock()
-		if err != nil {
+		if err := s.moveOne(ctx, root, moved); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// moveOne renames a root's directory, and then writes the new path into it.
+func (s *Store) moveOne(ctx context.Context, root, moved string) error {
+	marker := filepath.Join(s.DirOf(moved), pathFile)
+	if _, err := os.Lstat(marker); err != nil { // else an earlier try got as far as the rename
+		r, err := s.Lock(ctx, root)
+		if err != nil {
+			return err
+		}
+		defer r.Unlock()
+		if err := os.Rename(s.DirOf(root), s.DirOf(moved)); err != nil {
+			return err
+		}
+	}
+	if err := durable.SyncDir(filepath.Join(s.dir, rootsDir)); err != nil {
+		return err
+	}
+	return durable.WriteFile(marker, []byte(moved), 0o600)
 }

@@ -84,7 +84,7 @@ func (s *Store) Sweep(ctx context.Context, recorded func() (map[Hash]bool, error
 	if err != nil || len(garbage) == 0 {
 		return err
 	}
-	if err := s.spareNamed(garbage, recorded); err != nil || len(garbage) == 0 {
+	if err := s.keepNamed(garbage, recorded); err != nil || len(garbage) == 0 {
 		return err
 	}
 	unlock, err := s.objects.Wait(ctx, flock.Exclusive)
@@ -92,7 +92,7 @@ func (s *Store) Sweep(ctx context.Context, recorded func() (map[Hash]bool, error
 		return err
 	}
 	defer unlock()
-	if err := s.spareNamed(garbage, recorded); err != nil {
+	if err := s.keepNamed(garbage, recorded); err != nil {
 		return err
 	}
 	for h := range garbage {
@@ -103,7 +103,8 @@ func (s *Store) Sweep(ctx context.Context, recorded func() (map[Hash]bool, error
 	return nil
 }
 
-func (s *Store) spareNamed(garbage map[Hash]int64, recorded func() (map[Hash]bool, error)) error {
+// keepNamed takes out of garbage all that an index or a record names.
+func (s *Store) keepNamed(garbage map[Hash]int64, recorded func() (map[Hash]bool, error)) error {
 	for _, read := range []func() (map[Hash]bool, error){s.Indexed, recorded} {
 		named, err := read()
 		if err != nil {

@@ -154,7 +154,7 @@ func (w *walker) listed(d *fsys.Dir, name string, st fsys.Stat, names []string, 
 	}
 	unchanged := old.matches(st) && old.Gap == ""
 	doubtful := isRacy(st.Ctime, w.began)
-	if only != nil {
+	if only != nil { // names outside the scope may have come or gone, so the next scan must list it again
 		doubtful = !unchanged || old.is(racy)
 	}
 	if unchanged && doubtful == old.is(racy) && slices.Equal(children, old.Children) {

@@ -76,7 +76,8 @@ func (r *reader) read(ctx context.Context) ([]model.LogEntry, error) {
 			r.scanned = e.Seq
 			if r.who.MayReview(e.Scope.Org) {
 				if _, known := summaries[e.Request]; !known {
-					if summaries[e.Request], err = summary(tx, e.Request); err != nil {
+					summaries[e.Request], err = summary(tx, e.Request)
+					if err != nil {
 						return err
 					}
 				}

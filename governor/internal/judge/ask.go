@@ -17,8 +17,8 @@ func (h *hearing) hostMayAsk(ctx context.Context, verdict model.Verdict) (bool, 
 	return grant.ID == "", err
 }
 
-// askInHost opens the call without consent, which only its own after-event can
-// give. After a no there is none, and so nothing is left to spend or to withdraw.
+// askInHost opens the call with a consent that counts only once its after-event
+// comes. If the person says no, none comes, and nothing is left to spend or withdraw.
 func (h *hearing) askInHost(ctx context.Context, j model.Judgement) (model.Judgement, error) {
 	if err := h.ledger.View(ctx, h.checkUndamaged); err != nil {
 		return j, err

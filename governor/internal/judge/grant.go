@@ -13,7 +13,8 @@ import (
 
 var errSpent = errors.New("another call has spent the grant")
 
-// spendOrPark spends the grant for this very call on these very files, or else asks for one.
+// spendOrPark uses up the grant that a person gave for this call, if its files are
+// still as they were then. Otherwise it parks a request for one.
 func (h *hearing) spendOrPark(ctx context.Context) (req model.Request, spent bool, err error) {
 	h.draft.Ruling = policy.Ruling{Decision: model.Ask}
 	grant, outdated, err := h.findGrants(ctx)
@@ -24,7 +25,8 @@ func (h *hearing) spendOrPark(ctx context.Context) (req model.Request, spent boo
 		_ = h.ledger.FailCheck(ctx, old, failure.New(model.CodeStale, "", "the files at risk changed after the command was granted"))
 	}
 	if grant.ID != "" {
-		if req, err = h.spend(ctx, grant); !errors.Is(err, errSpent) {
+		req, err = h.spend(ctx, grant)
+		if !errors.Is(err, errSpent) {
 			return req, err == nil, err
 		}
 	}
@@ -56,7 +58,8 @@ func (h *hearing) spend(ctx context.Context, grant pending.Record) (model.Reques
 		if err := h.checkUndamaged(tx); err != nil {
 			return err
 		}
-		if req, err = unspent(tx, grant.ID); err != nil {
+		req, err = unspent(tx, grant.ID)
+		if err != nil {
 			return err
 		}
 		return ledger.SetStatus(tx, &req.Record, model.StatusRunning, pending.Event{Actor: h.actor()})

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/internal/observe"
@@ -51,6 +48,10 @@ func places(c model.Call) []string {
 	return places
 }
 
+func passing() model.Judgement {
+	return model.Judgement{Verdict: model.VerdictPass, AtRisk: []string{}, Reason: "nothing that filegov governs is at risk"}
+}
+
 func refusing(err error) model.Judgement {
 	e := failure.From(err)
 	return model.Judgement{Verdict: model.VerdictRefuse, AtRisk: []string{}, Reason: e.Error(), Refusal: e}
@@ -80,7 +81,8 @@ func (j *Judge) Judge(ctx context.Context, call model.Call) model.Judgement {
 	defer pol.Close()
 	h := &hearing{Judge: j, call: call, policy: pol}
 	// The checkpoint comes first, because rules may ask who made a file.
-	if h.checkpoint, err = j.observer.Prepare(ctx, j.scope, call); err != nil {
+	h.checkpoint, err = j.observer.Prepare(ctx, j.scope, call)
+	if err != nil {
 		return refusing(err)
 	}
 	judgement, err := h.assess(ctx)
@@ -105,11 +107,12 @@ func (h *hearing) assess(ctx context.Context) (j model.Judgement, err error) {
 		}
 	}
 	pol.Origins = h.checkpoint
-	if h.risk, err = pol.Assess(call, h.scope.Agent); err != nil {
+	h.risk, err = pol.Assess(call, h.scope.Agent)
+	if err != nil {
 		return j, adviseHost(failure.From(err), call, nil)
 	}
 	if h.risk.IsZero() {
-		return model.Judgement{Verdict: model.VerdictPass, AtRisk: []string{}, Reason: "nothing that filegov governs is at risk"}, nil
+		return passing(), nil
 	}
 
 	d, err := h.ledger.NewHostDraft(ctx, pol, h.scope, h.risk.Ops, h.risk.Commands)
@@ -161,28 +164,6 @@ func (h *hearing) carryOut(ctx context.Context, j model.Judgement) (model.Judgem
 	case model.VerdictRefuse, model.VerdictAsk: // assess gives neither
 	}
 	return j, err
-}
-
-// adviseHost gives a refusal of the gate's a next step that suits a shell command or a tool call.
-func adviseHost(e *model.Error, call model.Call, ops []model.Op) *model.Error {
-	if len(e.Problems) == 1 && e.Problems[0].Op > 0 && failure.ByPolicy(e.Code) {
-		op := ops[e.Problems[0].Op-1]
-		if info, err := os.Stat(op.Path); op.Kind == model.OpOverwrite && err == nil && info.IsDir() {
-			e.Message = "the call may overwrite any file in a directory, and " + e.Message
-			e.Hint = "write into a new directory instead, then copy or move the files by name"
-			return e
-		}
-	}
-	named := func(p model.Problem) bool { return strings.Contains(call.Content, filepath.Base(p.Path)) }
-	switch {
-	case e.Code != model.CodeProtected:
-	case len(call.Commands) > 0 && len(e.Problems) > 0 && !slices.ContainsFunc(e.Problems, named):
-		e.Hint = "the command may reach that path without naming it: leave it out (as with `git clean -e NAME`, or by naming the other files), " +
-			"or run the steps of a chain as separate calls. If the path has to change, ask the user"
-	default:
-		e.Hint = "leave that path alone; if it has to change, ask the user to change it"
-	}
-	return e
 }
 
 // canPlan reports whether the call's plan would be accepted. It reads no content.

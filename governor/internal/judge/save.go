@@ -23,7 +23,8 @@ func (h *hearing) isCovered() bool { return h.checkpoint.Holds(pathsAtRisk(h.dra
 // consent returns what the call may do, now that a rule or a person has agreed to it.
 func (h *hearing) consent(by string) observe.Consent {
 	consent := observe.Consent{By: by, CommandRule: h.risk.Commands.Rule}
-	consent.Removes = pathsAtRisk(slices.DeleteFunc(slices.Clone(h.draft.Preview.Ops), func(e model.Effect) bool { return e.Op == model.OpOverwrite }))
+	removals := slices.DeleteFunc(slices.Clone(h.draft.Preview.Ops), func(e model.Effect) bool { return e.Op == model.OpOverwrite })
+	consent.Removes = pathsAtRisk(removals)
 	for _, op := range h.call.Searched {
 		if op.Kind != model.OpOverwrite {
 			consent.Removes = append(consent.Removes, paths.Real(op.Path))
@@ -93,7 +94,8 @@ func (h *hearing) copyToTrash(ctx context.Context, atRisk []string, claim claim)
 	defer unlock()
 	var req *ledger.Stored
 	err = h.ledger.Update(ctx, func(tx *pending.Tx) (err error) {
-		if err = h.checkUndamaged(tx); err == nil {
+		err = h.checkUndamaged(tx)
+		if err == nil {
 			req, err = claim(tx)
 		}
 		return err

@@ -12,7 +12,7 @@ func Screen(call model.Call, scratch []string) model.Judgement {
 	if err := screen(call, scratch); err != nil {
 		return refusing(err)
 	}
-	return model.Judgement{Verdict: model.VerdictPass, AtRisk: []string{}, Reason: "nothing that filegov governs is at risk"}
+	return passing()
 }
 
 func screen(call model.Call, patterns []string) error {

@@ -19,9 +19,9 @@ type event struct {
 
 // advance records what has changed, and closes the calls that ev puts an end to.
 //
-// Each scan has one owner. First come the calls that write only known paths,
-// each for its own. What is left belongs to a call that may write anywhere, or
-// else to no run.
+// Each scan has one owner. First, each call that writes only known paths gets a
+// scan of those paths. What is left belongs to a call that may write anywhere,
+// or else to no run.
 func (v *visit) advance(ev event) error {
 	live := slices.DeleteFunc(slices.Clone(v.Calls), func(c *call) bool { return c.Closed && c != ev.ended })
 	markOverlaps(live)
@@ -57,6 +57,7 @@ func (v *visit) advance(ev event) error {
 	return nil
 }
 
+// closes reports whether ev shows that c is over.
 func (v *visit) closes(ev event, c *call) bool {
 	switch {
 	case c == ev.ended:
@@ -97,6 +98,7 @@ func likeliestOwner(live []*call, ev event) (owner *call) {
 }
 
 // observe scans the root, or only some paths, and records the changes as owner's.
+// They are sure to be its work only at its own after-event, and if no other run's call overlapped it.
 func (v *visit) observe(only []string, owner *call, ev event) error {
 	sure := owner != nil && owner == ev.ended && !owner.Overlapped
 	scan, err := v.scan(only, owner, sure)
@@ -107,11 +109,11 @@ func (v *visit) observe(only []string, owner *call, ev event) error {
 	if owner != nil {
 		inSnapshot = owner.Consent.Snapshot
 	}
-	return v.commit(v.newSighting(scan, owner, sure, func(path string) bool { return !withinAny(inSnapshot, path) }))
+	return v.commit(v.newChangeSet(scan, owner, sure, func(path string) bool { return !withinAny(inSnapshot, path) }))
 }
 
-// commit makes a sighting's scan the index, and records its changes if it has any.
-func (v *visit) commit(s *sighting) (err error) {
+// commit makes a changeSet's scan the index, and records its changes if it has any.
+func (v *visit) commit(s *changeSet) (err error) {
 	if s.isEmpty() {
 		err = v.root.Commit(s.scan, "", nil)
 	} else {

@@ -11,6 +11,9 @@ import (
 	"github.com/filegov/filegov/internal/failure"
 )
 
+// An enclosure is the time in which a sandbox may edit the roots. It is noted as
+// one long call, so that all changes meanwhile belong to the sandbox's run.
+
 // enclosureLock is held for as long as an enclosure's process lives.
 const enclosureLock = "enclosure.lock"
 
@@ -49,7 +52,8 @@ func (o *Observer) openEnclosure(ctx context.Context, s scope, root string) (unl
 		if err := v.checkWhole(); err != nil {
 			return err
 		}
-		if unlock, err = flock.New(v.file(enclosureLock)).Try(flock.Exclusive); err != nil {
+		unlock, err = flock.New(v.file(enclosureLock)).Try(flock.Exclusive)
+		if err != nil {
 			return err
 		}
 		v.Calls = append(v.Calls, &call{Scope: s, Started: began.UnixNano(), Anywhere: true, Enclosure: true})

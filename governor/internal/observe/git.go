@@ -22,7 +22,7 @@ import (
 type gitState int
 
 const (
-	gitAtWork     gitState = iota // only its config and hooks are recorded
+	gitInUse      gitState = iota // only its config and hooks are recorded
 	gitCameOrWent                 // it was created, removed or moved, like any tree
 	gitOfTheRun                   // the run created it, and undoing the run must remove all of it
 	gitRuined                     // git can no longer read what it held
@@ -31,7 +31,7 @@ const (
 // isSummedUp reports whether all the changes inside are shown as one effect.
 func (s gitState) isSummedUp() bool { return s == gitOfTheRun || s == gitRuined }
 
-// gitDirOf returns the .git directory that path lies in. It is not in itself.
+// gitDirOf returns the .git directory that path lies below, if it does.
 func gitDirOf(path string) (dir string, inGit bool) {
 	above, _, inGit := strings.Cut(path, "/.git/")
 	return above + "/.git", inGit
@@ -41,7 +41,8 @@ func isGitSetting(dir, path string) bool { return path == dir+"/config" || isGit
 
 func isGitHook(dir, path string) bool { return paths.Within(dir+"/hooks", path) }
 
-func (v *visit) judgeGits(scan *checkpoint.Scan, maker string) map[string]gitState {
+// gitStates returns the state of each .git directory with changes. One that is not listed is gitInUse.
+func (v *visit) gitStates(scan *checkpoint.Scan, maker string) map[string]gitState {
 	changes := map[string][]checkpoint.Change{}
 	for _, c := range scan.Changes {
 		if dir, inGit := gitDirOf(c.Path); inGit {

@@ -29,16 +29,16 @@ func readHead(root string) ledger.Head {
 		}
 		// A linked worktree has a HEAD of its own, and shares the branches.
 		if linked, ok := strings.CutPrefix(readStart(gitDir, maxRefFile), "gitdir:"); ok {
-			gitDir = from(dir, linked)
+			gitDir = absoluteFrom(dir, linked)
 		}
-		commonDir := from(gitDir, readStart(filepath.Join(gitDir, "commondir"), maxRefFile))
+		commonDir := absoluteFrom(gitDir, readStart(filepath.Join(gitDir, "commondir"), maxRefFile))
 		return resolveHead(filesIn(gitDir), filesIn(commonDir))
 	}
 	return ledger.Head{}
 }
 
-// from resolves a path that git wrote into a file in dir.
-func from(dir, written string) string {
+// absoluteFrom resolves a path that git wrote into a file in dir.
+func absoluteFrom(dir, written string) string {
 	written = strings.TrimSpace(written)
 	if filepath.IsAbs(written) {
 		return written

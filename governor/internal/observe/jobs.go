@@ -82,7 +82,7 @@ func (v *visit) finishJob() error {
 		}
 		// The job cannot have worked in a directory that nobody could read. If it has
 		// opened one, what differs inside was done earlier, and has no record yet.
-		s := v.newSighting(scan, nil, false, func(path string) bool { return wasShutAway(scan.Before, path) })
+		s := v.newChangeSet(scan, nil, false, func(path string) bool { return wasUnreadable(scan.Before, path) })
 		if err := v.commit(s); err != nil {
 			return err
 		}
@@ -91,8 +91,8 @@ func (v *visit) finishJob() error {
 	return v.save()
 }
 
-// wasShutAway reports whether path lies in a directory that the index could not read.
-func wasShutAway(index *checkpoint.Index, path string) bool {
+// wasUnreadable reports whether path lies in a directory that the index could not read.
+func wasUnreadable(index *checkpoint.Index, path string) bool {
 	for dir := range paths.Ancestors(path) {
 		if e := index.At(dir); e.IsDir() && e.Gap == model.GapUnreadable {
 			return true

@@ -30,7 +30,7 @@ type notebook struct {
 	Head ledger.Head `cbor:"4,keyasint,omitempty"`
 	// Job is set while filegov itself changes the root.
 	Job *job `cbor:"5,keyasint,omitempty"`
-	// Runs has those that have worked in the root lately.
+	// Runs has the runs that have worked in the root lately.
 	Runs []reminder `cbor:"6,keyasint,omitempty"`
 }
 
@@ -45,7 +45,7 @@ type reminder struct {
 
 type scope = model.Scope
 
-// A call is one that has begun, and whose own after-event has not come.
+// A call is a tool call that has begun, and whose own after-event has not come.
 type call struct {
 	ID      string `cbor:"1,keyasint,omitempty"`
 	Scope   scope  `cbor:"2,keyasint,omitempty"`

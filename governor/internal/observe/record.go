@@ -2,8 +2,6 @@ package observe
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"time"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
@@ -12,11 +10,11 @@ import (
 	"github.com/filegov/filegov/trash"
 )
 
-// record makes an executed request of a sighting, and commits its scan.
-func (v *visit) record(s *sighting) error {
+// record makes an executed request of a changeSet, and commits its scan.
+func (v *visit) record(s *changeSet) error {
 	seen := ledger.Observation{Preview: ledger.Preview{Ops: s.effects(), Roots: v.recordRoots()}}
 	seen.Preview.Circumstances.Head = v.Head
-	var suspect *scope
+	var suspect *scope // the run that made the change, or whose background command may have
 	if c := s.owner; c != nil {
 		suspect = &c.Scope
 		seen.Scope = c.Scope
@@ -45,9 +43,9 @@ func (v *visit) record(s *sighting) error {
 
 func (v *visit) recordRoots() []string { return []string{v.rootOrSelf(v.path)} }
 
-// runRecord has the trash write the manifest. That takes no time worth saving,
-// so it is finished even if ctx ends.
-func (v *visit) runRecord(token model.Token, seen ledger.Observation, s *sighting) (model.Request, error) {
+// runRecord stores the request, and has the trash write its manifest. That is
+// quick, so it is finished even if ctx ends.
+func (v *visit) runRecord(token model.Token, seen ledger.Observation, s *changeSet) (model.Request, error) {
 	ctx := context.WithoutCancel(v.ctx)
 	req, err := v.ledger.ClaimObserved(ctx, token, seen)
 	if err != nil {
@@ -64,7 +62,7 @@ func (v *visit) runRecord(token model.Token, seen ledger.Observation, s *sightin
 }
 
 // remember notes a new record for those who have yet to hear of it or claim it.
-func (v *visit) remember(req model.Request, s *sighting, suspect *scope) {
+func (v *visit) remember(req model.Request, s *changeSet, suspect *scope) {
 	v.made = append(v.made, req)
 	if req.Notice() != "" && suspect != nil {
 		v.Untold = append(v.Untold, reminder{Scope: *suspect, Since: time.Now().UnixNano(), Request: req.ID})
@@ -88,60 +86,10 @@ func (v *visit) finishGrant(c *call) error {
 	})
 	if err == nil && grant != nil {
 		seen := ledger.Observation{Scope: c.Scope, Grant: grant.ID, Preview: ledger.Preview{Roots: v.recordRoots()}}
-		_, err = v.runRecord(pending.NewToken(), seen, &sighting{})
+		_, err = v.runRecord(pending.NewToken(), seen, &changeSet{})
 	}
 	if err == nil {
 		c.Consent.Grant = ""
 	}
 	return err
-}
-
-// link makes the requests that a call made through an Agent part of the hook's run.
-func (o *Observer) link(ctx context.Context, s scope, ids []model.ID) error {
-	if len(ids) == 0 || s.Run == "" {
-		return nil
-	}
-	return o.ledger.Update(ctx, func(tx *pending.Tx) error {
-		for _, id := range ids {
-			rec, err := tx.Get(id)
-			if errors.Is(err, pending.ErrNotFound) {
-				continue
-			} else if err != nil {
-				return err
-			}
-			// A call that a hook saw has its run already.
-			if rec.Observed || rec.LinkedRun != "" || rec.Scope.Run == s.Run || rec.Scope.Org != s.Org {
-				continue
-			}
-			rec.LinkedRun = s.Run
-			if err := tx.Put(rec.Status, rec, pending.Event{}); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// appendNews adds the run's records of this visit, after the earlier ones that
-// it has yet to be told of.
-func (v *visit) appendNews(news []model.Request, run scope) ([]model.Request, error) {
-	var own []model.Request
-	for _, req := range v.made {
-		if req.Scope == run {
-			own = append(own, req)
-		}
-	}
-	for _, r := range v.Untold {
-		if r.Scope != run || slices.ContainsFunc(own, func(req model.Request) bool { return req.ID == r.Request }) {
-			continue
-		}
-		req, err := v.ledger.Status(v.ctx, func(pending.Record) error { return nil }, r.Request)
-		if err == nil {
-			news = append(news, req)
-		} else if !errors.Is(err, model.ErrNotFound) {
-			return news, err
-		}
-	}
-	v.Untold = slices.DeleteFunc(v.Untold, func(r reminder) bool { return r.Scope == run })
-	return append(news, own...), nil
 }

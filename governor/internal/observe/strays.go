@@ -25,7 +25,7 @@ type stray struct {
 }
 
 // noteStray tells the closed calls that could have made it of a record with no run.
-func (v *visit) noteStray(req model.Request, s *sighting) {
+func (v *visit) noteStray(req model.Request, s *changeSet) {
 	type rules struct {
 		scope       scope
 		commandRule string

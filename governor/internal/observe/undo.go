@@ -12,8 +12,8 @@ import (
 	"github.com/filegov/filegov/pending"
 )
 
-// CatchUpFor is CatchUp in the roots of the request that has token. An undo
-// of one request checks its own paths again, so it need not fail with the rest.
+// CatchUpFor is CatchUp in the roots of the request that has token. It reports no
+// error: the undo that follows checks its own paths, and can go ahead regardless.
 func (o *Observer) CatchUpFor(ctx context.Context, token model.Token) {
 	if len(o.watched()) == 0 {
 		return

@@ -52,7 +52,8 @@ func (o *Observer) ForgetUnused(ctx context.Context, after time.Duration) error 
 	for _, root := range known {
 		// Another process, with other options, may still be watching it.
 		isInUse := o.hasCall(root, func(c *call) bool { return c.Enclosure || !c.Closed && age(c.Started) < forgottenAfter })
-		if changed, exists := o.store.Changed(root); !exists || time.Since(changed) < after || isInUse || slices.Contains(wanted, root) {
+		changed, exists := o.store.Changed(root)
+		if !exists || time.Since(changed) < after || isInUse || slices.Contains(wanted, root) {
 			continue
 		}
 		r, err := o.store.Lock(ctx, root)

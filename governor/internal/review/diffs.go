@@ -47,7 +47,8 @@ func (v *Reviews) addDiffs(ctx context.Context, review *model.Review, req *ledge
 		case stale[i]: // a diff would count the later edits as the agent's
 			d.Note = "not compared, as the request is stale"
 		default:
-			if d, inDiff, err = diffOf(pol, e, f, req.Content, opts.Reveal); err != nil {
+			d, inDiff, err = diffOf(pol, e, f, req.Content, opts.Reveal)
+			if err != nil {
 				return 0, err
 			}
 		}
@@ -91,7 +92,8 @@ func diffOf(p *policy.Policy, e model.Effect, f simulate.Precondition, content i
 	before := diff.File{Exists: f.Base != "", Size: e.ReplacedBytes}
 	after := diff.File{Exists: true, Size: e.Bytes}
 	if max(before.Size, after.Size) <= diff.MaxSize {
-		if after.Content, err = io.ReadAll(f.Content.Reader(content)); err != nil {
+		after.Content, err = io.ReadAll(f.Content.Reader(content))
+		if err != nil {
 			return d, 0, err
 		}
 		if before.Exists {

@@ -25,7 +25,8 @@ import (
 // removed it, and otherwise to where it is now.
 func (n *net) carriedOut(ctx context.Context, req *ledger.Stored) (steps []*transition, err error) {
 	if n.slots == nil {
-		if n.slots, err = n.ledger.Trash().List(ctx); err != nil {
+		n.slots, err = n.ledger.Trash().List(ctx)
+		if err != nil {
 			return nil, err
 		}
 		n.moves = movesOf(n.slots)
@@ -117,7 +118,7 @@ func (n *net) follow(path string, slot int) string {
 // below it. A single file is known by its digest, whatever is there now.
 func (n *net) filesOf(e trash.Entry, place string) map[string]*version {
 	files := filesAt(place)
-	if e.Type != fsys.TypeName(0) {
+	if e.Type != "file" {
 		return files
 	}
 	v := &version{mode: 0o644, size: e.Bytes, places: []string{place}}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/filegov/filegov/confine"
@@ -40,7 +39,8 @@ func (v *Viewer) Diff(ctx context.Context, opts model.DiffOptions) (model.Change
 		}
 		var progress trash.Progress // a request that is named is shown whole
 		if opts.ID == "" {
-			if progress, err = v.progress(req); err != nil {
+			progress, err = v.progress(req)
+			if err != nil {
 				return changes, failure.Explain(err)
 			}
 		}
@@ -129,14 +129,14 @@ func (v *Viewer) compare(ctx context.Context, changes *model.Changes, net *net, 
 
 // isProtected reports whether the file is protected at either of its places.
 func (t *transition) isProtected(gate *confine.Gate) bool {
-	sides := map[*version]string{t.before: t.from, t.after: t.to}
-	return slices.ContainsFunc(slices.Collect(maps.Keys(sides)), func(side *version) bool {
-		if side == nil {
+	isRefused := func(path string, v *version) bool {
+		if v == nil {
 			return false
 		}
-		_, err := gate.Admit(sides[side], confine.Entry{Mode: side.mode, Size: side.size})
+		_, err := gate.Admit(path, confine.Entry{Mode: v.mode, Size: v.size})
 		return errors.Is(err, confine.ErrProtected) || errors.Is(err, confine.ErrOutside)
-	})
+	}
+	return isRefused(t.from, t.before) || isRefused(t.to, t.after)
 }
 
 func (t *transition) compare(protected, reveal bool) (file model.FileChange, masked int, differs bool) {

@@ -9,13 +9,14 @@ import (
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/internal/uptime"
 	"github.com/filegov/filegov/internal/config"
+	"github.com/filegov/filegov/internal/disk/durable"
 	"github.com/filegov/filegov/internal/disk/own"
 	"github.com/filegov/filegov/trash"
 )
 
 // A purge cannot be undone, and a clock can be wrong: a dead battery, a bad
 // time server, a test of next month's billing. So the date alone never makes a
-// slot old enough. One of two witnesses must agree:
+// slot old enough. One of two other sources must agree:
 //
 //   - the machine's uptime, for a slot that was made since it started; or else
 //   - the date that an earlier purge read, at least a day before this one.
@@ -76,7 +77,7 @@ func (k *Keeper) retention(keep time.Duration) retention {
 	before := seen
 	seen.add(now, min(keep, readingsApart))
 	if data, err := json.Marshal(seen); err == nil && seen != before {
-		_ = os.WriteFile(file, data, 0o600)
+		_ = durable.WriteFile(file, data, 0o600)
 	}
 	return retention{keep: keep, now: now, uptime: uptime.Now(), confirmed: seen.Confirmed}
 }

@@ -75,7 +75,8 @@ func (e *examination) roots() {
 	}
 	for _, root := range e.ledger.Settings.Roots {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
-			e.note(model.Finding{Check: "roots", Hint: ledger.HintMissingRoot(root) + "; if it is gone, run `files roots remove " + escape.Shell(root) + "`"}, "%s is not a directory that can be reached", root)
+			hint := ledger.HintMissingRoot(root) + "; if it is gone, run `files roots remove " + escape.Shell(root) + "`"
+			e.note(model.Finding{Check: "roots", Hint: hint}, "%s is not a directory that can be reached", root)
 		} else {
 			e.pass("roots", "%s", root)
 		}
@@ -136,7 +137,9 @@ func (e *examination) key() bool {
 		e.fail("store", err)
 		return false
 	}
-	hint := fmt.Sprintf("put the key back from a backup. Without it, copy what you need out of %s and any .filegov-trash that its manifests name (they are not encrypted), then move state.db and trash away to start again", escape.Line(e.ledger.Settings.Home.TrashDir()))
+	hint := fmt.Sprintf("put the key back from a backup. Without it, copy what you need out of %s "+
+		"and any .filegov-trash that its manifests name (they are not encrypted), then move state.db and trash away to start again",
+		escape.Line(e.ledger.Settings.Home.TrashDir()))
 	e.note(model.Finding{Check: "key", Hint: hint}, "%s", failure.From(err).Message)
 	return false
 }
@@ -151,7 +154,8 @@ func (e *examination) store() bool {
 	if e.repair && errors.Is(err, pending.ErrDamaged) {
 		damage := failure.From(err).Message
 		var keptAs string
-		if keptAs, err = store.Reset(e.ctx); err == nil {
+		keptAs, err = store.Reset(e.ctx)
+		if err == nil {
 			e.mended("store", "%s; it is kept as %s, with its pending requests and audit log, and a new one has been started", damage, keptAs)
 			return true
 		}
@@ -224,7 +228,8 @@ func (e *examination) requests() {
 		case rec.Status != model.StatusDamaged:
 			e.mended("requests", "%s is now %s; later work that was in the way, if any, is beside it as NAME.conflict-%.8s", rec.ID, rec.Status, tokens[rec.ID][2:])
 		case e.repair:
-			e.note(model.Finding{Check: "requests", Hint: "mend that and repair again, or move its files back by hand and then its slot out of " + escape.Line(e.ledger.Settings.Home.TrashDir())}, "%s: %s", rec.ID, rec.Note)
+			hint := "mend that and repair again, or move its files back by hand and then its slot out of " + escape.Line(e.ledger.Settings.Home.TrashDir())
+			e.note(model.Finding{Check: "requests", Hint: hint}, "%s: %s", rec.ID, rec.Note)
 		default:
 			e.note(model.Finding{Check: "requests", Hint: failure.HintRepair}, "%s: %s", rec.ID, rec.Note)
 		}
@@ -234,7 +239,8 @@ func (e *examination) requests() {
 func (e *examination) permissions() {
 	home := e.ledger.Settings.Home
 	before := len(e.findings)
-	for _, path := range slices.Compact([]string{home.ConfigDir, home.StateDir, home.KeyFile(), e.ledger.Settings.Home.StoreFile(), home.TrashDir(), e.observer.Store().Dir(), home.ConfigFile()}) {
+	files := []string{home.ConfigDir, home.StateDir, home.KeyFile(), home.StoreFile(), home.TrashDir(), e.observer.Store().Dir(), home.ConfigFile()}
+	for _, path := range slices.Compact(files) {
 		info, err := os.Stat(path)
 		if err != nil {
 			continue
@@ -246,7 +252,8 @@ func (e *examination) permissions() {
 		switch {
 		case info.Mode()&others == 0:
 		case !e.repair:
-			e.note(model.Finding{Check: "permissions", Hint: "run `chmod go-rwx " + escape.Shell(path) + "`, or `files doctor --repair`"}, "%s is open to other users (mode %#o)", path, info.Mode().Perm())
+			hint := "run `chmod go-rwx " + escape.Shell(path) + "`, or `files doctor --repair`"
+			e.note(model.Finding{Check: "permissions", Hint: hint}, "%s is open to other users (mode %#o)", path, info.Mode().Perm())
 		case os.Chmod(path, info.Mode()&^0o077) != nil:
 			e.note(model.Finding{Check: "permissions", Hint: "run `chmod go-rwx " + escape.Shell(path) + "` as its owner"}, "%s cannot be made private", path)
 		default:

@@ -89,7 +89,7 @@ func (e *examination) coverage(c model.Coverage) {
 	}
 }
 
-// contents checks that what is needed is there and has its hash, and weighs it.
+// contents checks that what is needed is there and has its hash, and says how much it takes.
 func (e *examination) contents(roots []string) error {
 	store := e.observer.Store()
 	present, err := store.Indexed()
@@ -131,7 +131,7 @@ func (e *examination) contents(roots []string) error {
 	if err := e.damagedCopies(roots, bad); err != nil {
 		return err
 	}
-	return e.weigh()
+	return e.usage()
 }
 
 // damagedCopies deals with the bad copies of present files, which can simply be made again.
@@ -153,7 +153,7 @@ func (e *examination) damagedCopies(roots []string, bad hashSet) error {
 	return nil
 }
 
-func (e *examination) weigh() error {
+func (e *examination) usage() error {
 	usage, err := e.observer.Usage()
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 
 const problemLost = "its slot has been removed from the trash, so it cannot be undone"
 
-// lost returns the requests that pass for undoable, though one of their slots is gone.
+// lost returns the requests that the store takes for undoable, though one of their slots is gone.
 func (k *Keeper) lost(ctx context.Context, all []kept) (lost []kept, err error) {
 	dir := k.ledger.Settings.Home.TrashDir()
 	if _, err := os.Stat(dir); err != nil && !isAbsent(dir) {

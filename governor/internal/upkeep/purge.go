@@ -45,7 +45,7 @@ func (k *Keeper) purge(ctx context.Context, opts model.PurgeOptions) (purged []k
 	defer progress.Finish()
 	purger := k.ledger.Trash().NewPurger()
 	for _, t := range chosen {
-		// One slot that resists must not keep the others from freeing space.
+		// One slot that cannot be removed must not keep the others from freeing space.
 		switch purgeErr := k.purgeOne(ctx, purger, t, lock, progress.Add); {
 		case purgeErr == nil:
 			purged = append(purged, t)
@@ -79,7 +79,8 @@ func (k *Keeper) choose(ctx context.Context, opts model.PurgeOptions) ([]kept, e
 	}
 	var lost []kept
 	if !opts.Unattended {
-		if lost, err = k.lost(ctx, all); err != nil {
+		lost, err = k.lost(ctx, all)
+		if err != nil {
 			return nil, err
 		}
 	}

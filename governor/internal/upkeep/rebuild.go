@@ -23,10 +23,11 @@ func (e *examination) rebuild() error {
 	if err != nil {
 		return err
 	}
-	if err := e.rollBackStrays(all); err != nil {
+	if err := e.rollBackUnclaimed(all); err != nil {
 		return err
 	}
-	if all, err = operator.trashed(e.ctx); err != nil {
+	all, err = operator.trashed(e.ctx)
+	if err != nil {
 		return err
 	}
 	if err := operator.checkAgainstStore(e.ctx, all); err != nil {
@@ -40,8 +41,8 @@ func (e *examination) rebuild() error {
 	return cmp.Or(err, e.ledger.Trash().Sweep())
 }
 
-// rollBackStrays rolls back the unfinished jobs that no record claims any more.
-func (e *examination) rollBackStrays(all []kept) error {
+// rollBackUnclaimed rolls back the unfinished jobs that no record claims any more.
+func (e *examination) rollBackUnclaimed(all []kept) error {
 	var claimed []pending.Record
 	err := e.ledger.Store().View(e.ctx, func(tx *pending.Tx) (err error) {
 		claimed, err = tx.Working()

@@ -10,67 +10,10 @@ import (
 	"github.com/filegov/filegov/internal/disk/paths"
 )
 
-// A sighting is the part of a scan that is to be recorded, and whose it is.
-type sighting struct {
-	scan    *checkpoint.Scan
-	changes []checkpoint.Change
-	lost    []model.Gap
-	// gits says how the changes in each .git directory are treated.
-	gits  map[string]gitState
-	owner *call // nil if no call was open
-	sure  bool
-}
-
-// newSighting keeps the changes at the paths that isNew accepts: no other record has those.
-func (v *visit) newSighting(scan *checkpoint.Scan, owner *call, sure bool, isNew func(path string) bool) *sighting {
-	s := &sighting{scan: scan, owner: owner, sure: sure}
-	var maker string
-	if owner != nil {
-		maker = makerOf(owner.Scope)
-	}
-	s.gits = v.judgeGits(scan, maker)
-	isListed := func(path string) bool {
-		dir, inGit := gitDirOf(path)
-		return isNew(path) && (!inGit || s.gits[dir] != gitAtWork || isGitSetting(dir, path))
-	}
-	for _, c := range scan.Changes {
-		if !isListed(c.Path) || s.isRewrittenByGit(c) {
-			continue
-		}
-		// Of a move with only one end listed, that end is a delete or a new file.
-		if c.From != "" && !isListed(c.From) {
-			c.From = ""
-		}
-		if c.To != "" && !isListed(c.To) {
-			c.To = ""
-		}
-		s.changes = append(s.changes, c)
-	}
-	for _, gap := range scan.Lost {
-		if isListed(gap.Path) {
-			s.lost = append(s.lost, gap)
-		}
-	}
-	return s
-}
-
-// isRewrittenByGit reports whether git only wrote a setting again as it was.
-func (s *sighting) isRewrittenByGit(c checkpoint.Change) bool {
-	dir, inGit := gitDirOf(c.Path)
-	return inGit && s.gits[dir] == gitAtWork && c.Before.IsFile() && c.After.IsFile() && c.Before.Mode == c.After.Mode && checkpoint.SameContent(c.Before, c.After)
-}
-
-// isEmpty reports whether there is nothing to record. Scratch is there to be
-// deleted, and what a person does to a cache needs no warning.
-func (s *sighting) isEmpty() bool {
-	lostMore := slices.ContainsFunc(s.lost, func(gap model.Gap) bool { return gap.Reason != model.GapScratch })
-	return len(s.changes) == 0 && (s.owner == nil || !lostMore)
-}
-
 // effects sums the changes up for a person: a tree that went, came or moved as a
 // whole is one effect. Moves come first, then deletes, then the rest, which is
 // an order in which they could have happened.
-func (s *sighting) effects() []model.Effect {
+func (s *changeSet) effects() []model.Effect {
 	var moves, deletes, writes effectList
 	movedFrom := map[string]string{}
 	for _, c := range s.changes {
