@@ -7,7 +7,10 @@ import (
 	"hash/crc32"
 	"image"
 	"image/png"
+	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -46,6 +49,23 @@ func TestDateTaken(t *testing.T) {
 	}
 }
 
+func TestAPhotoThatIsCutOrUnreadableNeverPassesForUndated(t *testing.T) {
+	photo := mediatest.Photo{Taken: newYearsEve}.JPEG()
+	for n := jpegMarkSize; n < len(photo); n++ {
+		if got, err := dateOf("a.jpg", photo[:n]); err == nil && !got.Equal(newYearsEve) {
+			t.Fatalf("cut after %d bytes, it gives %v", n, got)
+		}
+	}
+	unreadable, err := os.Open(t.TempDir())
+	filetest.Check(t, err)
+	defer unreadable.Close()
+	for _, name := range []string{"a.jpg", "a.png", "a.heic", "a.tif"} {
+		if got, err := DateTaken(name, unreadable, int64(len(photo))); !errors.Is(err, syscall.EISDIR) {
+			t.Errorf("%s gives %v, %v", name, got, err)
+		}
+	}
+}
+
 func TestAThumbnailIsSmallAndUpright(t *testing.T) {
 	// Where the stored picture's red left half must end up.
 	for orientation, want := range map[uint16]struct{ size, red image.Point }{
@@ -78,6 +98,47 @@ func TestPicturesThatCannotBeShown(t *testing.T) {
 		if _, err := thumbnailOf(content, 100); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestAHugeFileIsRefusedByItsSize(t *testing.T) {
+	huge := func(start string) *os.File {
+		f, err := os.Create(filepath.Join(t.TempDir(), "huge"))
+		filetest.Check(t, err)
+		t.Cleanup(func() { f.Close() })
+		_, err = f.WriteString(start)
+		filetest.Check(t, errors.Join(err, f.Truncate(65<<20)))
+		return f
+	}
+	var reader PDFReader
+	defer reader.Close()
+	_, pdfErr := reader.Text(t.Context(), huge(mediatest.PDF("text")), 65<<20)
+	_, photoErr := Thumbnail(huge(mediatest.Photo{}.JPEG()), 65<<20, 100)
+	for _, err := range []error{pdfErr, photoErr} {
+		if err == nil || !strings.Contains(err.Error(), "over 64 MiB") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+// endlessComments is a JPEG of nothing but comments of 64 KiB, too large to put on a disk.
+type endlessComments struct{}
+
+func (endlessComments) ReadAt(p []byte, offset int64) (int, error) {
+	clear(p)
+	const start, comment = "\xff\xd8", "\xff\xfe\xff\xfe" // the second half is its length
+	switch {
+	case offset == 0:
+		copy(p, start+comment)
+	case offset%(64<<10) == int64(len(start)):
+		copy(p, comment)
+	}
+	return len(p), nil
+}
+
+func TestMetadataThatDoesNotEndIsGivenUp(t *testing.T) {
+	if _, err := DateTaken("a.jpg", endlessComments{}, 1<<50); !errors.Is(err, errTangled) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -13,6 +13,9 @@ import (
 // maxTagReads ends a file whose metadata points back at itself. A sound photo needs a few thousand.
 const maxTagReads = 200_000
 
+// jpegMarkSize is the length of the mark that starts a JPEG. A shorter file is none, and has no tags.
+const jpegMarkSize = 2
+
 var errTangled = errors.New("its metadata does not end")
 
 // tags are the parts of a photo's EXIF data that filegov uses.
@@ -64,8 +67,9 @@ func readTags(extension string, r io.ReaderAt, size int64) (found tags, err erro
 		return tags{}, nil
 	}
 	defer catch(&err)
+	file := &watchedReader{ReadSeeker: io.NewSectionReader(r, 0, size)}
 	_, err = imagemeta.Decode(imagemeta.Options{
-		R:           &countedReader{ReadSeeker: io.NewSectionReader(r, 0, size)},
+		R:           file,
 		ImageFormat: format,
 		Sources:     imagemeta.EXIF,
 		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
@@ -83,23 +87,39 @@ func readTags(extension string, r io.ReaderAt, size int64) (found tags, err erro
 			return nil
 		},
 	})
-	if err != nil {
+	switch {
+	case file.err != nil:
+		return tags{}, file.err
+	case err != nil:
 		return tags{}, malformed(err)
+	case format == imagemeta.JPEG && size >= jpegMarkSize && file.reachedEnd: // a whole one has its pixels after its tags
+		return tags{}, malformed(io.ErrUnexpectedEOF)
 	}
 	return found, nil
 }
 
-type countedReader struct {
+// A watchedReader bounds the decoder's reads, and remembers how they ended. The
+// decoder takes any failed read for the end of the tags, and reports no error.
+type watchedReader struct {
 	io.ReadSeeker
-	reads int
+	reads      int
+	reachedEnd bool
+	err        error
 }
 
-func (c *countedReader) Read(p []byte) (int, error) {
-	c.reads++
-	if c.reads > maxTagReads {
-		return 0, errTangled
+func (w *watchedReader) Read(p []byte) (int, error) {
+	w.reads++
+	if w.reads > maxTagReads {
+		w.err = errTangled
+		return 0, w.err
 	}
-	return c.ReadSeeker.Read(p)
+	n, err := w.ReadSeeker.Read(p)
+	if errors.Is(err, io.EOF) {
+		w.reachedEnd = n == 0
+	} else if err != nil {
+		w.err = err
+	}
+	return n, err
 }
 
 func malformed(cause error) error {
