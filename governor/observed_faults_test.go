@@ -75,6 +75,32 @@ func TestFaultsDuringACheckpointLeaveTheCallUndoable(t *testing.T) {
 	}
 }
 
+func TestFaultsDuringAFirstCheckpointLeaveTheCallUndoable(t *testing.T) {
+	inMemory(t)
+	untilDone(t, func(t filetest.TB, i int64) bool {
+		if !thorough {
+			i *= 5
+		}
+		w := newWorld(t, tree{"edited": "old", "dir/a": "a"})
+		w.restart(func(o *governor.Options) { o.Checkpoint = o.Roots })
+		s := w.session("r")
+		m := &mishap{session: s, call: s.newCall(), before: w.state()}
+		reached := failing(faults["from then on"], i, func() {
+			if m.hook().Judge(ctx, m.call).Verdict == governor.VerdictPass {
+				m.runCall()
+			}
+		})
+		m.restart()
+		if !m.ran { // the agent tries again
+			m.live()
+		}
+		m.undoRun()
+		m.isIn(m.before)
+		m.isSound()
+		return reached
+	})
+}
+
 func TestKilledHooksLeaveTheCallUndoable(t *testing.T) {
 	inMemory(t)
 	untilDone(t, func(t filetest.TB, i int64) bool {

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -90,6 +91,16 @@ func twoThousandOperations() scenario {
 		case i < 60:
 			s.before[path+" copy"], s.after[path] = path, path
 			makers = append(makers, func() governor.Op { return removeCopy(path+" copy", path) })
+		case i < 70:
+			s.after[path], s.after[path+" (2)"] = path, path
+			makers = append(makers, func() governor.Op {
+				return keepingBoth(selecting(governor.OpCopy, governor.Selector{Glob: filepath.Base(path), Under: filepath.Dir(path)}, path))
+			})
+		case i < 80:
+			s.before[path], s.after[path] = "teh teh", "the the"
+			makers = append(makers, func() governor.Op {
+				return governor.Op{Kind: governor.OpOverwrite, Path: path, Edits: []governor.Edit{{Old: "teh", New: "the", All: true}}}
+			})
 		case i%3 == 0:
 			makers = append(makers, func() governor.Op { return remove(path) })
 		default:
