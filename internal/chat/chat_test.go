@@ -1,12 +1,17 @@
 package chat_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/chat"
+	"github.com/filegov/filegov/internal/chat/slack"
+	"github.com/filegov/filegov/internal/chat/telegram"
 	"github.com/filegov/filegov/internal/dev/chattest"
 	"github.com/filegov/filegov/internal/dev/filetest"
 	"github.com/filegov/filegov/internal/feed"
@@ -239,4 +244,40 @@ func TestSlackKnowsAPersonByWorkspaceAndOutlastsADisconnect(t *testing.T) {
 	standIn.Disconnect()
 	r.Press(listed, approve)
 	r.Await("Approved by ops")
+}
+
+// Slack wants its acknowledgement within three seconds, and a decision can take longer.
+func TestSlackIsAcknowledgedBeforeTheDecision(t *testing.T) {
+	t.Parallel()
+	r, _ := onSlack(t, []string{"a"})
+	acknowledged, done := context.WithCancel(t.Context())
+	defer done()
+	r.onPress = func() { <-acknowledged.Done() }
+	r.start()
+	r.request(governor.Delete("a"))
+	r.Press(listed, r.Await("delete a").Data("Approve")) // which returns with the acknowledgement
+	done()
+	r.Await("Approved by ops")
+}
+
+func TestARefusalThatIsTooLateForTelegramIsPosted(t *testing.T) {
+	t.Parallel()
+	r, standIn := onTelegram(t, nil)
+	r.start()
+	standIn.PressLongAgo(unlisted, "x")
+	r.Await("A press changed nothing", "not listed as a reviewer")
+}
+
+// The other tests shorten the pauses, so the real ones are held against the services' documentation here.
+func TestThePausesKeepToTheServicesRates(t *testing.T) {
+	bot := telegram.Account{Token: chattest.TelegramToken}
+	private, privateErr := telegram.New(bot, "77")
+	group, groupErr := telegram.New(bot, "-77")
+	channel, channelErr := slack.New(slack.Account{}, chattest.SlackChannel)
+	filetest.Check(t, errors.Join(privateErr, groupErr, channelErr))
+	for service, perMinute := range map[chat.Service]time.Duration{private: 60, group: 20, channel: 50} {
+		if pause := service.Limits().Pause; pause*perMinute < time.Minute {
+			t.Errorf("%s: a pause of %v allows over %d calls a minute", service.Address(), pause, perMinute)
+		}
+	}
 }

@@ -45,6 +45,8 @@ type room struct {
 	service  hurried
 	store    feed.Dir
 	stop     func()
+	// onPress, if set, is called before a press is acted on.
+	onPress func()
 }
 
 type hurried struct {
@@ -61,7 +63,8 @@ func inBoth(t *testing.T, names []string, test func(*room)) {
 	t.Parallel()
 	t.Run("telegram", func(t *testing.T) {
 		t.Parallel()
-		test(onTelegram(t, names))
+		r, _ := onTelegram(t, names)
+		test(r)
 	})
 	t.Run("slack", func(t *testing.T) {
 		t.Parallel()
@@ -70,11 +73,11 @@ func inBoth(t *testing.T, names []string, test func(*room)) {
 	})
 }
 
-func onTelegram(t *testing.T, names []string) *room {
+func onTelegram(t *testing.T, names []string) (*room, *chattest.Telegram) {
 	standIn := chattest.NewTelegram(t, pause)
 	service, err := telegram.New(telegram.Account{Token: chattest.TelegramToken, API: standIn.URL}, chattest.TelegramChat)
 	filetest.Check(t, err)
-	return newRoom(t, names, &standIn.Chat, standIn, service)
+	return newRoom(t, names, &standIn.Chat, standIn, service), standIn
 }
 
 func onSlack(t *testing.T, names []string) (*room, *chattest.Slack) {
@@ -104,8 +107,7 @@ func (r *room) start() {
 	log := slog.New(slog.NewTextHandler(&logged, nil))
 	cfg := chat.Config{
 		Reviewer: inbox.Local(func() (*governor.Governor, error) { return r.g, nil }), Org: "local",
-		Person: func(user string) (string, bool, error) { return "ops", user == listed, nil },
-		Store:  r.store, Name: "chat", Log: log,
+		Person: r.person, Store: r.store, Name: "chat", Log: log,
 		Health: feed.NewHealth(r.store, "chat", log, chattest.TelegramToken, chattest.SlackToken, chattest.SlackAppToken),
 	}
 	ctx, cancel := context.WithCancel(r.t.Context())
@@ -121,9 +123,7 @@ func (r *room) start() {
 		if strings.Contains(said, r.Root) {
 			r.t.Errorf("a path is in the log or the state:\n%s", said)
 		}
-		for _, m := range r.Messages() {
-			said += m.Text
-		}
+		said += r.EverShown()
 		for _, private := range []string{content, "stand-in-", " U-"} {
 			if strings.Contains(said, private) {
 				r.t.Errorf("%q got out:\n%s", private, said)
@@ -131,6 +131,13 @@ func (r *room) start() {
 		}
 	})
 	r.t.Cleanup(r.stop)
+}
+
+func (r *room) person(user string) (name string, isListed bool, err error) {
+	if r.onPress != nil {
+		r.onPress()
+	}
+	return "ops", user == listed, nil
 }
 
 func (r *room) check(err error) {

@@ -4,7 +4,9 @@
 package chattest
 
 import (
+	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -53,7 +55,25 @@ type Chat struct {
 	lastSend time.Time
 	messages []Message
 	replies  []string
+	shown    strings.Builder
 	faults   []Fault
+}
+
+// start serves the stand-in until the test ends.
+func (c *Chat) start(t testing.TB, interval time.Duration, serve http.HandlerFunc) {
+	c.t = t
+	c.interval = interval
+	server := httptest.NewServer(serve)
+	t.Cleanup(server.Close)
+	t.Cleanup(server.CloseClientConnections) // first, since a poll or a silent call would hold up Close
+	c.URL = server.URL
+}
+
+// EverShown returns the text of every reply, and of every version of every message.
+func (c *Chat) EverShown() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.shown.String()
 }
 
 // Messages returns the messages in the order in which they were posted.
@@ -176,6 +196,7 @@ func (c *Chat) post(m Message) int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.messages = append(c.messages, m)
+	c.shown.WriteString(m.Text + "\n")
 	return len(c.messages)
 }
 
@@ -187,6 +208,7 @@ func (c *Chat) edit(number int, m Message) (found, changed bool) {
 	}
 	old := c.messages[number-1]
 	c.messages[number-1] = m
+	c.shown.WriteString(m.Text + "\n")
 	return true, old.Text != m.Text || !slices.Equal(old.Buttons, m.Buttons)
 }
 
@@ -194,7 +216,13 @@ func (c *Chat) reply(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.replies = append(c.replies, text)
+	c.shown.WriteString(text + "\n")
 }
 
 // fits reports whether s has from 1 to most UTF-16 code units.
 func fits(s string, most int) bool { return s != "" && len(utf16.Encode([]rune(s))) <= most }
+
+func quote(s string) []byte {
+	text, _ := json.Marshal(s) // a string always encodes
+	return text
+}

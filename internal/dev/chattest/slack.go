@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
@@ -32,11 +31,8 @@ type Slack struct {
 
 // NewSlack starts a stand-in that takes one post or edit in each interval.
 func NewSlack(t testing.TB, interval time.Duration) *Slack {
-	s := &Slack{Chat: Chat{t: t, interval: interval}}
-	server := httptest.NewServer(http.HandlerFunc(s.serve))
-	t.Cleanup(server.Close)
-	t.Cleanup(server.CloseClientConnections)
-	s.URL = server.URL
+	s := &Slack{}
+	s.start(t, interval, s.serve)
 	return s
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
@@ -32,11 +31,8 @@ type Telegram struct {
 
 // NewTelegram starts a stand-in that takes one post or edit in each interval.
 func NewTelegram(t testing.TB, interval time.Duration) *Telegram {
-	tg := &Telegram{Chat: Chat{t: t, interval: interval}}
-	server := httptest.NewServer(http.HandlerFunc(tg.serve))
-	t.Cleanup(server.Close)
-	t.Cleanup(server.CloseClientConnections)
-	tg.URL = server.URL
+	tg := &Telegram{}
+	tg.start(t, interval, tg.serve)
 	return tg
 }
 
@@ -44,8 +40,16 @@ func NewTelegram(t testing.TB, interval time.Duration) *Telegram {
 func (tg *Telegram) Press(user, data string) { tg.PressIn(TelegramChat, user, data) }
 
 // PressIn is Press in any chat.
-func (tg *Telegram) PressIn(chat, user, data string) {
-	tg.update(`"callback_query": {"id": "q", "from": {"id": %s}, "message": {"message_id": 1, "date": 1, "chat": {"id": %s}}, "data": %s}`, user, chat, quote(data))
+func (tg *Telegram) PressIn(chat, user, data string) { tg.press("q", chat, user, data) }
+
+// PressLongAgo is Press for one that has waited too long to be answered.
+func (tg *Telegram) PressLongAgo(user, data string) { tg.press(lateQuery, TelegramChat, user, data) }
+
+// lateQuery is the id of such a press.
+const lateQuery = "late"
+
+func (tg *Telegram) press(id, chat, user, data string) {
+	tg.update(`"callback_query": {"id": %q, "from": {"id": %s}, "message": {"message_id": 1, "date": 1, "chat": {"id": %s}}, "data": %s}`, id, user, chat, quote(data))
 }
 
 // Write sends the bot a person's message.
@@ -58,11 +62,6 @@ func (tg *Telegram) SetConflict(on bool) {
 	tg.mu.Lock()
 	defer tg.mu.Unlock()
 	tg.conflict = on
-}
-
-func quote(s string) []byte {
-	text, _ := json.Marshal(s) // a string always encodes
-	return text
 }
 
 func (tg *Telegram) update(format string, args ...any) {
@@ -89,6 +88,8 @@ func (tg *Telegram) serve(w http.ResponseWriter, r *http.Request) {
 		result(w, `{"id": 4242, "is_bot": true, "username": "stand_in_bot"}`)
 	case method == "getUpdates":
 		tg.poll(w, r)
+	case method == "answerCallbackQuery" && r.FormValue("callback_query_id") == lateQuery:
+		botError(w, http.StatusBadRequest, "Bad Request: query is too old")
 	case method == "answerCallbackQuery":
 		if !fits(r.FormValue("text"), 200) {
 			tg.t.Errorf("an answer does not fit: %q", r.FormValue("text"))
