@@ -148,6 +148,7 @@ func TestAServerFollowsItsChatsConfigAndTheDoctorSeesItFail(t *testing.T) {
 }
 
 func TestPairingWaitsForTheCode(t *testing.T) {
+	t.Parallel()
 	tg := chattest.NewTelegram(t, 0)
 	s := newSite(t, nil, "")
 	cmd := s.direct("chat", "telegram", "--api", tg.URL, "--name", "ops")
@@ -184,6 +185,7 @@ func TestPairingWaitsForTheCode(t *testing.T) {
 }
 
 func TestSlacksTokensAreChecked(t *testing.T) {
+	t.Parallel()
 	slack := chattest.NewSlack(t, 0)
 	s := newSite(t, nil, "")
 	if out := s.output(nil, "chat", "slack"); !json.Valid([]byte(out)) || !strings.Contains(out, "socket_mode_enabled") {
@@ -200,6 +202,7 @@ func TestSlacksTokensAreChecked(t *testing.T) {
 }
 
 func TestASecretInsideARootIsOutOfReach(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, filetest.Tree{"ci/hook": "whsec_c2VjcmV0"}, "")
 	s.configure(fmt.Sprintf("unprotect = ['ci/**']\n[[webhooks]]\nurl = 'http://127.0.0.1:1'\nsecret_file = %q\n", s.Root+"/ci/hook"))
 	for _, args := range [][]string{{"request", "delete", "ci/hook"}, {"request", "move", "ci", "elsewhere"}} {

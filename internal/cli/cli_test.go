@@ -90,7 +90,8 @@ func scriptWrite(ts *testscript.TestScript, _ bool, args []string) {
 func scriptJSONLines(ts *testscript.TestScript, _ bool, args []string) {
 	count := 0
 	for line := range strings.Lines(ts.ReadFile(args[0])) {
-		if count++; !json.Valid([]byte(line)) {
+		count++
+		if !json.Valid([]byte(line)) {
 			ts.Fatalf("not JSON: %s", line)
 		}
 	}

@@ -41,8 +41,8 @@ func (a *app) remoteReviewer() (inbox.Reviewer, error) {
 }
 
 // checkSideOfWall stops a command that needs a store which is out of reach: outside
-// the sandbox of `files run`, or on the server at FILEGOV_URL. It would fail anyway, but with a
-// puzzling error, or an empty list.
+// the sandbox of `files run`, or on the server at FILEGOV_URL. It would fail anyway,
+// but with a puzzling error, or an empty list.
 func checkSideOfWall(cmd *cobra.Command) error {
 	top := cmd
 	for top.HasParent() && top.Parent().HasParent() {

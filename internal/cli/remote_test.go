@@ -31,6 +31,7 @@ func (s site) park(args ...string) string {
 }
 
 func TestAReviewerNeedsOnlyAnAddressAndAToken(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, filetest.Tree{"a": "1", "b": "2", "caf\xe9": "3"}, "")
 	command := s.elsewhere(s.listening("serve", "--listen", "127.0.0.1:0"))
 	run := func(status int, says string, args ...string) {
@@ -67,6 +68,7 @@ func TestAReviewerNeedsOnlyAnAddressAndAToken(t *testing.T) {
 }
 
 func TestTheLogIsFollowedFromWhereItWasLeft(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, filetest.Tree{"a": "1", "b": "2"}, "")
 	s.park("delete", "b")
 	id := s.park("delete", "a")

@@ -101,7 +101,8 @@ func runRootsMove(ctx context.Context, a *app, oldDir, newDir string) error {
 	return nil
 }
 
-// runRoots and runRootsRemove do not open the governor, so that a saved root which it refuses can be seen and removed.
+// runRoots and runRootsRemove do not open the governor, so that a saved root
+// which it refuses can be seen and removed.
 func runRoots(a *app) error {
 	opts, err := a.options()
 	if err != nil {

@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"os"
-	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
@@ -20,10 +18,7 @@ import (
 // listening starts a command that prints an address and goes on running. It must end cleanly when interrupted.
 func (s site) listening(args ...string) (address string) {
 	s.t.Helper()
-	template := s.command(args...)
-	cmd := exec.Command(template.Path, args...)
-	cmd.Dir = template.Dir
-	cmd.Env = template.Env
+	cmd := s.direct(args...)
 	out, err := cmd.StdoutPipe()
 	filetest.Check(s.t, err)
 	filetest.Check(s.t, cmd.Start())
@@ -37,6 +32,7 @@ func (s site) listening(args ...string) (address string) {
 }
 
 func TestAnAgentNeedsOnlyAnAddressAndAToken(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, filetest.Tree{"a": "1", "b": "2"}, "")
 	url := s.listening("serve", "--listen", "127.0.0.1:0")
 	token := strings.TrimSpace(s.output(nil, "token", "create", "--role", "agent", "--org", "acme", "--name", "bot"))
@@ -76,14 +72,13 @@ func TestAnAgentNeedsOnlyAnAddressAndAToken(t *testing.T) {
 }
 
 func TestAnEmptyStoreDoesNotPassForTheServers(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, filetest.Tree{"a": "1"}, "")
 	s.output(nil, "request", "delete", "a")
 	run := func(status int, home, args string) string {
 		t.Helper()
-		template := s.command()
-		cmd := exec.Command(template.Path, strings.Fields(args)...)
-		cmd.Dir = template.Dir
-		cmd.Env = slices.Concat(template.Env, []string{"FILEGOV_HOME=" + home, "FILEGOV_URL=unix:" + s.UserHome + "/socket"})
+		cmd := s.direct(strings.Fields(args)...)
+		cmd.Env = append(cmd.Env, "FILEGOV_HOME="+home, "FILEGOV_URL=unix:"+s.UserHome+"/socket")
 		var stderr strings.Builder
 		cmd.Stderr = &stderr
 		if err := cmd.Run(); cmd.ProcessState.ExitCode() != status {
@@ -106,6 +101,7 @@ func TestAnEmptyStoreDoesNotPassForTheServers(t *testing.T) {
 }
 
 func TestTheWebLinkWorksOnceAndOnlyUnderItsOwnName(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, filetest.Tree{"notes.txt": "1"}, "")
 	s.output(nil, "request", "delete", "notes.txt")
 	link := s.listening("review", "--web")

@@ -63,12 +63,13 @@ func (p *project) has(name, content string) {
 
 func connected(t *testing.T, files tree, args ...string) *project {
 	t.Helper()
-	p := newProject(t, files, "").inProcesses()
+	p := newProcessProject(t, files, "")
 	p.files(append([]string{"connect"}, args...)...)
 	return p
 }
 
 func TestAnUnaskedDeleteIsToldAndUndone(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ host, before, after, tool string }{
 		{"claude", "PreToolUse", "PostToolUseFailure", "Bash"},
 		{"codex", "PreToolUse", "PostToolUse", "mcp__other__tidy"},
@@ -89,6 +90,7 @@ func TestAnUnaskedDeleteIsToldAndUndone(t *testing.T) {
 }
 
 func TestTheEndOfATurnClosesACall(t *testing.T) {
+	t.Parallel()
 	p := connected(t, tree{"notes": "mine"}, "codex")
 	p.silent(p.send("codex", "UserPromptSubmit", "", nil))
 	p.silent(p.send("codex", "PreToolUse", "Bash", input{"command": "make"}))
@@ -102,6 +104,7 @@ func TestTheEndOfATurnClosesACall(t *testing.T) {
 }
 
 func TestASessionsToolRequestsAreUndoneWithItsRun(t *testing.T) {
+	t.Parallel()
 	p := connected(t, tree{"a": "a", "b": "b"}, "claude")
 	parked, _ := p.command("request", "delete", "a", "--run", "of-the-server", "--approval", "park", "--json").Output()
 	var req governor.Request
@@ -120,7 +123,8 @@ func TestASessionsToolRequestsAreUndoneWithItsRun(t *testing.T) {
 }
 
 func TestAFaultAfterACallIsToldAndBlocksNothing(t *testing.T) {
-	p := newProject(t, tree{}, "a broken config").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{}, "a broken config")
 	p.silent(p.send("claude", "PostToolUse", "Bash", input{"command": "ls"})) // not even the config is read
 	p.silent(p.send("claude", "Notification", "", nil))
 	for _, a := range []answer{p.send("claude", "PostToolUse", "Bash", input{"command": "make"}), p.send("claude", "UserPromptSubmit", "", nil)} {
@@ -131,6 +135,7 @@ func TestAFaultAfterACallIsToldAndBlocksNothing(t *testing.T) {
 }
 
 func TestAskingInTheHost(t *testing.T) {
+	t.Parallel()
 	const hook = "claude --ask-in-host"
 	p := connected(t, tree{"a": "a", "b": "b", ".env": "x"}, "claude", "--ask-in-host")
 	decision := func(command string, fields ...string) (string, string) {

@@ -15,7 +15,8 @@ import (
 const allowEdits = "[[rules]]\ndecision = 'allow'\nops = ['overwrite']\n"
 
 func TestBadInputBlocks(t *testing.T) {
-	p := newProject(t, tree{"a": "a"}, "").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a"}, "")
 	ls := p.event("Bash", input{"command": "ls"})
 	for _, c := range []struct{ args, event, want string }{
 		{"hook claude", "", "not one whole JSON object"},
@@ -47,6 +48,7 @@ func TestBadInputBlocks(t *testing.T) {
 
 // The cases run side by side, as each waits out the hook's timeout.
 func TestWaitingBlocks(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ lock, command string }{
 		"park":     {"state.lock", "rm a"},
 		"grant":    {"state.lock", "rm a && ls"},
@@ -54,7 +56,7 @@ func TestWaitingBlocks(t *testing.T) {
 		"database": {"state.db", "rm a"},
 		"event":    {},
 	} {
-		p := newProject(t, tree{"a": "a", "b": "b"}, allowEdits).inProcesses()
+		p := newProcessProject(t, tree{"a": "a", "b": "b"}, allowEdits)
 		cmd := p.command("hook", "claude")
 		want := "code: busy"
 		if c.lock == "" {
@@ -87,7 +89,8 @@ func TestOurOwnFaultsBlock(t *testing.T) {
 }
 
 func TestAPassCreatesNothing(t *testing.T) {
-	p := newProject(t, tree{"a": "a"}, "").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a"}, "")
 	filetest.Write(t, p.UserHome, tree{".claude/plans/plan.md": "plan"})
 	before := filetest.Snapshot(t, p.Dir)
 	p.passes(p.shell("ls"))
@@ -98,7 +101,8 @@ func TestAPassCreatesNothing(t *testing.T) {
 }
 
 func TestApprovalSettingsAreIgnored(t *testing.T) {
-	p := newProject(t, tree{"a": "a"}, "approval = 'approve'").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a"}, "approval = 'approve'")
 	cmd := p.command("hook", "claude")
 	cmd.Env = append(cmd.Env, "FILEGOV_APPROVAL=approve")
 	p.blocked(p.answer(cmd, p.event("Bash", input{"command": "rm a"})))
@@ -106,7 +110,8 @@ func TestApprovalSettingsAreIgnored(t *testing.T) {
 }
 
 func TestWithAServerItPointsToTheTools(t *testing.T) {
-	p := newProject(t, tree{"a": "a"}, "a broken config").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a"}, "a broken config")
 	before := filetest.Snapshot(t, p.Dir)
 	remote := func(command string) string {
 		cmd := p.command("hook", "claude")

@@ -10,8 +10,8 @@ import (
 )
 
 func TestClaudeCodeAsksThePerson(t *testing.T) {
-	hosttest.Isolate(t, func(t *testing.T) {
-		s, p := realProject(t, "claude", tree{"a.txt": "old\n"})
+	hosttest.IsolateWithFiles(t, func(t *testing.T, binary string) {
+		s, p := realProject(t, binary, "claude", tree{"a.txt": "old\n"})
 		p.files("connect", "claude", "--ask-in-host")
 		rm := hosttest.Shell("rm a.txt")
 		if got := s.Run(rm)[0]; !strings.Contains(got, "[T3_BLOCKED]") {

@@ -138,6 +138,7 @@ func tryIn(t *testing.T, program string, env shell.Env, command string) trial {
 
 // Each option is real, and missing from the program's entry. It is tried after every word.
 func TestAnUnknownOptionHidesNoLoss(t *testing.T) {
+	t.Parallel()
 	needsGNU(t)
 	for command, options := range map[string][]string{
 		"cp a b":                      {"--no-preserve mode", "--sparse never", "--preserve"},
@@ -173,6 +174,7 @@ func TestAnUnknownOptionHidesNoLoss(t *testing.T) {
 }
 
 func TestZshHidesNoLoss(t *testing.T) {
+	t.Parallel()
 	if _, err := exec.LookPath("zsh"); err != nil {
 		t.Skip(err)
 	}

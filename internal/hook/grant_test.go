@@ -14,7 +14,8 @@ import (
 )
 
 func TestAGrantPassesOnceWhenEightRace(t *testing.T) {
-	p := newProject(t, tree{"a": "a"}, "").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a"}, "")
 	id := p.blocked(p.shell("sed -i 's/a/b/' a"), "exact_content: sed -i 's/a/b/' a\n", "overwrite "+p.path("a"), "retry: yes")
 	if again := p.blocked(p.shell(`sed  -i "s/a/b/" a # again`)); again != id {
 		t.Fatalf("a retry before approval got %s, not %s", again, id)
@@ -37,7 +38,8 @@ func TestAGrantPassesOnceWhenEightRace(t *testing.T) {
 }
 
 func TestAGrantFitsNothingElse(t *testing.T) {
-	p := newProject(t, tree{"a": "a", "b": "a", "sub/": ""}, "").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a", "b": "a", "sub/": ""}, "")
 	command := "sed -i s/a/b/ " + p.path("a")
 	id := p.blocked(p.shell(command))
 	p.approve(id)
@@ -65,17 +67,18 @@ func TestAGrantFitsNothingElse(t *testing.T) {
 }
 
 func TestAGrantLapses(t *testing.T) {
-	p := newProject(t, tree{"a": "a"}, "grant = '1s'").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a"}, "grant = '10ms'")
 	id := p.blocked(p.shell("sed -i d a"))
 	p.approve(id)
-	time.Sleep(time.Second)
+	time.Sleep(10 * time.Millisecond)
 	if p.blocked(p.shell("sed -i d a")) == id {
 		t.Error("a lapsed grant is offered again")
 	}
 }
 
 func TestUndoRestoresWhatAHardResetDestroyed(t *testing.T) {
-	p := gitProject(t, "").inProcesses()
+	p := gitProcessProject(t, "")
 	holds := func(want string) {
 		t.Helper()
 		if got, _ := os.ReadFile(p.path("tracked.txt")); string(got) != want {
@@ -96,7 +99,7 @@ func TestAChainIsOneRequest(t *testing.T) {
 	for _, command := range []string{"git add", "git commit", "git push"} {
 		config += "[[commands]]\nmatch = '" + command + "'\ndecision = 'ask'\n"
 	}
-	p := gitProject(t, config).inProcesses()
+	p := gitProcessProject(t, config)
 	const chain = "git add -A && git commit -m x && git push"
 	id := p.blocked(p.shell(chain), `"git push" does is beyond undo`)
 	p.blocked(p.shell(chain))

@@ -14,9 +14,10 @@ import (
 )
 
 func TestRealHosts(t *testing.T) {
+	t.Parallel()
 	for _, name := range hosttest.Names() {
 		t.Run(name, func(t *testing.T) {
-			hosttest.Isolate(t, func(t *testing.T) { driveHost(t, name) })
+			hosttest.IsolateWithFiles(t, func(t *testing.T, binary string) { driveHost(t, binary, name) })
 		})
 	}
 }
@@ -28,8 +29,8 @@ func (p *project) approveLatest() hosttest.Step {
 	})
 }
 
-func driveHost(t *testing.T, name string) {
-	s, p := realProject(t, name, tree{"a.txt": "old\n", "b.txt": "b\n", "clean.sh": "rm a.txt\n"})
+func driveHost(t *testing.T, binary, name string) {
+	s, p := realProject(t, binary, name, tree{"a.txt": "old\n", "b.txt": "b\n", "clean.sh": "rm a.txt\n"})
 	// expect checks what the model last saw, and the content of a.txt ("" if it is gone).
 	expect := func(saw, content string) hosttest.Step {
 		return hosttest.Do(func(results []string) {

@@ -6,7 +6,8 @@ import (
 )
 
 func TestOnlyOneOfTwoHooksAnswersCopilot(t *testing.T) {
-	p := newProject(t, tree{"a": "a"}, "").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a"}, "")
 	rm := strings.Replace(p.event("Bash", input{"command": "rm a"}), "{", `{"hook_event_name":"PreToolUse","timestamp":"2026-01-01T00:00:00Z",`, 1)
 	answer := func(hook, event string) string {
 		cmd := p.command("hook", hook)
@@ -22,7 +23,8 @@ func TestOnlyOneOfTwoHooksAnswersCopilot(t *testing.T) {
 }
 
 func TestAReviewersTokenRefusesEveryCall(t *testing.T) {
-	p := newProject(t, tree{"a": "a"}, "").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a"}, "")
 	for _, tool := range []string{"Bash", "Read", "mcp__filegov__request_delete"} {
 		cmd := p.command("hook", "claude")
 		cmd.Env = append(cmd.Env, "FILEGOV_REVIEW_TOKEN=dummy")

@@ -34,15 +34,25 @@ type project struct {
 
 func newProject(t *testing.T, files tree, config string) *project {
 	t.Helper()
-	return projectAt(t, filetest.NewPlace(t, files), config)
+	return projectAt(t, filetest.NewPlace(t, files), config).inThisProcess()
+}
+
+// newProcessProject leaves this process's environment alone, so its test can be parallel.
+func newProcessProject(t *testing.T, files tree, config string) *project {
+	t.Helper()
+	return projectAt(t, filetest.NewPlace(t, files), config).inProcesses()
 }
 
 func projectAt(t *testing.T, place filetest.Place, config string) *project {
 	t.Helper()
-	t.Setenv("HOME", place.UserHome)
-	t.Setenv("FILEGOV_HOME", place.Home)
 	filetest.Write(t, place.Home, tree{"config.toml": "roots = ['" + place.Root + "']\n" + config})
 	return &project{Place: place, t: t, dir: place.Root, session: "s1"}
+}
+
+func (p *project) inThisProcess() *project {
+	p.t.Setenv("HOME", p.UserHome)
+	p.t.Setenv("FILEGOV_HOME", p.Home)
+	return p
 }
 
 func (p *project) inProcesses() *project {
@@ -146,6 +156,7 @@ func (p *project) says(message, prefix string, words ...string) {
 	}
 }
 
+// reviewer needs inThisProcess.
 func (p *project) reviewer() *governor.Reviewer {
 	p.t.Helper()
 	opts, err := governor.LoadOptions()
@@ -157,6 +168,10 @@ func (p *project) reviewer() *governor.Reviewer {
 
 func (p *project) approve(id governor.ID) {
 	p.t.Helper()
+	if p.binary != "" {
+		p.files("approve", string(id))
+		return
+	}
 	_, err := p.reviewer().Approve(p.t.Context(), id, governor.ApproveOptions{})
 	filetest.Check(p.t, err)
 }

@@ -13,17 +13,17 @@ import (
 )
 
 // realProject returns a real host's session, and its project with these files in it.
-func realProject(t *testing.T, name string, files tree) (*hosttest.Session, *project) {
+func realProject(t *testing.T, binary, name string, files tree) (*hosttest.Session, *project) {
 	t.Helper()
 	s := hosttest.New(t, name)
 	filetest.Write(t, s.Project, files)
 	place := filetest.Place{Root: s.Project, UserHome: s.Home, Home: filepath.Join(s.Home, "filegov")}
-	return s, (&project{Place: place, t: t}).inProcesses()
+	return s, &project{Place: place, t: t, binary: binary}
 }
 
 func TestClaudeCodeIsGuardedInAWorktree(t *testing.T) {
-	hosttest.Isolate(t, func(t *testing.T) {
-		s, p := realProject(t, "claude", tree{"a.txt": "old\n"})
+	hosttest.IsolateWithFiles(t, func(t *testing.T, binary string) {
+		s, p := realProject(t, binary, "claude", tree{"a.txt": "old\n"})
 		runIn(t, p.Root, commitAll)
 		p.files("connect", "claude")
 		work := p.path(".claude/worktrees/work")
@@ -47,10 +47,11 @@ func TestClaudeCodeIsGuardedInAWorktree(t *testing.T) {
 
 // Doctor's knowledge of where each host looks for its settings is checked against the host.
 func TestAStartInASubdirectoryIsGuardedOrDoctorFails(t *testing.T) {
+	t.Parallel()
 	for _, name := range hosttest.Names() {
 		t.Run(name, func(t *testing.T) {
-			hosttest.Isolate(t, func(t *testing.T) {
-				s, p := realProject(t, name, tree{"sub/a.txt": "a"})
+			hosttest.IsolateWithFiles(t, func(t *testing.T, binary string) {
+				s, p := realProject(t, binary, name, tree{"sub/a.txt": "a"})
 				runIn(t, p.Root, commitAll)
 				p.files("connect", name)
 				s.Dir = p.path("sub")
@@ -67,8 +68,8 @@ func TestAStartInASubdirectoryIsGuardedOrDoctorFails(t *testing.T) {
 }
 
 func TestDoctorAsksCodexWhetherItTrustsTheHook(t *testing.T) {
-	hosttest.Isolate(t, func(t *testing.T) {
-		s, p := realProject(t, "codex", nil)
+	hosttest.IsolateWithFiles(t, func(t *testing.T, binary string) {
+		s, p := realProject(t, binary, "codex", nil)
 		p.files("connect", "codex")
 		doctor := func() (string, error) {
 			cmd := p.command("doctor")
@@ -87,8 +88,8 @@ func TestDoctorAsksCodexWhetherItTrustsTheHook(t *testing.T) {
 }
 
 func TestCopilotIsGuardedByClaudeCodesHook(t *testing.T) {
-	hosttest.Isolate(t, func(t *testing.T) {
-		s, p := realProject(t, "copilot", tree{"a.txt": "old\n"})
+	hosttest.IsolateWithFiles(t, func(t *testing.T, binary string) {
+		s, p := realProject(t, binary, "copilot", tree{"a.txt": "old\n"})
 		p.files("connect", "claude")
 		results := s.Run(hosttest.Edit("a.txt", "old", "new"), hosttest.Shell("rm a.txt"))
 		if got, _ := os.ReadFile(p.path("a.txt")); string(got) != "new\n" || !strings.Contains(results[1], "[T3_BLOCKED]") {

@@ -17,7 +17,12 @@ func gitProject(t *testing.T, config string) *project {
 	t.Setenv("TMPDIR", f.TempDir)
 	t.Setenv("SHELL", "/bin/bash")
 	base := filepath.Dir(f.Root)
-	return projectAt(t, filetest.Place{Dir: base, Root: f.Root, UserHome: f.Home, Home: filepath.Join(base, "filegov")}, config)
+	return projectAt(t, filetest.Place{Dir: base, Root: f.Root, UserHome: f.Home, Home: filepath.Join(base, "filegov")}, config).inThisProcess()
+}
+
+func gitProcessProject(t *testing.T, config string) *project {
+	filetest.Binary(t) // first, or it would be built in a TMPDIR that goes with this test
+	return gitProject(t, config).inProcesses()
 }
 
 // The commands are only judged. Running them would wreck a machine.

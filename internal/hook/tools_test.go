@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
@@ -126,5 +127,24 @@ func TestTheProjectVariableCountsOnlyWhereItsAbsenceChangesNothing(t *testing.T)
 		`cd "${CLAUDE_PROJECT_DIR%/*}" && rm a`, `read CLAUDE_PROJECT_DIR; cd "$CLAUDE_PROJECT_DIR" && rm a`,
 	} {
 		p.refused(p.shell(command), "cannot be worked out")
+	}
+}
+
+func TestABlockDoesNotCallAMoveALoss(t *testing.T) {
+	p := newProject(t, tree{"a": "a", "b": "b"}, "")
+	p.blocked(p.shell("mv a c"), "would_lose:\n  nothing but a name: ")
+	if message := p.shell("mv a b"); !strings.HasPrefix(message, "[T3_BLOCKED]") || strings.Contains(message, "nothing but") {
+		t.Errorf("a move over a file gives:\n%s", message)
+	}
+}
+
+func TestTheLogNamesARefusedCommand(t *testing.T) {
+	p := newProject(t, tree{".env": "K=1"}, "")
+	for _, command := range []string{"rm .env", "sed -i s/a/b/ $F"} {
+		p.refused(p.shell(command))
+		log, err := p.reviewer().Log(t.Context(), governor.LogOptions{Limit: 1})
+		if err != nil || len(log) != 1 || !strings.Contains(log[0].Detail, command) {
+			t.Errorf("after %q the log ends with %+v (%v)", command, log, err)
+		}
 	}
 }

@@ -13,7 +13,8 @@ import (
 const commitAll = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm start"
 
 func TestLinkedWorktreesAreGovernedAsTheirProject(t *testing.T) {
-	p := newProject(t, tree{"a": "a", "taxes/b": "b"}, "protect = ['taxes/**']\n").inProcesses()
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a", "taxes/b": "b"}, "protect = ['taxes/**']\n")
 	runIn(t, p.Root, commitAll+" && git worktree add -q ../beside && git worktree add -q trees/inside")
 	beside := filepath.Join(filepath.Dir(p.Root), "beside")
 	p.files("connect", "claude")

@@ -18,6 +18,7 @@ import (
 )
 
 func TestGoClient(t *testing.T) {
+	t.Parallel()
 	for _, version := range []string{newest, older, "2025-06-18", "2025-03-26", "2024-11-05"} {
 		t.Run(version, func(t *testing.T) {
 			requestAndHearBack(t, func(p *place) host { return p.start(version, nil) })
@@ -26,6 +27,7 @@ func TestGoClient(t *testing.T) {
 }
 
 func TestToolsAreListedAsHarmless(t *testing.T) {
+	t.Parallel()
 	const asking = "request_cancel request_copy request_delete request_mkdir request_move request_overwrite request_plan request_status(reads) "
 	p := newPlace(t, nil)
 	for flag, want := range map[string]string{"--elicit": asking, "--read-tools": "find_files(reads) list_files(reads) read_file(reads) " + asking} {
@@ -34,10 +36,12 @@ func TestToolsAreListedAsHarmless(t *testing.T) {
 		got := ""
 		for tool, err := range session.Tools(t.Context(), nil) {
 			filetest.Check(t, err)
-			if got += tool.Name; tool.Annotations.ReadOnlyHint {
+			got += tool.Name
+			if tool.Annotations.ReadOnlyHint {
 				got += "(reads)"
 			}
-			if got += " "; *tool.Annotations.DestructiveHint || *tool.Annotations.OpenWorldHint {
+			got += " "
+			if *tool.Annotations.DestructiveHint || *tool.Annotations.OpenWorldHint {
 				t.Errorf("%s has %+v", tool.Name, tool.Annotations)
 			}
 		}
@@ -48,6 +52,7 @@ func TestToolsAreListedAsHarmless(t *testing.T) {
 }
 
 func TestReadTools(t *testing.T) {
+	t.Parallel()
 	h := newPlace(t, filetest.Tree{"a": "words", ".env": "secret"}).start(newest, nil, "--read-tools")
 	contains(t, h.call("list_files", `{}`).text, `"name":"a"`)
 	contains(t, h.call("read_file", `{"path": "a"}`).text, `"content":"words"`)
@@ -55,6 +60,7 @@ func TestReadTools(t *testing.T) {
 }
 
 func TestWithoutElicitNothingApproves(t *testing.T) {
+	t.Parallel()
 	for _, version := range []string{newest, older} {
 		p := newPlace(t, filetest.Tree{"a": "1"})
 		p.env = []string{"FILEGOV_APPROVAL=approve"}
@@ -77,6 +83,7 @@ func TestWithoutElicitNothingApproves(t *testing.T) {
 }
 
 func TestScopeComesFromTheCommandLine(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, filetest.Tree{"a": "1"})
 	scope := func(flags ...string) governor.Scope {
 		return p.start(newest, nil, flags...).park("request_delete", `{"path": "a"}`).Scope
@@ -90,6 +97,7 @@ func TestScopeComesFromTheCommandLine(t *testing.T) {
 }
 
 func TestARelativePathStartsAtTheRoot(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, filetest.Tree{"a": "1", "sub/a": "2"})
 	filetest.Write(t, p.Dir, filetest.Tree{"a": "in the server's directory"})
 	for root, flags := range map[string][]string{p.Root: nil, p.Root + "/sub": {"--root", p.Root + "/sub"}} {
@@ -119,6 +127,7 @@ func TestARunningServerFollowsTheConfig(t *testing.T) {
 }
 
 func TestIdleServersHoldNobodyUp(t *testing.T) {
+	t.Parallel()
 	tree := filetest.Tree{"first": ""}
 	for i := range 30 {
 		tree[fmt.Sprint(i)] = "x"
@@ -146,6 +155,7 @@ func TestIdleServersHoldNobodyUp(t *testing.T) {
 }
 
 func TestAHugePlanGetsAShortResult(t *testing.T) {
+	t.Parallel()
 	ops := make([]string, 10_000)
 	for i := range ops {
 		ops[i] = fmt.Sprintf(`{"op": "overwrite", "path": "f%d", "content": "x"}`, i)
@@ -157,13 +167,13 @@ func TestAHugePlanGetsAShortResult(t *testing.T) {
 }
 
 func TestAServerPurgesByAge(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, filetest.Tree{"a": "1"})
 	h := p.start(newest, nil)
 	id := h.park("request_delete", `{"path": "a"}`).ID
 	filetest.Check(t, h.close())
 	p.run("approve", string(id))
-	p.configure("keep = '1s'")
-	time.Sleep(time.Second)
+	p.configure("keep = '1ms'")
 	h = p.start(newest, nil)
 	for deadline := time.Now().Add(30 * time.Second); !h.status(id).Purged; time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -173,6 +183,7 @@ func TestAServerPurgesByAge(t *testing.T) {
 }
 
 func TestStartingNeedsNoStore(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, nil)
 	filetest.Write(t, p.Home, filetest.Tree{"state.db": "not a store"})
 	session := connect(t, &sdk.CommandTransport{Command: p.command("mcp")}, newest, nil)
@@ -182,6 +193,7 @@ func TestStartingNeedsNoStore(t *testing.T) {
 }
 
 func TestASignalEndsAWait(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, filetest.Tree{"a": "1"})
 	id := p.start(newest, nil).park("request_delete", `{"path": "a"}`).ID
 	cmd := p.command("mcp")
@@ -193,6 +205,7 @@ func TestASignalEndsAWait(t *testing.T) {
 }
 
 func TestBadFlagsLeaveStdoutToTheProtocol(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, nil)
 	out, err := p.command("mcp", "--json", "--root", p.Dir+"/gone").Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 2 || len(out) > 0 {

@@ -30,6 +30,7 @@ func deleteA(state, action string) *sdk.CallToolParams {
 }
 
 func TestTheDialogDecides(t *testing.T) {
+	t.Parallel()
 	for _, version := range []string{newest, older} {
 		for _, c := range []struct {
 			action, meanwhile string
@@ -64,6 +65,7 @@ func TestTheDialogDecides(t *testing.T) {
 }
 
 func TestWithNoDialogTheRequestStaysParked(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, filetest.Tree{"a": "1"})
 	onlyURLs := answering(func(string) (string, error) { return "accept", nil })
 	onlyURLs.Capabilities = &sdk.ClientCapabilities{Elicitation: &sdk.ElicitationCapabilities{URL: &sdk.URLElicitationCapabilities{}}}
@@ -77,6 +79,7 @@ func TestWithNoDialogTheRequestStaysParked(t *testing.T) {
 }
 
 func TestOnlyTheStateThatWasIssuedDecides(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, filetest.Tree{"a": "1", "b": "2"})
 	byHand := answering(nil)
 	byHand.MultiRoundTrip = &sdk.MultiRoundTripOptions{Disabled: true}

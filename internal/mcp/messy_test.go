@@ -138,6 +138,7 @@ func (h *messyHome) sortPhotos(want filetest.Tree) {
 }
 
 func TestAModelKeepsAMessyHomeInThreeCallsAChore(t *testing.T) {
+	t.Parallel()
 	home := newMessyHome()
 	p := newPlace(t, home.files)
 	for _, name := range home.old {
@@ -174,6 +175,7 @@ func TestAModelKeepsAMessyHomeInThreeCallsAChore(t *testing.T) {
 }
 
 func TestOnlyAModelWithTheReadToolsSelectsByContent(t *testing.T) {
+	t.Parallel()
 	h := newPlace(t, filetest.Tree{"a": "words"}).start(newest, nil)
 	refusal := h.call("request_plan", `{"ops": [{"op": "delete", "match": {"contains": "words"}}]}`).Error
 	contains(t, refusal.Message, "read tools")

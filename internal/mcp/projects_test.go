@@ -10,6 +10,7 @@ import (
 )
 
 func TestARelativePathStartsAtItsProjectAmongSeveral(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, filetest.Tree{"a": "a"})
 	other := filepath.Join(p.Dir, "other")
 	filetest.Write(t, other, filetest.Tree{"a": "the other"})

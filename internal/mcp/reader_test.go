@@ -12,6 +12,7 @@ import (
 )
 
 func TestPicturesAndPDFsReachTheHost(t *testing.T) {
+	t.Parallel()
 	// The PDF parser prints this one's mistake to stdout, where the protocol runs.
 	noisy := mediatest.PDFOf("<< /Type /Catalog 7 /Pages 2 0 R >>")
 	p := newPlace(t, filetest.Tree{"a.jpg": mediatest.Photo{Width: 2048, Height: 1024}.JPEG(), "a.pdf": mediatest.PDF("for Acme"), "noisy.pdf": noisy})

@@ -25,10 +25,12 @@ func (p *place) serve() *place {
 }
 
 func TestCallsAreRelayedToAServer(t *testing.T) {
+	t.Parallel()
 	requestAndHearBack(t, func(p *place) host { return p.serve().start(newest, nil) })
 }
 
 func TestARelayHasOnlyWhatItsTokenGives(t *testing.T) {
+	t.Parallel()
 	far := newPlace(t, filetest.Tree{"a": "1", ".env": ""}).serve()
 	h := far.start(older, nil, "--agent", "trusted", "--root", far.Root)
 	a := h.park("request_overwrite", `{"path": "a", "edits": [{"old": "1", "new": "2"}]}`)

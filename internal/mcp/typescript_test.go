@@ -50,6 +50,7 @@ func (p *place) startTypeScript(version string, flags ...string) host {
 }
 
 func TestTypeScriptClient(t *testing.T) {
+	t.Parallel()
 	for _, version := range []string{"latest", "2025-03-26"} {
 		t.Run(version, func(t *testing.T) {
 			requestAndHearBack(t, func(p *place) host { return p.startTypeScript(version) })
@@ -58,6 +59,7 @@ func TestTypeScriptClient(t *testing.T) {
 }
 
 func TestTypeScriptClientShowsTheDialog(t *testing.T) {
+	t.Parallel()
 	for _, version := range []string{"latest", "2025-06-18"} {
 		p := newPlace(t, filetest.Tree{"a": "1"})
 		contains(t, p.startTypeScript(version, "--elicit").call("request_move", `{"path": "a", "to": "b"}`).Message, "executed")
@@ -66,6 +68,7 @@ func TestTypeScriptClientShowsTheDialog(t *testing.T) {
 }
 
 func TestTypeScriptClientHearsThatItsMessageIsTooLarge(t *testing.T) {
+	t.Parallel()
 	h := newPlace(t, filetest.Tree{"a": "1"}).startTypeScript("latest")
 	_, err := h.callTool(&sdk.CallToolParams{Name: "request_overwrite", Arguments: map[string]string{"path": "a", "content": strings.Repeat("x", 17<<20)}})
 	contains(t, fmt.Sprint(err), "too_large")

@@ -79,6 +79,7 @@ func (w wire) rest() string {
 }
 
 func TestABadMessageGetsAnErrorAndTheServerGoesOn(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, nil)
 	w := newWire(t, p.command("mcp"))
 	huge := `{"path":"a","id":5,"content":"` + strings.Repeat("x", 17<<20) + `"}`
@@ -109,6 +110,7 @@ func TestABadMessageGetsAnErrorAndTheServerGoesOn(t *testing.T) {
 }
 
 func TestRequestsBeforeTheEndOfInputAreAllAnswered(t *testing.T) {
+	t.Parallel()
 	lines := []string{initialize}
 	for i := range 40 {
 		lines = append(lines, toolCall(i+1, "request_overwrite", fmt.Sprintf(`{"path":"f%d","content":""}`, i)))
@@ -147,6 +149,7 @@ func TestServeAnswersInParallelAndThenReturns(t *testing.T) {
 }
 
 func TestAHostThatStopsReadingEndsTheServer(t *testing.T) {
+	t.Parallel()
 	cmd := newPlace(t, nil).command("mcp")
 	w := newWire(t, cmd)
 	filetest.Check(t, w.stdout.Close())
@@ -155,6 +158,7 @@ func TestAHostThatStopsReadingEndsTheServer(t *testing.T) {
 }
 
 func TestCallsThatGetNoAnswerDoNotHoldUpTheEnd(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, filetest.Tree{"a": "1"})
 	id := p.start(newest, nil).park("request_delete", `{"path": "a"}`).ID
 	cmd := p.command("mcp")

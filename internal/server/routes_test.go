@@ -151,6 +151,7 @@ func TestAFormThatDoesNotFitItsPlanParksNothing(t *testing.T) {
 }
 
 func TestAWaitEndsWithTheDecisionOrTheServer(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, filetest.Tree{"a": "1", "b": "2"})
 	denied := f.park(deleteA)
 	left := f.park(`{"op": "delete", "path": "b"}`)

@@ -86,7 +86,7 @@ func TestATerminalWorksButCannotBeTypedInto(t *testing.T) {
 func TestWithoutASandboxNothingRuns(t *testing.T) {
 	s := newSite(t, nil)
 	s.env = append(s.env, "PATH="+s.UserHome)
-	for _, says := range []string{"install the package bubblewrap", "could not start"} {
+	for _, says := range []string{"install the package bubblewrap", "could not start", "bwrap-userns-restrict from the package apparmor-profiles"} {
 		if out, status := s.files("run", "--", "/bin/rm", "a"); status != 1 || !strings.Contains(out, says) || filetest.Read(t, s.Root)["a"] != "1" {
 			t.Errorf("status %d, want 1 and %q\n%s", status, says, out)
 		}

@@ -120,6 +120,7 @@ func (f fixture) expect(result, content string) hosttest.Step {
 }
 
 func TestHostsObeyTheHook(t *testing.T) {
+	t.Parallel()
 	eachHost(t, func(_ *testing.T, f fixture) {
 		rm := hosttest.Shell("rm a.txt")
 		write := hosttest.Write("a.txt", "written\n")
@@ -158,6 +159,7 @@ func TestHostsObeyTheHook(t *testing.T) {
 }
 
 func TestHostsStartTheServer(t *testing.T) {
+	t.Parallel()
 	eachHost(t, func(t *testing.T, f fixture) {
 		started := fmt.Sprintf("mcp --root %s --agent %s home=%s", f.Project, f.name, f.opts.Home)
 		describe := hosttest.MCP("describe", hosttest.Args{})

@@ -10,19 +10,41 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
-const isolatedVar = "HOSTTEST_ISOLATED"
+const (
+	isolatedVar = "HOSTTEST_ISOLATED"
+	filesVar    = "HOSTTEST_FILES"
+)
 
 // Isolate runs test where the only network is loopback, by starting the test
 // binary again for t alone in a new network namespace. Make it the whole body of
-// a test: code around it runs in both processes.
+// a test: code around it runs in both processes. It makes the test parallel.
 func Isolate(t *testing.T, test func(t *testing.T)) {
 	t.Helper()
 	if os.Getenv(isolatedVar) != "" {
 		test(t)
 		return
 	}
+	runAgain(t)
+}
+
+// IsolateWithFiles is Isolate for a test that runs the files command, whose path
+// it passes on. That is built once, and not again in each test's own process.
+func IsolateWithFiles(t *testing.T, test func(t *testing.T, files string)) {
+	t.Helper()
+	if os.Getenv(isolatedVar) != "" {
+		test(t, os.Getenv(filesVar))
+		return
+	}
+	runAgain(t, filesVar+"="+filetest.Binary(t))
+}
+
+func runAgain(t *testing.T, env ...string) {
+	t.Helper()
+	t.Parallel()
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
@@ -34,7 +56,7 @@ func Isolate(t *testing.T, test func(t *testing.T)) {
 	only := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
 	args = append(args, "sh", "-c", `PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"`, "sh", self, "-test.v", "-test.run="+only)
 	cmd := exec.CommandContext(t.Context(), "unshare", args...)
-	cmd.Env = append(os.Environ(), isolatedVar+"=1")
+	cmd.Env = slices.Concat(os.Environ(), env, []string{isolatedVar + "=1"})
 	out, err := cmd.CombinedOutput()
 	switch {
 	case err == nil && strings.Contains(string(out), "--- SKIP: "+t.Name()+" "):
