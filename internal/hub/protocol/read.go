@@ -42,6 +42,9 @@ func (r *Report) check(org string) error {
 	if max(len(r.Events), len(r.Requests), len(r.Results)) > MaxBatch {
 		return fmt.Errorf("it has over %d items", MaxBatch)
 	}
+	if r.After.Seq > math.MaxInt64 {
+		return errors.New("its cursor is out of range")
+	}
 	var last uint64
 	for i, e := range r.Events {
 		if e.Seq <= last || e.Seq > math.MaxInt64 {

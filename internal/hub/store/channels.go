@@ -39,7 +39,7 @@ func (c channels) Hold(ctx context.Context, name string) (release func(), err er
 	go func() {
 		defer close(released)
 		defer conn.Close(context.WithoutCancel(holding))
-		_ = stayConnected(holding, conn, func(Topic) {}) // Listen reports the database's trouble
+		_ = stayConnected(holding, conn, func(topic) {}) // Listen reports the database's trouble
 		if holding.Err() == nil {
 			c.lost()
 		}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 
@@ -20,18 +19,25 @@ func (s *Store) Events(ctx context.Context, p governor.Principal, opts governor.
 	if opts.Limit > 0 {
 		limit = min(opts.Limit, limit)
 	}
-	err = s.await(ctx, TopicLog, opts.Wait, func() (bool, error) {
-		entries, err = s.readLog(ctx, p, "seq > ?", min(opts.After, math.MaxInt64), "seq", limit)
+	err = s.await(ctx, logTopic, opts.Wait, func() (bool, error) {
+		end, err := s.logEnd(ctx, p, opts.After)
+		if err != nil || end == 0 {
+			return false, err
+		}
+		entries, err = s.readLog(ctx, p, opts.After+1, end, "seq", limit)
 		return len(entries) > 0, err
 	})
 	return entries, err
 }
 
-func (s *Store) readLog(ctx context.Context, p governor.Principal, condition string, seq uint64, order string, limit int) ([]governor.LogEntry, error) {
+// readLog returns records whose numbers lie from first to last.
+func (s *Store) readLog(ctx context.Context, p governor.Principal, first, last uint64, order string, limit int) ([]governor.LogEntry, error) {
 	var q query
-	q.and(condition, seq)
+	q.and("seq >= ?", first)
+	q.and("seq <= ?", last)
 	q.inOrgs("org", p)
-	rows, _ := s.pool.Query(ctx, fmt.Sprint("SELECT seq, org, sealed_entry FROM events", q.where(), " ORDER BY ", order, " LIMIT ", limit), q.args...)
+	sql := fmt.Sprint("SELECT seq, org, sealed_entry FROM events", q.where(), " ORDER BY ", order, " LIMIT ", limit)
+	rows, _ := s.pool.Query(ctx, sql, q.args...)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (governor.LogEntry, error) {
 		var seq uint64
 		var org string
@@ -51,10 +57,14 @@ func (s *Store) Log(ctx context.Context, p governor.Principal, opts governor.Log
 	if err != nil {
 		return nil, err
 	}
+	last, err := s.logEnd(ctx, p, 0)
+	if err != nil {
+		return nil, explain(err)
+	}
 	entries := []governor.LogEntry{}
 	isFull := func() bool { return opts.Limit > 0 && len(entries) == opts.Limit }
-	for before := uint64(math.MaxInt64); !isFull(); {
-		page, err := s.readLog(ctx, p, "seq < ?", before, "seq DESC", governor.MaxEvents)
+	for !isFull() {
+		page, err := s.readLog(ctx, p, 1, last, "seq DESC", governor.MaxEvents)
 		if err != nil {
 			return nil, explain(err)
 		}
@@ -62,7 +72,7 @@ func (s *Store) Log(ctx context.Context, p governor.Principal, opts governor.Log
 			break
 		}
 		for _, e := range page {
-			before = e.Seq
+			last = e.Seq - 1
 			if !isFull() && selects(e) {
 				entries = append(entries, e)
 			}

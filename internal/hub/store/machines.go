@@ -18,33 +18,25 @@ import (
 // isAway is true of a machine m that has missed two waits.
 const isAway = "coalesce(m.heard_at < now() - interval '1 minute', true)"
 
-// The events that the hub adds to the fleet's log.
-const (
-	eventQueued     = "queued"
-	eventUnqueued   = "unqueued"
-	eventNotDone    = "not_carried_out"
-	eventWentBack   = "log_went_back"
-	eventMachineOut = "machine_left"
-)
-
-type querier interface {
-	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+// A machine is a row of machines.
+type machine struct {
+	id        int64
+	org, name string
 }
 
-// hear notes that a machine has called, and returns it with its cursor. In a change, it locks the machine.
-func hear(ctx context.Context, db querier, who tokens.Identity) (machine, feed.Cursor, error) {
-	m := machine{org: who.Org, name: who.Name}
+// hear notes that a machine has called, and returns its cursor.
+func hear(ctx context.Context, db querier, who tokens.Identity) (feed.Cursor, error) {
 	var cursor feed.Cursor
 	var nanoseconds int64
 	err := db.QueryRow(ctx, `UPDATE machines SET heard_at = now() WHERE id = (SELECT machine FROM tokens WHERE id = $1)
-		RETURNING id, cursor_seq, cursor_time`, who.ID).Scan(&m.id, &cursor.Seq, &nanoseconds)
+		RETURNING cursor_seq, cursor_time`, who.ID).Scan(&cursor.Seq, &nanoseconds)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return m, cursor, errRevoked()
+		return cursor, errRevoked()
 	}
 	if cursor.Seq > 0 {
 		cursor.Time = time.Unix(0, nanoseconds).UTC()
 	}
-	return m, cursor, err
+	return cursor, err
 }
 
 func errRevoked() error {
@@ -53,7 +45,7 @@ func errRevoked() error {
 
 // Hello tells a machine where it stands.
 func (s *Store) Hello(ctx context.Context, who tokens.Identity) (protocol.Standing, error) {
-	_, cursor, err := hear(ctx, s.pool, who)
+	cursor, err := hear(ctx, s.pool, who)
 	return protocol.Standing{Name: who.Name, Org: who.Org, Cursor: cursor}, explain(err)
 }
 
@@ -66,10 +58,10 @@ func (s *Store) Leave(ctx context.Context, who tokens.Identity) error {
 func (c *change) dismiss(ctx context.Context, who tokens.Identity, why string) error {
 	m := machine{org: who.Org, name: who.Name}
 	err := c.QueryRow(ctx, "UPDATE machines SET cursor_seq = 0, cursor_time = 0 WHERE org = $1 AND name = $2 RETURNING id", m.org, m.name).Scan(&m.id)
-	c.last.Queue("DELETE FROM requests WHERE machine = $1 AND status = 'pending'", m.id)
-	c.last.Queue("DELETE FROM orders WHERE machine = $1 AND done_at IS NULL", m.id)
+	c.queue("DELETE FROM requests WHERE machine = $1 AND status = 'pending'", m.id)
+	c.queue("DELETE FROM orders WHERE machine = $1 AND done_at IS NULL", m.id)
 	c.log(m, governor.LogEntry{Event: eventMachineOut, Actor: "hub", Detail: why + "; its waiting requests and queued decisions were dropped from the hub"})
-	c.signal(ordersTopic(m.id))
+	c.signal(ordersTopic(who.ID))
 	return err
 }
 

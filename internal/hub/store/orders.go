@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -38,71 +39,71 @@ func (s *Store) Place(ctx context.Context, p governor.Principal, id governor.ID,
 		if err != nil || o == nil {
 			return err
 		}
-		t, err = c.place(ctx, found, *o)
-		if err == nil && !t.Repeated && !o.DryRun {
-			req.Queued = o.Action
-			req.QueuedBy = o.By
-			req.Warnings = withoutFailure(req.Warnings)
+		if err := c.place(ctx, found, *o, &t); err != nil || t.Repeated || o.DryRun {
+			return err
 		}
-		return err
+		req.Queued = o.Action
+		req.QueuedBy = o.By
+		req.Warnings = slices.DeleteFunc(req.Warnings, isFailure)
+		return nil
 	})
 	return req, t, err
 }
 
-func (c *change) place(ctx context.Context, req stored, o protocol.Order) (t Ticket, err error) {
+// place fills in t. A new order has its number only once the change has committed.
+func (c *change) place(ctx context.Context, req stored, o protocol.Order, t *Ticket) error {
 	id := string(req.ID)
-	if req.Queued != "" && !o.DryRun {
-		if t.Number, err = c.sameAsOpen(ctx, req, o); err != nil {
-			return t, err
-		}
-		t.Repeated = true
-	}
-	var hasToken bool
+	var tokenID string
 	// A machine that is there takes an order within moments.
-	err = c.QueryRow(ctx, `SELECT EXISTS (SELECT FROM tokens WHERE machine = m.id), `+isAway+` OR EXISTS (
+	err := c.QueryRow(ctx, `SELECT coalesce((SELECT id FROM tokens WHERE machine = m.id), ''), `+isAway+` OR EXISTS (
 			SELECT FROM orders WHERE machine = m.id AND done_at IS NULL AND NOT taken AND created_at < now() - interval '3 seconds')
-		FROM machines m WHERE id = $1`, req.machine.id).Scan(&hasToken, &t.Away)
-	if err != nil || t.Repeated {
-		return t, err
+		FROM machines m WHERE id = $1`, req.machine.id).Scan(&tokenID, &t.Away)
+	if err != nil {
+		return err
 	}
-	if !hasToken {
-		return t, failure.New(governor.CodeConflict, "nothing was changed; do it on that machine", "the token of the machine %q has been revoked", req.Machine)
+	if req.Queued != "" && !o.DryRun {
+		t.Number = req.order
+		t.Repeated = true
+		return c.checkSameAsOpen(ctx, req, o)
 	}
-	err = c.QueryRow(ctx, `INSERT INTO orders (machine, request, action, dry_run, actor, sealed_order) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT DO NOTHING RETURNING number`,
-		req.machine.id, id, string(o.Action), o.DryRun, []byte(o.By), seal(c.key, "order for "+id, o)).Scan(&t.Number)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return t, failure.New(governor.CodeBusy, "try again when the machine has answered", "an earlier decision on request %s is still open", id)
+	if tokenID == "" {
+		return failure.New(governor.CodeConflict, "nothing was changed; do it on that machine", "the token of the machine %q has been revoked", req.Machine)
 	}
-	c.signal(ordersTopic(req.machine.id))
-	if !o.DryRun {
-		c.last.Queue("UPDATE requests SET sealed_failure = NULL WHERE id = $1 AND sealed_failure IS NOT NULL", id)
-		c.log(req.machine, entryOn(req.Request, eventQueued, o.By, o.Action))
+	insert := c.queue(`INSERT INTO orders (machine, request, action, dry_run, actor, sealed_order) VALUES ($1, $2, $3, $4, $5, $6) RETURNING number`,
+		req.machine.id, id, string(o.Action), o.DryRun, []byte(o.By), seal(c.key, "order for "+id, o))
+	insert.QueryRow(func(row pgx.Row) error { return row.Scan(&t.Number) })
+	c.signal(ordersTopic(tokenID))
+	if o.DryRun {
+		return nil
 	}
-	return t, err
+	if slices.ContainsFunc(req.Warnings, isFailure) {
+		c.queue("UPDATE requests SET sealed_failure = NULL WHERE id = $1", id)
+	}
+	c.log(req.machine, entryOn(req.Request, eventQueued, o.By, o.Action))
+	return nil
 }
 
 func entryOn(req governor.Request, event, actor string, action governor.Action) governor.LogEntry {
 	return governor.LogEntry{Event: event, Actor: actor, Scope: req.Scope, ID: req.ID, Fingerprint: req.Fingerprint, Detail: string(action), Summary: view.LogSummary(req)}
 }
 
-// sameAsOpen returns the number of the request's open order, if o would do just the same.
-func (c *change) sameAsOpen(ctx context.Context, req stored, o protocol.Order) (int64, error) {
+// checkSameAsOpen fails unless o would do just what the request's open order does.
+func (c *change) checkSameAsOpen(ctx context.Context, req stored, o protocol.Order) error {
 	var sealed []byte
 	if err := c.QueryRow(ctx, "SELECT sealed_order FROM orders WHERE number = $1", req.order).Scan(&sealed); err != nil {
-		return 0, err
+		return err
 	}
 	open, err := unseal[protocol.Order](c.key, "order for "+string(req.ID), sealed)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	o.By = open.By
 	o.Reason = open.Reason
 	if !bytes.Equal(protocol.Encode(o), protocol.Encode(open)) {
-		return 0, failure.New(governor.CodeDecided, "nothing was changed; withdraw that first, on the request's page or with `files cancel "+string(req.ID)+"`",
+		return failure.New(governor.CodeDecided, "nothing was changed; withdraw that first, on the request's page or with `files cancel "+string(req.ID)+"`",
 			"another decision on request %s is queued: to %s, by %s", req.ID, open.Action, open.By)
 	}
-	return req.order, nil
+	return nil
 }
 
 // Withdraw deletes a request's open order, unless its machine has fetched it.
@@ -115,12 +116,12 @@ func (s *Store) Withdraw(ctx context.Context, p governor.Principal, id governor.
 		if found.Queued == "" {
 			return failure.New(governor.CodeConflict, "a hub can withdraw only a queued decision; deny a request, or cancel it on its machine", "request %s is %s, and has no queued decision", id, found.Status)
 		}
-		deleted, err := c.Exec(ctx, "DELETE FROM orders WHERE number = $1 AND NOT taken", found.order)
+		err = c.QueryRow(ctx, "DELETE FROM orders WHERE number = $1 AND NOT taken RETURNING number", found.order).Scan(nil)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return failure.New(governor.CodeDecided, "wait for its outcome; what has run can be undone", "the machine %q has already fetched the decision", found.Machine)
+		}
 		if err != nil {
 			return err
-		}
-		if deleted.RowsAffected() == 0 {
-			return failure.New(governor.CodeDecided, "wait for its outcome; what has run can be undone", "the machine %q has already fetched the decision", found.Machine)
 		}
 		c.log(found.machine, entryOn(found.Request, eventUnqueued, p.Name, found.Queued))
 		c.signal(resultTopic(found.order))
@@ -153,20 +154,18 @@ func (s *Store) Result(ctx context.Context, id governor.ID, t Ticket, wait time.
 
 // AwaitOrders reports whether the machine has an open order, and waits for one.
 func (s *Store) AwaitOrders(ctx context.Context, who tokens.Identity, wait time.Duration) (waiting bool, err error) {
-	var machine int64
-	// A busy machine waits anew after each order, and a write each time would be a flush of the disk.
-	err = s.pool.QueryRow(ctx, `WITH heard AS (UPDATE machines SET heard_at = now()
-			WHERE id = (SELECT machine FROM tokens WHERE id = $1) AND coalesce(heard_at < now() - interval '10 seconds', true))
-		SELECT machine FROM tokens WHERE id = $1`, who.ID).Scan(&machine)
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = errRevoked()
-	}
-	if err != nil {
-		return false, explain(err)
-	}
-	err = s.await(ctx, ordersTopic(machine), wait, func() (bool, error) {
-		err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM orders WHERE machine = t.machine AND done_at IS NULL)
-			FROM tokens t WHERE id = $1`, who.ID).Scan(&waiting)
+	isFirstLook := true
+	err = s.await(ctx, ordersTopic(who.ID), wait, func() (bool, error) {
+		var longUnheard bool
+		// A busy machine waits anew after each order, and a write each time would be a flush of the disk.
+		err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM orders WHERE machine = m.id AND done_at IS NULL),
+				coalesce(heard_at < now() - interval '10 seconds', true)
+			FROM machines m WHERE id = (SELECT machine FROM tokens WHERE id = $1)`, who.ID).Scan(&waiting, &longUnheard)
+		// Only the call itself is news of the machine, which may have gone to sleep since.
+		if err == nil && longUnheard && isFirstLook {
+			_, err = hear(ctx, s.pool, who)
+		}
+		isFirstLook = false
 		if errors.Is(err, pgx.ErrNoRows) {
 			err = errRevoked()
 		}

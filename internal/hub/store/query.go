@@ -1,11 +1,19 @@
 package store
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/filegov/filegov/governor"
 )
+
+// A querier is the pool, or a change.
+type querier interface {
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
 
 // A query gathers the conditions of a WHERE clause, and their arguments.
 type query struct {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/disk/paths"
@@ -54,9 +55,7 @@ func scanRequest(k Key, row pgx.Row) (s stored, err error) {
 	return s, err
 }
 
-func withoutFailure(warnings []governor.Warning) []governor.Warning {
-	return slices.DeleteFunc(warnings, func(w governor.Warning) bool { return w.Code == warnNotDone })
-}
+func isFailure(w governor.Warning) bool { return w.Code == warnNotDone }
 
 // FromMachine completes a request that the named machine has sent.
 func FromMachine(req governor.Request, machine string) governor.Request {
@@ -100,10 +99,16 @@ func getRequest(ctx context.Context, db querier, k Key, p governor.Principal, id
 
 // lockRequest locks first and reads then, so that it sees the order of whoever held the lock.
 func (c *change) lockRequest(ctx context.Context, p governor.Principal, id governor.ID) (stored, error) {
-	if _, err := c.Exec(ctx, "SELECT FROM requests WHERE id = $1 FOR UPDATE", escape.Line(string(id))); err != nil {
-		return stored{}, err
+	locked := false
+	c.queue("SELECT FROM requests WHERE id = $1 FOR UPDATE", escape.Line(string(id))).Exec(func(tag pgconn.CommandTag) error {
+		locked = tag.RowsAffected() > 0
+		return nil
+	})
+	found, err := getRequest(ctx, c, c.key, p, id)
+	if err == nil && !locked { // it arrived between the two statements
+		return c.lockRequest(ctx, p, id)
 	}
-	return getRequest(ctx, c, c.key, p, id)
+	return found, err
 }
 
 // Request returns a request as its machine last reported it, without diffs.

@@ -18,25 +18,26 @@ const (
 	pingInterval = 5 * time.Second
 )
 
-// A Topic is something to wait for, on whichever copy of the hub it happens.
-type Topic string
+// A topic is something to wait for, on whichever copy of the hub it happens.
+type topic string
 
-// TopicLog is signalled when the log grows.
-const TopicLog Topic = "log"
+// logTopic is signalled when the log grows.
+const logTopic topic = "log"
 
-func ordersTopic(machine int64) Topic { return Topic(fmt.Sprint("orders ", machine)) }
-func resultTopic(order int64) Topic   { return Topic(fmt.Sprint("result ", order)) }
+// ordersTopic takes the id of a machine's token, which a wait knows without asking the database.
+func ordersTopic(tokenID string) topic { return topic("orders " + tokenID) }
+func resultTopic(order int64) topic    { return topic(fmt.Sprint("result ", order)) }
 
 type signals struct {
 	mu      sync.Mutex
-	waiters map[Topic]map[chan struct{}]bool
+	waiters map[topic]map[chan struct{}]bool
 }
 
-func (ss *signals) watch(t Topic) (woken chan struct{}, stop func()) {
+func (ss *signals) watch(t topic) (woken chan struct{}, stop func()) {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	if ss.waiters == nil {
-		ss.waiters = map[Topic]map[chan struct{}]bool{}
+		ss.waiters = map[topic]map[chan struct{}]bool{}
 	}
 	if ss.waiters[t] == nil {
 		ss.waiters[t] = map[chan struct{}]bool{}
@@ -53,7 +54,7 @@ func (ss *signals) watch(t Topic) (woken chan struct{}, stop func()) {
 	}
 }
 
-func (ss *signals) wake(t Topic) {
+func (ss *signals) wake(t topic) {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	nudge(ss.waiters[t])
@@ -77,7 +78,7 @@ func nudge(waiters map[chan struct{}]bool) {
 }
 
 // await calls look, and again at each signal, until it is done or wait is over.
-func (s *Store) await(ctx context.Context, t Topic, wait time.Duration, look func() (done bool, err error)) error {
+func (s *Store) await(ctx context.Context, t topic, wait time.Duration, look func() (done bool, err error)) error {
 	woken, stop := s.signals.watch(t) // first, so that nothing falls between a look and the wait
 	defer stop()
 	over := time.After(wait)
@@ -126,13 +127,13 @@ func (s *Store) listen(ctx context.Context, connected func()) error {
 }
 
 // stayConnected returns when ctx ends or the connection is lost.
-func stayConnected(ctx context.Context, conn *pgx.Conn, signalled func(Topic)) error {
+func stayConnected(ctx context.Context, conn *pgx.Conn, signalled func(topic)) error {
 	for {
 		quiet, cancel := context.WithTimeout(ctx, pingInterval)
 		n, err := conn.WaitForNotification(quiet)
 		cancel()
 		if err == nil {
-			signalled(Topic(n.Payload))
+			signalled(topic(n.Payload))
 			continue
 		}
 		if !errors.Is(err, context.DeadlineExceeded) {

@@ -39,9 +39,9 @@ func (s *Store) CreateToken(ctx context.Context, role tokens.Role, org, name str
 				return err
 			}
 		}
-		added, err := c.Exec(ctx, `INSERT INTO tokens (`+tokenColumns+`, sha256, machine) VALUES ($1, $2, $3, $4, $5, $6, $7)
-			ON CONFLICT (machine) DO NOTHING`, who.ID, who.Role, org, name, who.CreatedAt, tokens.Hash(secret), machine)
-		if err == nil && added.RowsAffected() == 0 {
+		err := c.QueryRow(ctx, `INSERT INTO tokens (`+tokenColumns+`, sha256, machine) VALUES ($1, $2, $3, $4, $5, $6, $7)
+			ON CONFLICT (machine) DO NOTHING RETURNING id`, who.ID, who.Role, org, name, who.CreatedAt, tokens.Hash(secret), machine).Scan(nil)
+		if errors.Is(err, pgx.ErrNoRows) {
 			return failure.New(governor.CodeExists, "give each machine a name of its own; to replace a token, revoke it first", "the machine %q of %q already has a token", name, org)
 		}
 		return err
@@ -75,9 +75,13 @@ func (s *Store) Lookup(secret string) (tokens.Identity, error) {
 // that is set. For a machine's token, it also does what Leave does.
 func (s *Store) Revoke(ctx context.Context, org, which string) (revoked tokens.Identity, err error) {
 	err = s.change(ctx, func(ctx context.Context, c *change) error {
-		rows, _ := c.Query(ctx, "SELECT "+tokenColumns+" FROM tokens WHERE $1 IN ('', org) AND ($2 IN (id, name) OR sha256 = $3)", org, which, tokens.Hash(which))
-		found, err := pgx.CollectRows(rows, scanToken)
-		if err != nil {
+		var found []tokens.Identity
+		matching := c.queue("SELECT "+tokenColumns+" FROM tokens WHERE $1 IN ('', org) AND ($2 IN (id, name) OR sha256 = $3)", org, which, tokens.Hash(which))
+		matching.Query(func(rows pgx.Rows) (err error) {
+			found, err = pgx.CollectRows(rows, scanToken)
+			return err
+		})
+		if err := c.send(ctx); err != nil {
 			return err
 		}
 		if len(found) == 0 { // which may be a mistyped secret, so it is not repeated
@@ -96,7 +100,7 @@ func (s *Store) Revoke(ctx context.Context, org, which string) (revoked tokens.I
 				return err
 			}
 		}
-		c.last.Queue("DELETE FROM tokens WHERE id = $1", revoked.ID)
+		c.queue("DELETE FROM tokens WHERE id = $1", revoked.ID)
 		return nil
 	})
 	return revoked, err
