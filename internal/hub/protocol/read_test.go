@@ -2,12 +2,14 @@ package protocol
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/feed"
 	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/internal/text/view"
 )
@@ -48,6 +50,7 @@ func TestBadReportsAreRefused(t *testing.T) {
 		"an unknown operation": func(r *Report) { r.Requests[0].Ops[0].Op = "shred" },
 		"a NUL in a status":    func(r *Report) { r.Requests[0].Status = "a\x00" },
 		"a far time":           func(r *Report) { r.Events[0].Time = time.Date(9000, 1, 1, 0, 0, 0, 0, time.UTC) },
+		"a far cursor":         func(r *Report) { r.After.Seq = math.MaxUint64 },
 		"an empty result":      func(r *Report) { r.Results[0].Error = nil },
 	} {
 		r := sample()
@@ -70,9 +73,39 @@ func TestAShortReportThatWouldFillMemoryIsRefused(t *testing.T) {
 	}
 }
 
+// fullSample has every kind of thing that a machine sends, for the fuzzer to start from.
+func fullSample() Report {
+	r := sample()
+	review := &r.Requests[0]
+	part := review.Request
+	part.Status = governor.StatusExecuted
+	part.MadeFrom = review.ID
+	part.UndoToken = governor.Token("U-" + strings.Repeat("b", 32))
+	part.Reason = "tidying"
+	part.DecidedBy = "ops"
+	part.Back = part.Ops
+	part.Stays = part.Ops
+	review.Part = &part
+	review.LeftOut = part.Ops
+	review.Diffs[0].Patch = &governor.Patch{Hunks: []governor.Hunk{{Lines: []governor.Line{{Kind: "-", Text: "old \x1b"}, {Kind: "+", Text: "new \x1b"}}}}}
+	r.After = feed.Cursor{Seq: 2, Time: review.CreatedAt}
+	r.Events[0].Summary = "move \x1b"
+	r.Events[0].UndoToken = part.UndoToken
+	r.Requests = append(r.Requests, governor.Review{Request: part})
+	undo := governor.Undo{ID: part.ID, Undone: part.UndoToken, Status: governor.StatusUndone, Ops: part.Ops, Stays: part.Ops, Warnings: part.Warnings}
+	r.Results = append(r.Results, Result{Number: 2, ID: part.ID, Request: &part}, Result{Number: 3, ID: part.ID, Undos: []governor.Undo{undo}})
+	return r
+}
+
+// A report is all that a hub parses from a machine; its other calls have no body.
 // Whatever is accepted is of the machine's org, can be stored and read again, and is safe to show.
 func FuzzReadReport(f *testing.F) {
-	f.Add(Encode(sample()))
+	for _, seed := range []Report{sample(), fullSample()} {
+		if _, err := ReadReport(Encode(seed), "acme"); err != nil {
+			f.Fatal(err)
+		}
+		f.Add(Encode(seed))
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r, err := ReadReport(data, "acme")
 		if err != nil {
@@ -81,15 +114,77 @@ func FuzzReadReport(f *testing.F) {
 		if _, err := ReadReport(Encode(r), "acme"); err != nil {
 			t.Fatal(err)
 		}
+		for _, e := range r.Events {
+			wantOrg(t, e.Scope)
+			wantSafeLines(t, e.Event, e.Summary)
+		}
 		for _, review := range r.Requests {
-			outcome := view.OfRequest(review.Request)
-			shown := outcome.Word + outcome.Title + review.Summary() + view.LogSummary(review.Request)
-			for _, w := range outcome.Warnings {
-				shown += w.Message
+			wantSafeReview(t, review)
+		}
+		for _, result := range r.Results {
+			if result.Error != nil {
+				wantSafeLines(t, result.Error.Message)
 			}
-			if review.Scope.Org != "acme" || shown != escape.Line(shown) {
-				t.Fatalf("%q of %+v", shown, review)
+			if result.Request != nil {
+				wantSafeRequest(t, *result.Request)
+			}
+			for _, undo := range result.Undos {
+				wantSafeOutcome(t, view.OfUndo(undo))
 			}
 		}
 	})
+}
+
+func wantOrg(t *testing.T, scope governor.Scope) {
+	if scope.Org != "acme" {
+		t.Fatalf("it is of the org %q", scope.Org)
+	}
+}
+
+func wantSafe(t *testing.T, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if text != escape.Text(text) {
+			t.Fatalf("%q is not safe to print", text)
+		}
+	}
+}
+
+func wantSafeOutcome(t *testing.T, outcome view.Outcome) {
+	lines := []string{outcome.Word, outcome.Title}
+	for _, w := range outcome.Warnings {
+		lines = append(lines, w.Message)
+	}
+	wantSafeLines(t, lines...)
+}
+
+func wantSafeLines(t *testing.T, lines ...string) {
+	t.Helper()
+	for _, line := range lines {
+		if line != escape.Line(line) {
+			t.Fatalf("%q is not one line that is safe to print", line)
+		}
+	}
+}
+
+func wantSafeRequest(t *testing.T, req governor.Request) {
+	wantOrg(t, req.Scope)
+	wantSafeOutcome(t, view.OfRequest(req))
+	wantSafeLines(t, req.Summary(), view.LogSummary(req))
+}
+
+func wantSafeReview(t *testing.T, review governor.Review) {
+	wantSafeRequest(t, review.Request)
+	if review.Part != nil {
+		wantSafeRequest(t, *review.Part)
+	}
+	wantSafe(t, review.String())
+	for _, remark := range view.RemarksOf(review) {
+		wantSafeLines(t, remark.Text)
+	}
+	for _, diff := range review.Diffs {
+		for _, row := range view.Rows(diff) {
+			wantSafe(t, string(row.Mark), row.Before+row.Changed+row.After)
+		}
+	}
 }
