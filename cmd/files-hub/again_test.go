@@ -12,6 +12,7 @@ import (
 )
 
 func TestAnOrderThatComesAgainChangesNothingAndIsReportedTruly(t *testing.T) {
+	t.Parallel()
 	f := newFleet(t, false)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
@@ -78,6 +79,7 @@ func TestAnOrderThatComesAgainChangesNothingAndIsReportedTruly(t *testing.T) {
 }
 
 func TestARefusalKeepsASecretOnItsMachine(t *testing.T) {
+	t.Parallel()
 	f := newFleet(t, false)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")

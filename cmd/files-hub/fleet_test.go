@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"flag"
 	"io"
 	"net/http"
 	"os"
@@ -31,7 +32,10 @@ func TestMain(m *testing.M) {
 		main()
 	}
 	defer filetest.RemoveBinary()
+	// Several tests wait four seconds for a machine that is away, so more can run at once than there are cores.
+	_ = flag.Set("test.parallel", "16") // a default, which the command line overrides
 	m.Run()
+	_ = os.RemoveAll(blank.dir) // which is "" if no test made it
 }
 
 func until(t testing.TB, what string, holds func() bool) {

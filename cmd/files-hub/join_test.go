@@ -8,6 +8,7 @@ import (
 )
 
 func TestJoiningUnderAnotherNameIsPointedOut(t *testing.T) {
+	t.Parallel()
 	f := newFleet(t, false)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")

@@ -6,7 +6,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +21,7 @@ import (
 var (
 	scale = flag.Float64("scale", 1, "the share of 1,000 machines and 100,000 requests that BenchmarkFleet uses")
 	rate  = flag.Int("rate", 200, "requests a second in BenchmarkFleet's steady part")
+	idle  = flag.Duration("idle", time.Minute, "how long BenchmarkFleet leaves the machines idle at the end; 0 skips that")
 )
 
 // A load is a fleet of simulated machines, and people who approve.
@@ -45,6 +45,7 @@ type decision struct {
 // BenchmarkFleet first parks most requests and approves one in fifty, while a
 // copy of the hub is killed and PostgreSQL crashes. With all those waiting, it
 // then parks the rest at a steady rate, and approves each as soon as it is seen.
+// Last, it measures what machines cost that have nothing to say.
 //
 //	go test -tags hub ./cmd/files-hub -run '^$' -bench Fleet -benchtime 1x -scale 1
 func BenchmarkFleet(b *testing.B) {
@@ -58,14 +59,15 @@ func BenchmarkFleet(b *testing.B) {
 	b.ReportMetric(time.Since(start).Seconds(), "s-to-fill")
 
 	l.decided = nil
-	cpu := l.hubCPU()
+	before := l.cpu()
 	visible := l.steady(b.Context(), total/steadyShare)
+	l.undecided.Wait()
+	l.reportCPU(b, before, float64(len(visible)), "request")
 	l.settle()
 	var delivered, pages []time.Duration
 	for _, d := range l.decided {
 		delivered = append(delivered, d.machine.deliveredAt(d.req.ID).Sub(d.at))
 	}
-	b.ReportMetric(float64((l.hubCPU()-cpu).Microseconds())/1000/float64(len(visible)), "hub-cpu-ms/request")
 	browser := l.signIn(l.copies[1])
 	for range 20 {
 		start := time.Now()
@@ -75,6 +77,11 @@ func BenchmarkFleet(b *testing.B) {
 	b.ReportMetric(p99(visible), "p99-ms-visible")
 	b.ReportMetric(p99(delivered), "p99-ms-delivered")
 	b.ReportMetric(p99(pages), "p99-ms-inbox")
+	if *idle > 0 {
+		before := l.cpu()
+		time.Sleep(*idle)
+		l.reportCPU(b, before, float64(len(l.machines))*idle.Minutes(), "idle-minute")
+	}
 	b.ReportMetric(max(peakMiB(b, l.copies[0]), peakMiB(b, l.copies[1])), "peak-MiB/copy")
 	b.ReportMetric(parse[float64](b, l.db.sql("SELECT pg_database_size('postgres')"))/float64(total), "database-B/request")
 	repeats := 0
@@ -216,24 +223,4 @@ func (l *load) steady(ctx context.Context, requests int) (visible []time.Duratio
 func p99(times []time.Duration) (milliseconds float64) {
 	slices.Sort(times)
 	return times[len(times)*99/100].Seconds() * 1000
-}
-
-func (d *daemon) proc(t testing.TB, file string) []string {
-	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", d.cmd.Process.Pid, file))
-	filetest.Check(t, err)
-	return strings.Fields(string(text))
-}
-
-func peakMiB(t testing.TB, d *daemon) float64 {
-	status := d.proc(t, "status")
-	return parse[float64](t, status[slices.Index(status, "VmHWM:")+1]) / 1024
-}
-
-func (l *load) hubCPU() (used time.Duration) {
-	const userTicks, systemTicks, tick = 13, 14, 10 * time.Millisecond
-	for _, d := range l.copies {
-		stat := d.proc(l.t, "stat")
-		used += time.Duration(parse[int](l.t, stat[userTicks])+parse[int](l.t, stat[systemTicks])) * tick
-	}
-	return used
 }

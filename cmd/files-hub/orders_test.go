@@ -24,6 +24,7 @@ func (f *fleet) approve(hub *daemon, status int, token string, req governor.Requ
 }
 
 func TestAMachineThatWasAwayGetsItsDecisions(t *testing.T) {
+	t.Parallel()
 	f := newFleet(t, false)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
@@ -100,6 +101,7 @@ func TestAMachineThatWasAwayGetsItsDecisions(t *testing.T) {
 }
 
 func TestATokenReachesOnlyWhatIsItsOwn(t *testing.T) {
+	t.Parallel()
 	f := newFleet(t, false)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
@@ -112,6 +114,10 @@ func TestATokenReachesOnlyWhatIsItsOwn(t *testing.T) {
 
 	outsider := f.token("reviewer", "other", "eve")
 	f.approve(hub, 404, outsider, req)
+	f.call(hub, 404, outsider, "GET /v1/requests/"+string(req.ID), "")
+	for _, action := range []string{"deny", "withdraw", "undo"} {
+		f.call(hub, 404, outsider, "POST /v1/requests/"+string(req.ID)+"/"+action, "")
+	}
 	f.call(hub, 404, outsider, "GET /v1/find?prefix="+string(req.ID[:8]), "")
 	for _, route := range []string{"GET /v1/requests?status=all", "GET /v1/log", "GET /v1/events"} {
 		if got := strings.TrimSpace(f.call(hub, 200, outsider, route, "")); got != "[]" {
@@ -146,6 +152,9 @@ func TestATokenReachesOnlyWhatIsItsOwn(t *testing.T) {
 	}
 
 	output(t, 0, f.command("token", "revoke", "laptop"))
+	for _, route := range []string{protocol.RouteHello, protocol.RouteReport, protocol.RouteWait, protocol.RouteTake, protocol.RouteLeave} {
+		f.call(hub, 401, m.auth, "POST "+route, claim)
+	}
 	m.serve()
 	until(t, "the machine is turned away", func() bool { return strings.Contains(m.server.log(), "revoked") })
 	m.wantFile("mine", true)
@@ -157,6 +166,7 @@ func TestATokenReachesOnlyWhatIsItsOwn(t *testing.T) {
 }
 
 func TestAPersonsOwnEditsStayOnTheMachine(t *testing.T) {
+	t.Parallel()
 	f := newFleet(t, false)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
@@ -172,23 +182,24 @@ func TestAPersonsOwnEditsStayOnTheMachine(t *testing.T) {
 }
 
 func TestARestoredHubIsSentWhatItLacks(t *testing.T) {
+	t.Parallel()
 	f := newFleet(t, false)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
 	before := m.park("before")
 	f.await(hub, before.ID, governor.StatusPending)
-	f.db.run("pg_dump", "--file", "backup.sql", f.db.url)
+	backup := f.db.dump()
 	m.files("approve", string(before.ID))
 	f.await(hub, before.ID, governor.StatusExecuted)
 	hub.kill()
-	f.db.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-	f.db.run("psql", "--no-psqlrc", "--file", "backup.sql", f.db.url)
+	f.db.restore(backup)
 	hub = f.hub("--listen", strings.TrimPrefix(hub.url, "http://"))
 	f.await(hub, m.park("after").ID, governor.StatusPending)
 	f.await(hub, before.ID, governor.StatusExecuted)
 }
 
 func TestALogThatGoesBackInTimeIsFlagged(t *testing.T) {
+	t.Parallel()
 	f := newFleet(t, false)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")

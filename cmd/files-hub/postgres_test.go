@@ -10,6 +10,8 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -27,14 +29,34 @@ type postgres struct {
 	server   *exec.Cmd
 }
 
+// blank is an instance that is never started. Copying it is much quicker than running initdb again.
+var blank struct {
+	once sync.Once
+	dir  string
+}
+
+// newPostgres starts an instance for one test, which may crash it and hold its locks.
 func newPostgres(t testing.TB, durable bool) *postgres {
-	dir, err := os.MkdirTemp("", "filegov-pg-")
-	filetest.Check(t, err)
-	p := &postgres{t: t, dir: dir, url: "postgres:///postgres?user=hub&host=" + dir, durable: durable}
+	blank.once.Do(func() {
+		p := newInstanceDir(t)
+		blank.dir = p.dir
+		p.run("initdb", "--no-sync", "--auth=trust", "--username=hub", "--encoding=UTF8", "--no-locale", "data")
+	})
+	p := newInstanceDir(t)
+	p.durable = durable
 	t.Cleanup(func() {
 		p.crash()
-		filetest.Check(t, os.RemoveAll(dir))
+		filetest.Check(t, os.RemoveAll(p.dir))
 	})
+	output(t, 0, exec.Command("cp", "--archive", filepath.Join(blank.dir, "data"), p.dir))
+	p.start()
+	return p
+}
+
+func newInstanceDir(t testing.TB) *postgres {
+	dir, err := os.MkdirTemp("", "filegov-pg-")
+	filetest.Check(t, err)
+	p := &postgres{t: t, dir: dir, url: "postgres:///postgres?user=hub&host=" + dir}
 	if os.Geteuid() == 0 {
 		nobody, err := user.Lookup("nobody")
 		filetest.Check(t, err)
@@ -43,8 +65,6 @@ func newPostgres(t testing.TB, durable bool) *postgres {
 		p.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 		filetest.Check(t, os.Chown(dir, uid, gid))
 	}
-	p.run("initdb", "--no-sync", "--auth=trust", "--username=hub", "--encoding=UTF8", "--no-locale", "data")
-	p.start()
 	return p
 }
 
@@ -90,6 +110,14 @@ func (p *postgres) sql(statement string) string {
 }
 
 // dump leaves out the random key that newer versions put into each.
-func (p *postgres) dump() string {
-	return restrictLine.ReplaceAllString(p.run("pg_dump", "--no-owner", p.url), "")
+func (p *postgres) dump(flags ...string) string {
+	return restrictLine.ReplaceAllString(p.run("pg_dump", append(flags, "--no-owner", p.url)...), "")
+}
+
+// restore replaces all that the database holds with a dump.
+func (p *postgres) restore(dump string) {
+	p.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+	cmd := p.command("psql", "--no-psqlrc", "--set", "ON_ERROR_STOP=on", p.url)
+	cmd.Stdin = strings.NewReader(dump)
+	output(p.t, 0, cmd)
 }

@@ -21,6 +21,7 @@ import (
 var setvalLine = regexp.MustCompile(`(?m)^SELECT pg_catalog.setval.*$`)
 
 func TestABadSetUpIsExplainedAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	f := newFleet(t, false)
 	serve := func(flags ...string) string {
 		return output(t, 1, f.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...))
@@ -28,7 +29,11 @@ func TestABadSetUpIsExplainedAndLosesNothing(t *testing.T) {
 	dir := t.TempDir()
 	filetest.Write(t, dir, filetest.Tree{"wrong": strings.Repeat("ab", 32), "short": "abcd"})
 	f.db.sql("INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)")
+	newer := f.db.dump()
 	has(t, serve(), "schema 999, which is newer")
+	if f.db.dump() != newer {
+		t.Error("the newer database has changed")
+	}
 	f.db.sql("DELETE FROM goose_db_version WHERE version_id = 999")
 	before := f.db.dump()
 	has(t, serve("--key", filepath.Join(dir, "wrong")), "wrong key")
@@ -56,6 +61,7 @@ func (u misdirected) Claims(scopes []string, claims *mockoidc.IDTokenClaims) (jw
 }
 
 func TestPeopleSignInThroughAProvider(t *testing.T) {
+	t.Parallel()
 	provider, err := mockoidc.Run()
 	filetest.Check(t, err)
 	t.Cleanup(func() { filetest.Check(t, provider.Shutdown()) })

@@ -73,6 +73,7 @@ func (f *fleet) signIn(hub *daemon) *browser {
 }
 
 func TestThreeMachinesShareOneInboxOnTwoCopies(t *testing.T) {
+	t.Parallel()
 	f := newFleet(t, false)
 	tg := chattest.NewTelegram(t, 0)
 	dir := t.TempDir()
