@@ -18,7 +18,7 @@ func (p *Printer) diff(from base, d governor.Diff, room int, all bool) (shortene
 	rows := view.Rows(d)
 	about := escape.Line(d.Note)
 	if len(rows) > 0 {
-		about = p.Paint(Green, "+"+words.Number(d.Added)) + " " + p.Paint(Red, "-"+words.Number(d.Removed))
+		about = p.lineCounts(d.Added, d.Removed)
 	}
 	p.Linef("%s  %s", p.Paint(Bold, "--- "+from.spell(d.Path)), about)
 	total := len(rows)

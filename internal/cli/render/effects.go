@@ -125,26 +125,33 @@ func (p *Printer) effect(from base, e governor.Effect, remarks view.Remarks) str
 		slash = "/"
 	}
 	line, detail := d.Path+slash, d.Amount
-	if d.To != "" {
-		line += " → " + d.To + slash
-	}
 	if d.Replaced != "" {
 		detail += ", replacing " + d.Replaced
 	}
 	if d.Via != "" {
 		detail += ", through the link " + d.Via
 	}
-	line += "  " + p.Paint(Faint, "("+detail+")")
+	detail = "  " + p.Paint(Faint, "("+detail+")")
+	if d.To != "" {
+		line = p.continued(line, " ", "→ "+d.To+slash+detail)
+	} else {
+		line += detail
+	}
 	remark := remarks[e.Path]
 	if remark.Text == "" {
 		return line
 	}
-	style, gap := Yellow, "  "
+	style := Yellow
 	if remark.Reassuring {
 		style = Faint
 	}
-	if p.IsTerminal() && p.height(sampleIndent+line+gap+remark.Text) > 1 {
+	return p.continued(line, "  ", p.Paint(style, remark.Text))
+}
+
+// continued joins more to an effect's line, or puts it below if a terminal would wrap it.
+func (p *Printer) continued(line, gap, more string) string {
+	if p.IsTerminal() && p.height(sampleIndent+line+gap+more) > 1 {
 		gap = "\n" + sampleIndent
 	}
-	return line + gap + p.Paint(style, remark.Text)
+	return line + gap + more
 }

@@ -26,7 +26,7 @@ func (p *Printer) LogChanges(changes []LoggedChange) {
 	entries := make([]governor.LogEntry, len(changes))
 	for i, c := range changes {
 		entries[i] = c.LogEntry
-		if c.Event == "requested" { // whose actor is always "agent NAME"
+		if c.Actor == "agent "+c.Scope.Agent { // the column has room only for the name
 			entries[i].Actor = c.Scope.Agent
 		}
 		if c.Request.ReplacedBy != "" && c.Event == string(governor.StatusCancelled) {
@@ -49,7 +49,7 @@ func (p *Printer) LogChanges(changes []LoggedChange) {
 func (p *Printer) log(entries []governor.LogEntry, last func(row, columns int) string) {
 	rows := make([][]Cell, len(entries))
 	for i, e := range entries {
-		style := StatusStyle(governor.Status(e.Event))
+		style := statusStyle(governor.Status(e.Event))
 		if e.Event == "refused" {
 			style = Red
 		}

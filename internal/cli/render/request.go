@@ -13,8 +13,8 @@ import (
 
 const maxWarnings = 10
 
-// StatusStyle returns the colour of a status.
-func StatusStyle(status governor.Status) Style {
+// statusStyle returns the colour of a status.
+func statusStyle(status governor.Status) Style {
 	switch status {
 	case governor.StatusPending, governor.StatusRunning:
 		return Yellow
@@ -40,7 +40,7 @@ func (p *Printer) Request(req governor.Request) {
 
 // Headline prints where a request stands, and why.
 func (p *Printer) Headline(req governor.Request) {
-	line := p.Paint(StatusStyle(req.Status), string(req.Status)) + " " + p.Paint(Bold, string(req.ID))
+	line := p.Paint(statusStyle(req.Status), string(req.Status)) + " " + p.Paint(Bold, string(req.ID))
 	if req.Machine != "" {
 		line += " on " + escape.Line(req.Machine)
 	}
@@ -61,7 +61,8 @@ func (p *Printer) Headline(req governor.Request) {
 	}
 	p.Linef("%s", line)
 	outcome := view.OfRequest(req)
-	if req.Repeated && req.Status != governor.StatusPending || req.Queued != "" || outcome.Partial() || req.Observed {
+	wasDecidedBefore := req.Repeated && req.Status != governor.StatusPending
+	if wasDecidedBefore || req.Queued != "" || outcome.Partial() || req.Observed {
 		p.Linef("%s. %s", outcome.Title, outcome.Files)
 	}
 	if req.ReplacedBy != "" {
@@ -139,19 +140,29 @@ func (p *Printer) Requests(requests []governor.Request) {
 		if req.Machine != "" {
 			who += "@" + req.Machine
 		}
-		status := string(req.Status)
-		if req.Queued != "" {
-			status += ", " + string(req.Queued) + " queued"
-		}
 		rows[i] = []Cell{
-			{p.Name(string(req.ID)), Bold}, {status, StatusStyle(req.Status)}, {p.Time(req.CreatedAt), Faint}, {Text: who}, {Text: view.LogSummary(req)},
+			{p.Name(string(req.ID)), Bold}, p.statusCell(req), {p.Time(req.CreatedAt), Faint}, {Text: who}, {Text: view.LogSummary(req)},
 		}
 	}
-	p.table([]string{"ID", "STATUS", "ASKED", "AGENT", "WHAT"}, rows, func(i, columns int) string { return gist(requests[i], columns) })
+	p.table([]string{"ID", "STATUS", "ASKED", "AGENT", "WHAT"}, rows, func(i, columns int) string { return whatCell(requests[i], columns) })
 }
 
-// gist fits what a request does into a table, with a mark if it has warnings and the agent's reason if there is room.
-func gist(req governor.Request, columns int) string {
+// statusCell gives a pipe the status itself, and a person the word that does not mislead.
+func (p *Printer) statusCell(req governor.Request) Cell {
+	outcome := view.OfRequest(req)
+	switch {
+	case p.IsTerminal() && req.Queued != "":
+		return Cell{view.QueuedWord(req), Yellow}
+	case p.IsTerminal() && outcome.Partial():
+		return Cell{outcome.Word, Yellow}
+	case req.Queued != "":
+		return Cell{Text: string(req.Status) + ", " + string(req.Queued) + " queued"}
+	}
+	return Cell{string(req.Status), statusStyle(req.Status)}
+}
+
+// whatCell fits what a request does into a table, with a mark if it has warnings and the agent's reason if there is room.
+func whatCell(req governor.Request, columns int) string {
 	const leastReason = 12
 	mark := ""
 	if view.IsStale(req) {

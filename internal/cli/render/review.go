@@ -21,27 +21,27 @@ const (
 	maxReasonRows = 4
 )
 
-// An extent is how much of each part of a review is shown.
-type extent struct {
+// limits says how much of each part of a review is shown.
+type limits struct {
 	effects, diffs, diffRows, warnings int
 	wholeLines                         bool
 }
 
-func usualExtent(review governor.Review) extent {
+func usualLimits(review governor.Review) limits {
 	diffs := len(review.Diffs)
-	return extent{effects: maxEffects, diffs: diffs, diffRows: max(minDiffRows, maxDiffRows/max(1, diffs)), warnings: maxWarnings}
+	return limits{effects: maxEffects, diffs: diffs, diffRows: max(minDiffRows, maxDiffRows/max(1, diffs)), warnings: maxWarnings}
 }
 
 // Review prints all that a person needs to decide: effects first, then diffs
 // and warnings, and last the agent's own words. It reports whether it left anything out.
 func (p *Printer) Review(review governor.Review, all bool) (shortened bool) {
 	if all {
-		return p.review(review, extent{len(review.Ops), len(review.Diffs), math.MaxInt, len(review.Warnings), true})
+		return p.review(review, limits{effects: len(review.Ops), diffs: len(review.Diffs), diffRows: math.MaxInt, warnings: len(review.Warnings), wholeLines: true})
 	}
-	return p.review(review, usualExtent(review))
+	return p.review(review, usualLimits(review))
 }
 
-func (p *Printer) review(review governor.Review, show extent) (shortened bool) {
+func (p *Printer) review(review governor.Review, show limits) (shortened bool) {
 	p.Headline(review.Request)
 	p.origin(review.Request)
 	if review.ExactContent != "" {
@@ -78,17 +78,17 @@ func (p *Printer) review(review governor.Review, show extent) (shortened bool) {
 }
 
 func (p *Printer) origin(req governor.Request) {
-	if req.Observed && req.Scope == (governor.Scope{}) {
-		p.Linef("%s", p.Paint(Faint, "changed while no call was known to be open, seen "+p.Time(req.CreatedAt)))
+	if req.Scope == (governor.Scope{}) {
+		source := "from no agent"
+		if req.Observed {
+			source = "changed while no call was known to be open"
+		}
+		p.Linef("%s", p.Paint(Faint, source+", seen "+p.Time(req.CreatedAt)))
 		return
 	}
 	line := fmt.Sprintf("from %s (org %s", escape.Shell(req.Scope.Agent), escape.Shell(req.Scope.Org))
 	if req.Scope.Run != "" {
 		line += ", run " + escape.Shell(req.Scope.Run)
-	}
-	if req.Scope == (governor.Scope{}) {
-		p.Linef("%s", p.Paint(Faint, "from no agent, seen "+p.Time(req.CreatedAt)))
-		return
 	}
 	line += "), asked " + p.Time(req.CreatedAt)
 	if req.Status == governor.StatusPending {

@@ -22,7 +22,7 @@ func (p *Printer) Runs(runs []governor.Run) {
 	}
 	rows := make([][]Cell, len(runs))
 	for i, run := range runs {
-		rows[i] = []Cell{{p.runName(run.Run), Bold}, {Text: run.Agent}, {p.Time(run.StartedAt), Faint}, {p.Time(run.UpdatedAt), Faint}, runCounts(run)}
+		rows[i] = []Cell{{p.runName(run.Run), Bold}, {Text: run.Agent}, {p.Time(run.StartedAt), Faint}, {p.Time(run.UpdatedAt), Faint}, p.runCounts(run)}
 		if manyRoots {
 			rows[i] = slices.Insert(rows[i], 2, Cell{Text: run.Root})
 		}
@@ -39,7 +39,7 @@ func (p *Printer) runName(run string) string {
 	return run
 }
 
-func runCounts(run governor.Run) Cell {
+func (p *Printer) runCounts(run governor.Run) Cell {
 	if run.Undone == run.Requests {
 		return Cell{"undone", Faint}
 	}
@@ -54,11 +54,13 @@ func runCounts(run governor.Run) Cell {
 	add(run.Moved, "moved")
 	add(run.Created, "created")
 	cell := Cell{Text: cmp.Or(strings.Join(parts, ", "), "none")}
-	if run.Unasked > 0 {
-		cell.Text += ", some unasked"
-		cell.Style = Yellow
+	switch {
+	case run.Unasked == 0:
+		return cell
+	case p.IsTerminal(): // where the end of the line may be cut off
+		return Cell{"some unasked: " + cell.Text, Yellow}
 	}
-	return cell
+	return Cell{Text: cell.Text + ", some unasked"}
 }
 
 // fromRoot spells a path as git would: from the root, if there is only one.

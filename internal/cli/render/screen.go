@@ -14,35 +14,38 @@ import (
 )
 
 // ReviewOnScreen is the short form of Review, shortened further where that lets
-// it fit the terminal with spare rows left over. An agent's call is never cut.
-func (p *Printer) ReviewOnScreen(review governor.Review, spare int) (shortened bool) {
-	show, height := usualExtent(review), p.rows()
+// it fit the terminal with some rows reserved for the caller. An agent's call is never cut.
+func (p *Printer) ReviewOnScreen(review governor.Review, reserved int) (shortened bool) {
+	show, height := usualLimits(review), p.rows()
 	if height == 0 {
 		return p.review(review, show)
 	}
 	show.diffRows = min(show.diffRows, height)
 	best, fewest := show, math.MaxInt
-	for more := true; more && fewest > height-spare; more = show.shrink() {
+	for {
+		// Showing less can take more rows, since what is left out has to be counted.
 		if rows := p.measure(review, show); rows < fewest {
 			best = show
 			fewest = rows
 		}
+		if fewest <= height-reserved || !show.shrink() {
+			return p.review(review, best)
+		}
 	}
-	return p.review(review, best)
 }
 
 // shrink gives up a little of what matters least, and reports whether it could.
-func (e *extent) shrink() bool {
+func (l *limits) shrink() bool {
 	const leastDiffRows, leastEffects, leastWarnings = 4, 5, 3
 	switch {
-	case e.diffs > 0 && e.diffRows > leastDiffRows:
-		e.diffRows--
-	case e.diffs > 1:
-		e.diffs--
-	case e.effects > leastEffects:
-		e.effects = max(leastEffects, e.effects*3/4)
-	case e.warnings > leastWarnings:
-		e.warnings--
+	case l.diffs > 0 && l.diffRows > leastDiffRows:
+		l.diffRows--
+	case l.diffs > 1:
+		l.diffs--
+	case l.effects > leastEffects:
+		l.effects = max(leastEffects, l.effects*3/4)
+	case l.warnings > leastWarnings:
+		l.warnings--
 	default:
 		return false
 	}
@@ -50,7 +53,7 @@ func (e *extent) shrink() bool {
 }
 
 // measure counts the rows that a review takes once its lines have wrapped.
-func (p *Printer) measure(review governor.Review, show extent) int {
+func (p *Printer) measure(review governor.Review, show limits) int {
 	text, _ := p.Draft(func(draft *Printer) {
 		draft.colour = false
 		draft.review(review, show)

@@ -62,7 +62,7 @@ func (p *Printer) table(header []string, rows [][]Cell, last func(row, columns i
 	}
 }
 
-func (p *Printer) columnWidths(rows [][]Cell, fitted bool) []int {
+func (p *Printer) columnWidths(rows [][]Cell, lastIsFitted bool) []int {
 	widths := make([]int, len(rows[0]))
 	last := len(widths) - 1
 	left := p.columns()
@@ -73,7 +73,7 @@ func (p *Printer) columnWidths(rows [][]Cell, fitted bool) []int {
 		left -= widths[i] + columnGap
 	}
 	// A long name in the column before, such as a rule's, must not crowd out the last.
-	if fitted && left < wantedLastColumn && widths[last-1] > leastColumn {
+	if lastIsFitted && left < wantedLastColumn && widths[last-1] > leastColumn {
 		gained := min(wantedLastColumn-left, widths[last-1]-leastColumn)
 		widths[last-1] -= gained
 		left += gained

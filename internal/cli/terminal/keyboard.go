@@ -47,10 +47,10 @@ func (k *keyboard) raw(read func() error) error {
 	return read()
 }
 
-// next returns what is typed next, or nil if patience runs out first. Ctrl-C,
+// next returns what is typed next, or nil after the timeout. Ctrl-C,
 // Ctrl-D and a terminal that has gone away are io.EOF.
-func (k *keyboard) next(ctx context.Context, patience time.Duration) ([]byte, error) {
-	for ; patience > 0 && ctx.Err() == nil; patience -= cancelCheck {
+func (k *keyboard) next(ctx context.Context, timeout time.Duration) ([]byte, error) {
+	for ; timeout > 0 && ctx.Err() == nil; timeout -= cancelCheck {
 		if !hasInput(k.in, cancelCheck) {
 			continue
 		}
@@ -76,12 +76,14 @@ func keyOf(typed []byte) byte {
 	return bytes.ToLower(typed)[0]
 }
 
-// settle discards what was typed ahead, and then shows a question. The terminal must be raw.
-func (k *keyboard) settle(ctx context.Context, question string) error {
+// prompt discards what was typed ahead, and then shows a question. The terminal must be raw.
+func (k *keyboard) prompt(ctx context.Context, question string) error {
 	for {
-		if typed, err := k.next(ctx, quietTime); err != nil {
+		typed, err := k.next(ctx, quietTime)
+		if err != nil {
 			return err
-		} else if typed == nil {
+		}
+		if typed == nil {
 			k.out.Print(question)
 			return k.out.Flush()
 		}
@@ -91,9 +93,10 @@ func (k *keyboard) settle(ctx context.Context, question string) error {
 // ask returns the first of keys to be pressed after the question is shown.
 func (k *keyboard) ask(ctx context.Context, question, keys string) (key byte, err error) {
 	err = k.raw(func() error {
-		if err = k.settle(ctx, question+" "); err == nil {
-			key, err = k.await(ctx, keys, forever)
+		if err := k.prompt(ctx, question+" "); err != nil {
+			return err
 		}
+		key, err = k.await(ctx, keys, forever)
 		return err
 	})
 	if key > ' ' {
@@ -104,26 +107,33 @@ func (k *keyboard) ask(ctx context.Context, question, keys string) (key byte, er
 	return key, err
 }
 
-// offer is like ask, but returns 0 as soon as over, which it calls now and then, says to stop.
-func (k *keyboard) offer(ctx context.Context, question, keys string, over func() (bool, error)) (key byte, err error) {
+// askUntil is like ask, but calls isOver now and then, and returns 0 once that is true.
+func (k *keyboard) askUntil(ctx context.Context, question, keys string, isOver func() (bool, error)) (key byte, err error) {
 	err = k.raw(func() error {
-		err = k.settle(ctx, question+"\r\n")
-		for stop := false; err == nil && key == 0 && !stop; {
-			if key, err = k.await(ctx, keys, pollInterval); err == nil && key == 0 {
-				stop, err = over()
+		if err := k.prompt(ctx, question+"\r\n"); err != nil {
+			return err
+		}
+		for {
+			key, err = k.await(ctx, keys, pollInterval)
+			if err != nil || key != 0 {
+				return err
+			}
+			if over, err := isOver(); over || err != nil {
+				return err
 			}
 		}
-		return err
 	})
 	return key, err
 }
 
-func (k *keyboard) await(ctx context.Context, keys string, patience time.Duration) (byte, error) {
+// await returns the first of keys to be pressed, or 0 if nothing is typed for the timeout.
+func (k *keyboard) await(ctx context.Context, keys string, timeout time.Duration) (byte, error) {
 	for {
-		typed, err := k.next(ctx, patience)
+		typed, err := k.next(ctx, timeout)
 		if typed == nil {
 			return 0, err
-		} else if key := keyOf(typed); bytes.IndexByte([]byte(keys), key) >= 0 {
+		}
+		if key := keyOf(typed); bytes.IndexByte([]byte(keys), key) >= 0 {
 			return key, nil
 		}
 	}

@@ -19,7 +19,7 @@ func TestTheTerminalIsReadOnlyDuringAQuestion(t *testing.T) {
 	}
 	defer master.Close()
 	defer tty.Close()
-	_, err = newKeyboard(tty, render.New(io.Discard)).offer(t.Context(), "", "q", func() (bool, error) { return true, nil })
+	_, err = newKeyboard(tty, render.New(io.Discard)).askUntil(t.Context(), "", "q", func() (bool, error) { return true, nil })
 	filetest.Check(t, err)
 	_, err = master.WriteString("for the shell\n")
 	filetest.Check(t, err)

@@ -79,16 +79,7 @@ func (s *Screen) Decide(ctx context.Context, review governor.Review, offer Offer
 		s.addLeftOut(review, left, offer.LeftOut)
 	}
 	for {
-		keys := []byte{KeyDeny, KeySkip, keyAll, KeyQuit, keyHelp}
-		if view.CanApprove(review) && (len(left) == 0 || len(left) < len(review.Ops)) {
-			keys = append(keys, KeyApprove)
-		}
-		if offer.LeaveOut && view.CanLeaveOut(review.Request) && view.CanApprove(review) {
-			keys = append(keys, keyLeave)
-		}
-		if offer.Undo {
-			keys = append(keys, KeyUndo)
-		}
+		keys := keysFor(review, offer, left)
 		s.out.Gist(review, len(left))
 		key, err := s.ask(ctx, s.menu(keys)+" >", string(keys))
 		if errors.Is(err, io.EOF) {
@@ -98,11 +89,7 @@ func (s *Screen) Decide(ctx context.Context, review governor.Review, offer Offer
 		}
 		switch key {
 		case keyHelp:
-			for _, m := range keyMeanings {
-				if slices.Contains(keys, m.key) {
-					s.out.Linef("  %s  %s", s.out.Paint(render.Bold, string(m.key)), m.means)
-				}
-			}
+			s.help(keys)
 		case keyAll:
 			whole, err := s.whole(ctx, review.ID)
 			if err != nil {
@@ -110,7 +97,8 @@ func (s *Screen) Decide(ctx context.Context, review governor.Review, offer Offer
 			}
 			s.page(func(p *render.Printer) { p.Review(whole, true) })
 		case keyLeave:
-			if left, err = s.leaveOut(ctx, review, left); err != nil {
+			left, err = s.leaveOut(ctx, review, left)
+			if err != nil {
 				return Choice{}, err
 			}
 		case KeyDeny:
@@ -120,6 +108,30 @@ func (s *Screen) Decide(ctx context.Context, review governor.Review, offer Offer
 			}
 		default:
 			return Choice{Key: key, SkipOps: left.places()}, nil
+		}
+	}
+}
+
+// keysFor returns the keys that would do something.
+func keysFor(review governor.Review, offer Offer, left leftOut) []byte {
+	keys := []byte{KeyDeny, KeySkip, keyAll, KeyQuit, keyHelp}
+	allAreLeftOut := len(left) > 0 && len(left) == len(review.Ops)
+	if view.CanApprove(review) && !allAreLeftOut {
+		keys = append(keys, KeyApprove)
+	}
+	if offer.LeaveOut && view.CanLeaveOut(review.Request) && view.CanApprove(review) {
+		keys = append(keys, keyLeave)
+	}
+	if offer.Undo {
+		keys = append(keys, KeyUndo)
+	}
+	return keys
+}
+
+func (s *Screen) help(keys []byte) {
+	for _, m := range keyMeanings {
+		if slices.Contains(keys, m.key) {
+			s.out.Linef("  %s  %s", s.out.Paint(render.Bold, string(m.key)), m.means)
 		}
 	}
 }
@@ -144,7 +156,7 @@ func (s *Screen) Wait(ctx context.Context, what string, canUndo bool, arrived fu
 		keys = append(keys, KeyUndo)
 	}
 	s.out.Linef("")
-	key, err := s.offer(ctx, "waiting for "+what+"  "+s.menu(keys), string(keys), arrived)
+	key, err := s.askUntil(ctx, "waiting for "+what+"  "+s.menu(keys), string(keys), arrived)
 	if errors.Is(err, io.EOF) {
 		return KeyQuit, nil
 	}

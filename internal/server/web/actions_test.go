@@ -132,7 +132,7 @@ func TestRedoAsksBeforeItRedoesAWholeRun(t *testing.T) {
 	for _, err := range f.reviewer.Rewind(t.Context(), governor.RewindOptions{Run: req.Scope.Run}) {
 		filetest.Check(t, err)
 	}
-	asked := c.reverse(req.ID, c.get(requestPath(req.ID)), "").want(http.StatusOK, "one of 2 requests", "together: delete", `id="together"`)
+	asked := c.reverse(req.ID, c.get(requestPath(req.ID)), "").want(http.StatusOK, "one of 2 requests", "together: delete", `id="redo-all"`)
 	f.wantFiles(before)
 	c.post(requestPath(req.ID)+"/undo", url.Values{"token": {asked.field("token")}, "together": {"yes"}}).want(http.StatusOK, "all 2 requests")
 	f.wantFiles(filetest.Tree{})

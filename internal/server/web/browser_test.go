@@ -212,7 +212,7 @@ func TestBrowserLocalLinkOnAPhoneWithoutScripts(t *testing.T) {
 	b.load(200, chromedp.Navigate(link))
 	b.await(fits + ` && !document.querySelector("#live").textContent`)
 	b.load(200, click("#inbox a"))
-	b.do(click(".group > .leave"))
+	b.do(click(".lone .leave"))
 	b.load(200, chromedp.KeyEvent(kb.Enter)) // on the checkbox: shows the page again, and keeps the tick
 	b.do(click(".group:last-child summary"))
 	b.await(fits)

@@ -210,6 +210,22 @@ func TestBrowserSaysWhatDidNotComeBack(t *testing.T) {
 	s.see(".badge", "partly undone")
 }
 
+func TestBrowserAndCommandAgreeOnAnUndoOfOnePath(t *testing.T) {
+	s := serve(t, filetest.Tree{"a": "a", "b": "b"})
+	req := s.approve(s.ask("", governor.Delete("a"), governor.Delete("b")))
+	said := string(s.run("undo", string(req.UndoToken), "--only", "a"))
+	if !strings.Contains(said, "restore   a") || !strings.Contains(said, "still in effect:\n  delete    b") {
+		t.Errorf("the command says:\n%s", said)
+	}
+	s.open(requestPath(req.ID))
+	s.see("#back .path", "a")
+	s.see("#stays .path", "b")
+	s.wantFiles(filetest.Tree{"a": "a"})
+	s.load(200, click("#undo"))
+	s.see("#outcome", "as they were")
+	s.wantFiles(filetest.Tree{"a": "a", "b": "b"})
+}
+
 func TestBrowserNamesWhoeverUndid(t *testing.T) {
 	s := serve(t, filetest.Tree{"a": "old\n"})
 	req := s.ask("", overwrite("a", "new\n"))

@@ -23,10 +23,14 @@ const (
 	bulkWarnings = 5
 )
 
+// evidenceTime bounds the search for other copies and for overlaps. Requests that it
+// does not reach are shown without them, and marked as shortened.
+const evidenceTime = 2 * time.Second
+
 type bulkPage struct {
 	frame
 	Cards  []bulkCard
-	More   bool // wait than fit on the page
+	More   bool // more are waiting than fit on the page
 	Reason string
 }
 
@@ -59,8 +63,10 @@ func (v *visit) chooseInBulk() error {
 	// After a lapsed sign-in, what was ticked then is ticked again.
 	draft := v.draft()
 	page.Reason = draft.Get("reason")
+	start := time.Now()
 	for _, req := range requests[:min(len(requests), rowsPerPage)] {
-		review, err := v.reviewer.Review(v.r.Context(), req.ID, governor.ReviewOptions{Brief: true})
+		brief := time.Since(start) > evidenceTime
+		review, err := v.reviewer.Review(v.r.Context(), req.ID, governor.ReviewOptions{Brief: brief})
 		if err != nil {
 			return err
 		}
@@ -69,6 +75,7 @@ func (v *visit) chooseInBulk() error {
 		}
 		review.Warnings = view.MergeWarnings(req.Warnings, review.Warnings)
 		card := newBulkCard(review)
+		card.Shortened = card.Shortened || brief
 		if draft.Has("pick") {
 			card.Ticked = slices.Contains(draft["pick"], string(req.ID)+" "+req.Fingerprint)
 		}
@@ -79,8 +86,11 @@ func (v *visit) chooseInBulk() error {
 }
 
 func newBulkCard(review governor.Review) bulkCard {
-	card := bulkCard{Req: row{review.Request}, Effects: sampleOf(review.Ops, review.Request, bulkOps)}
-	if len(review.Ops) == 1 && !review.RunByHost && review.Ops[0].SameAs == "" && card.Req.Line() == review.Summary() {
+	// Another request on this page may delete the identical file, so it cannot be said to stay.
+	review.OtherCopies = slices.DeleteFunc(review.OtherCopies, func(c governor.OtherCopy) bool { return c.InGit == 0 && c.Identical != "" })
+	remarks := view.RemarksOf(review)
+	card := bulkCard{Req: row{review.Request}, Effects: sampleWith(remarks, review.Ops, review.Request, bulkOps)}
+	if len(review.Ops) == 1 && !review.RunByHost && len(remarks) == 0 && card.Req.Line() == review.Summary() {
 		card.Effects = sample{} // the heading says it all
 	}
 	card.Ticked = !card.Req.Stale()
@@ -146,10 +156,10 @@ func (v *visit) decideInBulk() error {
 		}
 		if result.Notice != nil {
 			page.Results = append(page.Results, result)
-		} else {
-			done = append(done, result)
+			continue
 		}
-		if result.Notice == nil && req.Queued != "" {
+		done = append(done, result)
+		if req.Queued != "" {
 			page.Queued++
 		}
 	}

@@ -38,3 +38,12 @@ func TestBulkDecidesOnlyWhatWasShownAndTellsOfEach(t *testing.T) {
 	}
 	f.wantStatus(asked[3].ID, governor.StatusPending)
 }
+
+func TestBulkGivesTheEvidenceThatStillHoldsTogether(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"only": "the only copy", "twin": "same", "other twin": "same"})
+	for _, op := range []governor.Op{governor.Delete("only"), governor.Move("only", "moved"), governor.Delete("twin"), governor.Delete("other twin")} {
+		f.ask("", op)
+	}
+	// Each twin is identical to the other, but approving both leaves neither.
+	f.signIn("ours").get("/decide").want(http.StatusOK, `class="remark"`, "also involves").lacks("which stays")
+}

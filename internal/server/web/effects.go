@@ -65,7 +65,7 @@ type groupView struct {
 	Shown       []opView
 	All         string // the address of all its operations, if Shown is only the first
 	Open        bool
-	Choice      bool
+	Choice      bool // it can be left out
 	LeftOut     bool
 }
 
@@ -165,9 +165,10 @@ func (p *plan) group(i, from, to int) groupView {
 	if slices.Equal(p.Roots, []string{g.Dir}) {
 		name = "."
 	}
+	hasCheckbox := view.CanLeaveOut(p.Request) && len(g.Ops) > 1
 	return groupView{
 		Group: g.Group, Index: i, Name: name, Where: view.Preposition(g.Group), Displaced: view.Displaced(g.Group),
-		Shown: p.ops(g.indexes[from:to]), Choice: view.CanLeaveOut(p.Request), LeftOut: p.left.groups.take(i),
+		Shown: p.ops(g.indexes[from:to]), Choice: hasCheckbox, LeftOut: hasCheckbox && p.left.groups.take(i),
 	}
 }
 
@@ -215,8 +216,11 @@ type sample struct {
 }
 
 func sampleOf(effects []governor.Effect, req governor.Request, limit int) sample {
+	return sampleWith(view.RemarksOf(governor.Review{Request: req}), effects, req, limit)
+}
+
+func sampleWith(remarks view.Remarks, effects []governor.Effect, req governor.Request, limit int) sample {
 	s := sample{More: max(0, len(effects)-limit)}
-	remarks := view.RemarksOf(governor.Review{Request: req})
 	for _, e := range effects[:len(effects)-s.More] {
 		op := viewOp(e, req)
 		op.Remark = remarks[e.Path]

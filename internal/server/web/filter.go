@@ -26,9 +26,10 @@ type filter struct {
 // filter reads the filter of a list that holds requests with statuses.
 func (v *visit) filter(statuses ...governor.Status) (*filter, error) {
 	field := func(name string) string { return strings.TrimSpace(v.r.URL.Query().Get(name)) }
-	f := &filter{Find: field("find"), Agent: field("agent"), Run: field("run"), Root: field("root"), Status: governor.Status(field("status")), Statuses: statuses}
-	f.Machine = field("machine")
-	f.IsFleet = v.frame.IsFleet
+	f := &filter{
+		Find: field("find"), Agent: field("agent"), Run: field("run"), Root: field("root"), Machine: field("machine"),
+		Status: governor.Status(field("status")), Statuses: statuses, IsFleet: v.frame.IsFleet,
+	}
 	if f.Status != "" && !slices.Contains(statuses, f.Status) {
 		return nil, failure.Invalid("Choose a status from the list.", "no request in this list can be %q", f.Status)
 	}
@@ -48,16 +49,19 @@ func (f *filter) root() string { return paths.Real(filepath.Clean(f.Root)) }
 
 // offer suggests the values of a row that is on the page.
 func (f *filter) offer(scope governor.Scope, roots []string) {
-	add := func(list *[]string, value string) {
-		if value != "" && !slices.Contains(*list, value) {
-			*list = append(*list, value)
+	f.Agents = appendNew(f.Agents, scope.Agent)
+	f.Runs = appendNew(f.Runs, scope.Run)
+	f.Roots = appendNew(f.Roots, roots...)
+}
+
+// appendNew appends those values that are neither empty nor in the list.
+func appendNew(list []string, values ...string) []string {
+	for _, value := range values {
+		if value != "" && !slices.Contains(list, value) {
+			list = append(list, value)
 		}
 	}
-	add(&f.Agents, scope.Agent)
-	add(&f.Runs, scope.Run)
-	for _, root := range roots {
-		add(&f.Roots, root)
-	}
+	return list
 }
 
 // Values returns the fields that are set.

@@ -90,3 +90,15 @@ func TestThumbnailsAreDrawnAnewAndOnlyOfPictures(t *testing.T) {
 	f.approve(req)
 	c.get(path + "1").want(http.StatusBadRequest)
 }
+
+func TestARunIsFoundByItsAgentAndItsRewindListsAFileOnce(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"code": "one"})
+	f.approve(f.ask("", overwrite("code", "two")))
+	f.approve(f.ask("", overwrite("code", "three")))
+	c := f.signIn("ours")
+	c.get("/runs?find=TIDY").want(http.StatusOK, "2 steps")
+	c.get("/runs?find=zebra").want(http.StatusOK).lacks("2 steps")
+	if listed := c.get(rewindPath(acme.Run, "")).want(http.StatusOK).all(`class="path">(code)<`); len(listed) != 1 {
+		t.Errorf("the preview lists %q", listed)
+	}
+}

@@ -14,11 +14,13 @@ type leftOut struct{ ops, groups indexSet }
 
 type indexSet map[int]bool
 
-func parseLeftOut(form url.Values, ops, groups int) (left leftOut, err error) {
-	if left.ops, err = parseIndexes(form["skip"], ops); err == nil {
-		left.groups, err = parseIndexes(form["skip_group"], groups)
+func parseLeftOut(form url.Values, ops, groups int) (leftOut, error) {
+	skippedOps, err := parseIndexes(form["skip"], ops)
+	if err != nil {
+		return leftOut{}, err
 	}
-	return left, err
+	skippedGroups, err := parseIndexes(form["skip_group"], groups)
+	return leftOut{skippedOps, skippedGroups}, err
 }
 
 // parseIndexes reads lists of numbers below limit. A checkbox sends a list of one.

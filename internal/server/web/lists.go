@@ -1,72 +1,14 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/operation"
 	"github.com/filegov/filegov/internal/text/view"
 )
 
-const (
-	rowsPerPage = 100
-	rowColumns  = 100 // of a summary in a list
-)
-
-var pastStatuses = []governor.Status{
-	governor.StatusGranted, governor.StatusRunning, governor.StatusExecuted, governor.StatusUndone, governor.StatusDenied,
-	governor.StatusCancelled, governor.StatusExpired, governor.StatusStale, governor.StatusFailed, governor.StatusDamaged,
-}
-
-// A row is a request in a list, or the head of its own page.
-type row struct {
-	governor.Request
-}
-
-// Kind returns the gravest thing that the request does.
-func (r row) Kind() string {
-	if r.RunByHost && !r.Observed || len(r.Ops) == 0 {
-		return "command"
-	}
-	gravest := r.Ops[0]
-	for _, e := range r.Ops {
-		if operation.Rank(e.Op) < operation.Rank(gravest.Op) || e.Op == gravest.Op && e.Replaces {
-			gravest = e
-		}
-	}
-	return gravest.Verb()
-}
-
-// Line is its summary in a list.
-func (r row) Line() string { return r.SummaryWithin(rowColumns) }
-
-// Address leads to the request, and in a large plan on to what was searched for.
-func (r row) Address(find string) string {
-	search := view.NewSearch(find)
-	matches := func(e governor.Effect) bool { return search.Effect(e, r.Roots) }
-	if find != "" && len(r.Ops) > maxUngrouped && slices.ContainsFunc(r.Ops, matches) {
-		return requestPath(r.ID) + "?find=" + url.QueryEscape(find)
-	}
-	return requestPath(r.ID)
-}
-
-// Reversal returns the token that undoes or redoes the request, if there is one.
-func (r row) Reversal() governor.Token { return view.Reversal(r.Request) }
-
-// Outcome says what became of the request.
-func (r row) Outcome() view.Outcome { return view.OfRequest(r.Request) }
-
-// Stale reports whether it waits for a decision that can no longer be carried out whole.
-func (r row) Stale() bool { return view.IsStale(r.Request) }
-
-// Unasked reports whether it did something that a person should have been asked about.
-func (r row) Unasked() bool { return view.IsUnasked(r.Request) }
-
-// RunName returns the run that a person knows it by.
-func (r row) RunName() string { return cmp.Or(r.LinkedRun, r.Scope.Run) }
+const rowsPerPage = 100
 
 // A listing is what the pages of lists have in common.
 type listing struct {
@@ -113,9 +55,7 @@ func (v *visit) list(title string, statuses ...governor.Status) (listPage, error
 	for _, req := range pageOf(v, &page.listing, requests) {
 		page.Rows = append(page.Rows, row{req})
 		f.offer(req.Scope, req.Roots)
-		if f.IsFleet && !slices.Contains(f.Machines, req.Machine) {
-			f.Machines = append(f.Machines, req.Machine)
-		}
+		f.Machines = appendNew(f.Machines, req.Machine)
 	}
 	return page, nil
 }
@@ -136,9 +76,24 @@ func (v *visit) inbox() error {
 }
 
 func (v *visit) history() error {
-	page, err := v.list("History", pastStatuses...)
-	if err == nil {
-		render(v.w, http.StatusOK, "history", page)
+	decided := slices.DeleteFunc(view.Statuses(), func(status governor.Status) bool { return status == governor.StatusPending })
+	page, err := v.list("History", decided...)
+	if err != nil {
+		return err
 	}
-	return err
+	render(v.w, http.StatusOK, "history", page)
+	return nil
+}
+
+// fleetLimit bounds what waiting returns on a hub, where a hundred thousand may be pending.
+const fleetLimit = 1000
+
+// waiting returns the pending requests that are still to be decided, oldest first.
+func (v *visit) waiting(opts governor.ListOptions) ([]governor.Request, error) {
+	opts.Statuses = []governor.Status{governor.StatusPending}
+	if v.frame.IsFleet {
+		opts.Limit = fleetLimit
+	}
+	requests, err := v.reviewer.List(v.r.Context(), opts)
+	return slices.DeleteFunc(requests, func(req governor.Request) bool { return req.Queued != "" }), err
 }

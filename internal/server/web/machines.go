@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/text/view"
 )
@@ -39,17 +38,4 @@ func (v *visit) machines() error {
 	page.Rows = pageOf(v, &page.listing, all)
 	render(v.w, http.StatusOK, "machines", page)
 	return nil
-}
-
-// fleetLimit bounds a list that is whole on one machine. A fleet may have a hundred thousand waiting.
-const fleetLimit = 1000
-
-// waiting returns the pending requests that are still to be decided, oldest first.
-func (v *visit) waiting(opts governor.ListOptions) ([]governor.Request, error) {
-	opts.Statuses = []governor.Status{governor.StatusPending}
-	if v.frame.IsFleet {
-		opts.Limit = fleetLimit
-	}
-	requests, err := v.reviewer.List(v.r.Context(), opts)
-	return slices.DeleteFunc(requests, func(req governor.Request) bool { return req.Queued != "" }), err
 }

@@ -26,14 +26,14 @@ type notice struct {
 }
 
 // Tone is the class that colours it.
-func (p notice) Tone() string {
-	if p.status == http.StatusOK {
+func (n notice) Tone() string {
+	if n.status == http.StatusOK {
 		return "warn"
 	}
 	return "bad"
 }
 
-func (p notice) Error() string { return p.Title }
+func (n notice) Error() string { return n.Title }
 
 const reloadAdvice = "Nothing was changed. Reload the page and try again."
 
@@ -58,8 +58,8 @@ func repeated(req governor.Request) *notice {
 }
 
 func explain(err error) notice {
-	if p, ok := errors.AsType[notice](err); ok {
-		return p
+	if n, ok := errors.AsType[notice](err); ok {
+		return n
 	}
 	e, ok := errors.AsType[*governor.Error](err)
 	if !ok {
@@ -68,29 +68,29 @@ func explain(err error) notice {
 	if e.Code == governor.CodeNotFound || e.Code == governor.CodeForbidden {
 		return errNoSuchRequest // another org's request is not even known to exist
 	}
-	p := noticeOf(e)
+	n := noticeOf(e)
 	if len(e.Problems) == 0 {
-		p.Message = e.Message
+		n.Message = e.Message
 	}
-	p.Details = e.Problems[:min(len(e.Problems), maxDetails)]
-	p.Omitted = len(e.Problems) - len(p.Details)
-	return p
+	n.Details = e.Problems[:min(len(e.Problems), maxDetails)]
+	n.Omitted = len(e.Problems) - len(n.Details)
+	return n
 }
 
 func noticeOf(e *governor.Error) notice {
 	trouble := view.OfError(e)
-	p := notice{status: http.StatusBadRequest, Title: trouble.Title, Advice: trouble.Advice}
+	n := notice{status: http.StatusBadRequest, Title: trouble.Title, Advice: trouble.Advice}
 	switch e.Code {
 	case governor.CodeStale, governor.CodeExpired, governor.CodeDecided, governor.CodeConflict:
-		p.status = http.StatusConflict
+		n.status = http.StatusConflict
 	case governor.CodeOutsideRoot, governor.CodeProtected, governor.CodeDenied:
-		p.status = http.StatusForbidden
+		n.status = http.StatusForbidden
 	case governor.CodeBusy:
-		p.status = http.StatusServiceUnavailable
+		n.status = http.StatusServiceUnavailable
 	case governor.CodeDamaged, governor.CodeFailed:
-		p.status = http.StatusInternalServerError
+		n.status = http.StatusInternalServerError
 	}
-	return p
+	return n
 }
 
 type problemPage struct {
@@ -98,7 +98,7 @@ type problemPage struct {
 	Notice notice
 }
 
-func renderProblem(w http.ResponseWriter, f frame, p notice) {
-	f.Title = p.Title
-	render(w, p.status, "problem", problemPage{f, p})
+func renderProblem(w http.ResponseWriter, f frame, n notice) {
+	f.Title = n.Title
+	render(w, n.status, "problem", problemPage{f, n})
 }

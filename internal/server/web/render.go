@@ -52,10 +52,18 @@ var templates = sync.OnceValue(func() *template.Template {
 		"comma":   words.Number,
 		"size":    words.Size,
 		"framed":  func(f frame, value any) framed { return framed{f, value} },
-		"ago":     humanize.Time,
+		"ago":     ago,
 		"instant": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	}).ParseFS(assets, "templates/*.html"))
 })
+
+// ago also reads well for a time less than a second past, which humanize calls "now".
+func ago(t time.Time) string {
+	if time.Since(t).Abs() < time.Second {
+		return "just now"
+	}
+	return humanize.Time(t)
+}
 
 func render[Page any](w http.ResponseWriter, status int, name string, page Page) {
 	var body bytes.Buffer

@@ -37,6 +37,11 @@ type requestPage struct {
 	Waiting []governor.Request
 }
 
+// NoticeAsks reports whether the notice has a button, which then takes the place of the outcome's own.
+func (p requestPage) NoticeAsks() bool {
+	return p.Notice != nil && (p.Notice.Force != nil || p.Notice.Together != "")
+}
+
 // A decision is the state of a pending request's form.
 type decision struct {
 	CanApprove bool
@@ -93,8 +98,9 @@ func (v *visit) showRequest(id governor.ID, n *notice) error {
 	if err := v.addPlan(&page, newPlan(review, self)); err != nil {
 		return err
 	}
-	if review.Status != governor.StatusPending {
-		if page.Waiting, err = v.waiting(governor.ListOptions{}); err != nil {
+	if review.Status != governor.StatusPending || review.Queued != "" {
+		page.Waiting, err = v.waiting(governor.ListOptions{})
+		if err != nil {
 			return err
 		}
 	}
@@ -114,7 +120,8 @@ func (v *visit) addPlan(page *requestPage, p *plan) (err error) {
 		draft = v.draft()
 	}
 	if view.CanLeaveOut(p.Request) {
-		if p.left, err = parseLeftOut(draft, len(p.Ops), len(p.groups)); err != nil {
+		p.left, err = parseLeftOut(draft, len(p.Ops), len(p.groups))
+		if err != nil {
 			return err
 		}
 	}
@@ -129,6 +136,7 @@ func (v *visit) addPlan(page *requestPage, p *plan) (err error) {
 	d.StaleGroups = staleGroups.String()
 	page.CanSearch = len(p.Ops) > maxUngrouped || page.Find != ""
 	page.Effects = p.page(page.Find, v.number("group"), v.number("page"))
+	// Laying out the page took each tick that has a checkbox on it, so these are on other pages.
 	d.LeftElsewhere = len(p.left.all(p.groups))
 	page.Decision = d
 	return nil

@@ -68,10 +68,11 @@ func (v *visit) previewRewind() error {
 		return err
 	}
 	preview, err := v.rewindAs(v.r.Context(), opts)
-	if err == nil {
-		v.showRewind(opts, preview, nil)
+	if err != nil {
+		return err
 	}
-	return err
+	v.showRewind(opts, preview, nil)
+	return nil
 }
 
 func (v *visit) rewind() error {
@@ -93,10 +94,11 @@ func (v *visit) rewind() error {
 	opts.Force = len(preview.Conflicts) > 0
 	opts.Fingerprint = preview.Fingerprint
 	done, err := v.rewindAs(ctx, opts)
-	if err == nil {
-		v.showRewind(opts, done, nil)
+	if err != nil {
+		return err
 	}
-	return err
+	v.showRewind(opts, done, nil)
+	return nil
 }
 
 func digestOf(preview governor.Undo) string {
@@ -109,10 +111,14 @@ func (v *visit) showRewind(opts governor.RewindOptions, undo governor.Undo, n *n
 	if req, err := v.reviewer.Status(v.r.Context(), undo.ID); err == nil {
 		within.Roots = req.Roots
 	}
+	ops := undo.Ops
+	if len(undo.Requests) > 1 {
+		ops = view.Net(ops)
+	}
 	page := rewindPage{
 		frame: v.titled("Rewind"), Run: opts.Run, Notice: n, Undo: undo, Outcome: view.OfUndo(undo), Shown: digestOf(undo),
 		Self: v.frame.Base + "/rewind?" + v.r.URL.Query().Encode(), RunPage: v.frame.Base + runPath(opts.Run),
-		Effects: sampleOf(undo.Ops, within, maxRewindOps), Stays: sampleOf(undo.Stays, within, maxRewindOps),
+		Effects: sampleOf(ops, within, maxRewindOps), Stays: sampleOf(undo.Stays, within, maxRewindOps),
 	}
 	if len(opts.Only) > 0 {
 		page.Only = view.FromRoot(within.Roots)(opts.Only[0])

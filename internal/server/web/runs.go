@@ -39,7 +39,9 @@ func (v *visit) runs() error {
 	}
 	search := view.NewSearch(f.Find)
 	runs = slices.DeleteFunc(runs, func(run governor.Run) bool {
-		return !search.Text(run.Run+" "+run.Root) || f.Run != "" && f.Run != run.Run || f.Root != "" && !paths.Overlap(f.root(), run.Root)
+		isFound := slices.ContainsFunc([]string{run.Agent, run.Run, run.Root}, search.Text)
+		isInRoot := f.Root == "" || paths.Overlap(f.root(), run.Root)
+		return !isFound || !isInRoot || f.Run != "" && f.Run != run.Run
 	})
 	slices.Reverse(runs)
 	page := runsPage{listing: listing{frame: v.titled("Runs"), Filter: f}}

@@ -27,7 +27,8 @@ func (s *site) stream(v *visit) error {
 		return nil
 	}
 	pause := s.tick
-	for ticks, open := 1, send(v.w, event(last)); open; ticks++ {
+	open := send(v.w, event(last))
+	for ticks := 1; open; ticks++ {
 		select {
 		case <-v.r.Context().Done():
 			return nil

@@ -41,19 +41,30 @@ func (s *site) authenticated(serve func(*visit) error) http.Handler {
 			v.frame.FormToken = sess.formToken
 			v.frame.CanSignOut = s.link == nil
 		}
-		if err = v.readForm(); err == nil {
-			v.reviewer, err = s.Reviewer(p)
-		}
+		err = v.open(s.Reviewer, p)
 		if err == nil {
-			_, v.frame.HasTrash = v.reviewer.(trashLister)
-			_, v.frame.HasRuns = v.reviewer.(inbox.Runs)
-			_, v.frame.IsFleet = v.reviewer.(inbox.Fleet)
 			err = serve(v)
 		}
 		if err != nil {
 			renderProblem(w, v.frame, explain(err))
 		}
 	})
+}
+
+// open checks the visit's form, and gets the reviewer that acts as p.
+func (v *visit) open(reviewerOf inbox.Opener, p governor.Principal) error {
+	if err := v.readForm(); err != nil {
+		return err
+	}
+	reviewer, err := reviewerOf(p)
+	if err != nil {
+		return err
+	}
+	v.reviewer = reviewer
+	_, v.frame.HasTrash = reviewer.(trashLister)
+	_, v.frame.HasRuns = reviewer.(inbox.Runs)
+	_, v.frame.IsFleet = reviewer.(inbox.Fleet)
+	return nil
 }
 
 func (v *visit) readForm() error {
@@ -94,8 +105,9 @@ func parseNumber(text string) int {
 	return int(n)
 }
 
-// find returns the search inside a plan. Without a script it comes in the plan's
-// form, whose buttons name a page only when they lead away from what was typed.
+// find returns the search inside a plan. An address with a query says which page is
+// wanted, so the search is taken from there. Otherwise, as when Find is pressed
+// without a script, it is in the form that was posted to the request's own address.
 func (v *visit) find() string {
 	if v.r.URL.RawQuery != "" {
 		return strings.TrimSpace(v.r.URL.Query().Get("find"))

@@ -15,6 +15,7 @@ import (
 	terminal "github.com/filegov/filegov/internal/cli/render"
 	"github.com/filegov/filegov/internal/dev/filetest"
 	"github.com/filegov/filegov/internal/inbox"
+	"github.com/filegov/filegov/internal/text/view"
 	"github.com/filegov/filegov/skills"
 )
 
@@ -92,7 +93,7 @@ func TestEveryStatusShowsEveryKindOfWarningInEveryWindow(t *testing.T) {
 	kinds := []governor.Warning{{Code: "shrink", Message: "one of very many"}, {Code: "beyond_undo", Message: "it cannot be taken back"}, {Code: "from_a_newer_version", Message: "heed this"}}
 	req.Warnings = append(slices.Repeat(kinds[:1], 50), kinds[1:]...)
 	notRun := slices.Concat(claimsAllBack, claimsAllDone)
-	for status, untruths := range map[governor.Status][]string{
+	untruthsOf := map[governor.Status][]string{
 		governor.StatusPending:   notRun,
 		governor.StatusGranted:   notRun,
 		governor.StatusRunning:   slices.Concat(notRun, claimsUntouched),
@@ -104,7 +105,12 @@ func TestEveryStatusShowsEveryKindOfWarningInEveryWindow(t *testing.T) {
 		governor.StatusStale:     notRun,
 		governor.StatusFailed:    notRun,
 		governor.StatusDamaged:   slices.Concat(notRun, claimsUntouched),
-	} {
+	}
+	for _, status := range view.Statuses() {
+		untruths := untruthsOf[status]
+		if untruths == nil {
+			t.Fatalf("the table lacks %s", status)
+		}
 		req.Status = status
 		canned := cannedReviewer{f.reviewer, req}
 		f.site.Reviewer = func(governor.Principal) (inbox.Reviewer, error) { return canned, nil }

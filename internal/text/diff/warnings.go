@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/filegov/filegov/internal/text/wide"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -53,7 +54,6 @@ func Warnings(before, after Sample) []Warning {
 }
 
 const (
-	bomUTF8    = "\xef\xbb\xbf"
 	bomUTF16LE = "\xff\xfe"
 	bomUTF16BE = "\xfe\xff"
 )
@@ -61,7 +61,7 @@ const (
 func (s Sample) startsWith(prefix string) bool { return bytes.HasPrefix(s.Head, []byte(prefix)) }
 
 func (s Sample) hasBOM() bool {
-	return s.startsWith(bomUTF8) || s.startsWith(bomUTF16LE) || s.startsWith(bomUTF16BE)
+	return s.startsWith(wide.UTF8Mark) || wide.HasMark(s.Head)
 }
 
 // whole returns Head without a character or a CRLF that the sampling cut in two.

@@ -54,7 +54,7 @@ func otherCopy(e model.Effect, c model.OtherCopy, spell func(string) string) Rem
 
 // CanLeaveOut reports whether part of req can be approved without the rest.
 func CanLeaveOut(req model.Request) bool {
-	return req.Status == model.StatusPending && !req.RunByHost && len(req.Ops) > 1
+	return req.Status == model.StatusPending && req.Queued == "" && !req.RunByHost && len(req.Ops) > 1
 }
 
 // CanApprove reports whether a pending request, or a part of it, still holds.

@@ -8,6 +8,14 @@ import (
 	"github.com/filegov/filegov/internal/text/escape"
 )
 
+// Statuses returns every status that a request can have.
+func Statuses() []model.Status {
+	return []model.Status{
+		model.StatusPending, model.StatusGranted, model.StatusRunning, model.StatusExecuted, model.StatusUndone, model.StatusDenied,
+		model.StatusCancelled, model.StatusExpired, model.StatusStale, model.StatusFailed, model.StatusDamaged,
+	}
+}
+
 // An Extent says how much of a request is in effect on the disk.
 type Extent int
 
@@ -41,13 +49,20 @@ func (o Outcome) Partial() bool { return o.Extent == PartRan || o.Extent == Part
 // OfRequest says where a request stands.
 func OfRequest(req model.Request) Outcome {
 	o := Outcome{Extent: extentOf(req), Title: title(req), Warnings: eachKindFirst(req.Warnings)}
-	o.Word = cmp.Or(map[Extent]string{PartRan: "partly approved", PartlyBack: "partly undone"}[o.Extent], string(req.Status))
+	switch o.Extent {
+	case PartRan:
+		o.Word = "partly approved"
+	case PartlyBack:
+		o.Word = "partly undone"
+	default:
+		o.Word = string(req.Status)
+	}
 	o.Files = files(req, o.Extent)
 	if req.Queued != "" {
 		o.Title = queuedTitle(req)
 		o.Files = Queued
 	}
-	if o.Extent != PartRan { // whose note only repeats ReplacedBy
+	if o.Extent != PartRan { // its note would only repeat ReplacedBy
 		o.Note = escape.Text(req.Note)
 	}
 	return o

@@ -21,7 +21,7 @@ func NewSearch(typed string) Search { return Search(pattern.Fold(strings.TrimSpa
 
 // Text reports whether text holds the search.
 func (s Search) Text(text string) bool {
-	return s == "" || len(text) > 0 && strings.Contains(pattern.Fold(text), string(s))
+	return s == "" || text != "" && strings.Contains(pattern.Fold(text), string(s))
 }
 
 // MayBeIn is a quick test of an encoded record, in which text lies between other bytes.

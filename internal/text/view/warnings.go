@@ -23,8 +23,8 @@ func IsStale(req model.Request) bool {
 // IsUnasked reports whether a call did something that a person should have been asked about.
 func IsUnasked(req model.Request) bool { return hasWarning(req.Warnings, model.WarnUnasked) }
 
-func hasWarning(warnings []model.Warning, codes ...string) bool {
-	return slices.ContainsFunc(warnings, func(w model.Warning) bool { return slices.Contains(codes, w.Code) })
+func hasWarning(warnings []model.Warning, code string) bool {
+	return slices.ContainsFunc(warnings, func(w model.Warning) bool { return w.Code == code })
 }
 
 // MergeWarnings returns first, and those of second that it lacks.

@@ -148,6 +148,7 @@ function watchBulk(form) {
   const waits = plan && "expires" in plan.dataset;
   const decided = one("#decided") ? "bulk" : !waits && plan?.dataset.request;
   dropDrafts((name) => name === decided || !(readDraft(name)?.expires > Date.now()));
-  if (plan) turnByLinks(plan, waits ? watchPlan(plan) : () => true);
+  // While a decision is queued there is no form to fill in, but its draft is kept in case it is withdrawn.
+  if (plan) turnByLinks(plan, one("#deny-reason") ? watchPlan(plan) : () => true);
   if (one("#bulk")) watchBulk(one("#bulk"));
 }

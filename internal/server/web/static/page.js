@@ -26,6 +26,7 @@ function mergeInbox(inbox, page) {
     const twin = page.getElementById(row.id);
     if (twin) {
       row.querySelector("time").textContent = twin.querySelector("time").textContent;
+      row.querySelector(".pick input").disabled = twin.querySelector(".pick input").disabled;
       row.querySelector(".marks").replaceWith(twin.querySelector(".marks"));
     } else if (Number(row.dataset.created) > since) {
       row.classList.add("gone");
@@ -44,6 +45,7 @@ function mergeInbox(inbox, page) {
   const label = page.getElementById("pending").textContent;
   if (one("#pending").textContent !== label) one("#pending").textContent = label;
   document.title = (pending ? `(${pending}) ` : "") + page.title;
+  showHints();
 }
 
 function watchInbox(inbox) {
@@ -148,10 +150,18 @@ function submitOnce() {
   window.navigation?.addEventListener("navigateerror", reset);
 }
 
+// Only the keys that would do something on this page are named.
+function showHints() {
+  for (const hint of all("[data-hint]")) {
+    const key = hint.dataset.hint;
+    hint.hidden = !all(key === "j" ? "[data-row]" : `[data-key="${key}"]`).some((target) => target.checkVisibility());
+  }
+}
+
 // A key follows a link, but only focuses a button: no stray key decides anything.
 function listenForKeys() {
   one(".keys")?.removeAttribute("hidden");
-  for (const hint of all("[data-hint]")) hint.hidden = !one(`[data-key="${hint.dataset.hint}"]`);
+  showHints();
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target.matches("input:not([type=checkbox]), select")) {
@@ -175,11 +185,13 @@ function listenForKeys() {
 
 for (const time of all("time")) time.title = new Date(time.dateTime).toLocaleString();
 if (one("#inbox[data-live]")) watchInbox(one("#inbox"));
-if (one("#together")) watchPicks();
-// A picture that cannot be drawn leaves no broken frame.
+if (one("#inbox")) watchPicks();
+one("#close-away")?.addEventListener("click", () => (one("#away").hidden = true));
+// A picture that cannot be drawn says so, in place of a broken frame.
 for (const picture of all(".pictures img")) {
-  if (picture.complete && picture.currentSrc && !picture.naturalWidth) picture.remove();
-  picture.addEventListener("error", () => picture.remove());
+  const replace = () => picture.replaceWith(Object.assign(document.createElement("i"), { className: "quiet", textContent: "no preview" }));
+  if (picture.complete && picture.currentSrc && !picture.naturalWidth) replace();
+  picture.addEventListener("error", replace);
 }
 submitOnce();
 listenForKeys();
