@@ -53,10 +53,12 @@ func (f *serveFlags) serve(ctx context.Context) (err error) {
 	if f.json {
 		cfg.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 	}
-	if cfg.Keep.Requests, err = retention("--keep", f.keep); err != nil {
+	cfg.Keep.Requests, err = retention("--keep", f.keep)
+	if err != nil {
 		return err
 	}
-	if cfg.Keep.Log, err = retention("--keep-log", f.keepLog); err != nil {
+	cfg.Keep.Log, err = retention("--keep-log", f.keepLog)
+	if err != nil {
 		return err
 	}
 	if _, err := f.channels(); err != nil {
@@ -71,7 +73,8 @@ func (f *serveFlags) serve(ctx context.Context) (err error) {
 		return err
 	}
 	defer listener.Close()
-	if cfg.Store, err = f.open(ctx); err != nil {
+	cfg.Store, err = f.open(ctx)
+	if err != nil {
 		return err
 	}
 	defer cfg.Store.Close()

@@ -54,7 +54,7 @@ func (r reviewer) Cancel(ctx context.Context, id governor.ID) (governor.Request,
 	return r.store.Withdraw(ctx, r.who, id)
 }
 
-// order signs o, and binds it to req.
+// order puts the reviewer's name on o, and binds it to req.
 func (r reviewer) order(req governor.Request, o protocol.Order) (*protocol.Order, error) {
 	o.By = r.who.Name
 	o.ID = req.ID
@@ -98,7 +98,7 @@ func (r reviewer) await(ctx context.Context, req governor.Request, ticket store.
 		return result, err
 	}
 	e := result.Error
-	e.Fingerprint = "" // which is for forcing an undo
+	e.Fingerprint = "" // it serves only to force an undo, which a hub never does
 	return nil, e
 }
 

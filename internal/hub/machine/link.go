@@ -23,7 +23,6 @@ const (
 // Run keeps the machine in touch with whichever hub it has joined, until ctx
 // ends. It follows a join or a leave, and finishes an order that it has begun.
 func Run(ctx context.Context, home config.Home, open inbox.Opener, log *slog.Logger) {
-	// Of several servers on one home, one talks to the hub.
 	feed.Repeat(ctx, func() error {
 		m, err := Load(home)
 		if err != nil || m == (Membership{}) {
@@ -46,6 +45,7 @@ func Run(ctx context.Context, home config.Home, open inbox.Opener, log *slog.Log
 				}
 			}
 		}()
+		// Of several servers on one home, one talks to the hub.
 		release, err := feed.Dir(home.ChannelsDir()).Hold(ctx, "hub")
 		if err != nil {
 			return err

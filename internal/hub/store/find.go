@@ -34,10 +34,11 @@ func (s *Store) Find(ctx context.Context, p governor.Principal, prefix string) (
 		q.and(name+" < ?", kind+digits+"g") // which follows every hex digit
 		q.inOrgs("m.org", p)
 		rows, _ := s.pool.Query(ctx, "SELECT "+name+", r.id FROM "+from+" JOIN machines m ON m.id = r.machine"+q.where()+" ORDER BY 1 LIMIT 5", q.args...)
-		var err error
-		if matches, err = pgx.AppendRows(matches, rows, pgx.RowToStructByPos[match]); err != nil {
+		found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[match])
+		if err != nil {
 			return "", "", explain(err)
 		}
+		matches = append(matches, found...)
 	}
 	if len(matches) == 0 {
 		return "", "", errNoSuch(prefix)

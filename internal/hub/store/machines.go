@@ -15,7 +15,7 @@ import (
 	"github.com/filegov/filegov/internal/server/tokens"
 )
 
-// isAway is true of a machine m that has missed two waits.
+// isAway is true of a machine m that has not called for over twice protocol.Wait.
 const isAway = "coalesce(m.heard_at < now() - interval '1 minute', true)"
 
 // A machine is a row of machines.

@@ -25,6 +25,7 @@ func (s *Store) Report(ctx context.Context, who tokens.Identity, r protocol.Repo
 	err := s.change(ctx, func(ctx context.Context, c *change) error {
 		m := machine{org: who.Org, name: who.Name}
 		// Moving the cursor locks the machine, so a report that arrives twice is taken once.
+		// If two machines report one new id at the same moment, one gets the request, and each logs its own records.
 		err := c.QueryRow(ctx, `UPDATE machines m SET heard_at = now(), cursor_seq = $4, cursor_time = $5
 			WHERE id = (SELECT machine FROM tokens WHERE id = $1) AND cursor_seq = $2 AND cursor_time = $3
 			RETURNING id, ARRAY(SELECT id FROM requests WHERE id = ANY($6) AND machine <> m.id ORDER BY id)`,

@@ -29,20 +29,21 @@ const selectRequests = `SELECT r.id, m.id, m.org, m.name, r.sealed_review, r.sea
 	LEFT JOIN LATERAL (SELECT number, action, actor FROM orders
 		WHERE request = r.id AND done_at IS NULL AND NOT dry_run AND (action = 'undo') = (r.status <> 'pending') LIMIT 1) o ON true`
 
-// A stored is a row of requests, without its diffs.
-type stored struct {
+// A storedRequest is a row of requests, without its diffs.
+type storedRequest struct {
 	governor.Review
 	machine machine
 	order   int64 // the open one, if Queued is set
 }
 
-func scanRequest(k Key, row pgx.Row) (s stored, err error) {
+func scanRequest(k Key, row pgx.Row) (s storedRequest, err error) {
 	var id, action string
 	var review, whyNot, actor []byte
 	if err := row.Scan(&id, &s.machine.id, &s.machine.org, &s.machine.name, &review, &whyNot, &s.order, &action, &actor); err != nil {
 		return s, err
 	}
-	if s.Review, err = unseal[governor.Review](k, "review of "+id, review); err != nil {
+	s.Review, err = unseal[governor.Review](k, "review of "+id, review)
+	if err != nil {
 		return s, err
 	}
 	s.Request = FromMachine(s.Request, s.machine.name)
@@ -82,9 +83,9 @@ func errNoSuch(name string) error {
 	return failure.New(governor.CodeNotFound, failure.HintList, "there is no request %q", name)
 }
 
-func getRequest(ctx context.Context, db querier, k Key, p governor.Principal, id governor.ID) (stored, error) {
+func getRequest(ctx context.Context, db querier, k Key, p governor.Principal, id governor.ID) (storedRequest, error) {
 	if !protocol.IsName("P-", string(id)) {
-		return stored{}, errNoSuch(string(id))
+		return storedRequest{}, errNoSuch(string(id))
 	}
 	var q query
 	q.and("r.id = ?", string(id))
@@ -92,13 +93,13 @@ func getRequest(ctx context.Context, db querier, k Key, p governor.Principal, id
 	q.inOrgs("m.org", p)
 	found, err := scanRequest(k, db.QueryRow(ctx, selectRequests+q.where(), q.args...))
 	if errors.Is(err, pgx.ErrNoRows) {
-		return stored{}, errNoSuch(string(id))
+		return storedRequest{}, errNoSuch(string(id))
 	}
 	return found, explain(err)
 }
 
 // lockRequest locks first and reads then, so that it sees the order of whoever held the lock.
-func (c *change) lockRequest(ctx context.Context, p governor.Principal, id governor.ID) (stored, error) {
+func (c *change) lockRequest(ctx context.Context, p governor.Principal, id governor.ID) (storedRequest, error) {
 	locked := false
 	c.queue("SELECT FROM requests WHERE id = $1 FOR UPDATE", escape.Line(string(id))).Exec(func(tag pgconn.CommandTag) error {
 		locked = tag.RowsAffected() > 0

@@ -116,7 +116,8 @@ func (s *Store) setUp(ctx context.Context, cfg *pgx.ConnConfig, keyFile string) 
 			return errSetup(err)
 		}
 	}
-	if s.key, err = keyFor(keyFile, check); err != nil {
+	s.key, err = keyFor(keyFile, check)
+	if err != nil {
 		return err
 	}
 	if _, err := schema.Up(ctx); err != nil {
