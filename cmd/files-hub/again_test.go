@@ -13,7 +13,7 @@ import (
 
 func TestAnOrderThatComesAgainChangesNothingAndIsReportedTruly(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, false)
+	f := newFleet(t)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
 	settle := func() {
@@ -80,7 +80,7 @@ func TestAnOrderThatComesAgainChangesNothingAndIsReportedTruly(t *testing.T) {
 
 func TestARefusalKeepsASecretOnItsMachine(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, false)
+	f := newFleet(t)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
 	req := m.park("notes")

@@ -27,7 +27,7 @@ func TestTheDocsGetAHubAndTwoMachinesRunning(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)```shell\n(.*?)```").FindAllStringSubmatch(string(page), 3)
 	onHub, onMachine, asReviewer := blocks[0][1], blocks[1][1], blocks[2][1]
 
-	db := newPostgres(t, false)
+	db := newDatabase(t)
 	dir := t.TempDir()
 	writeCertificate(t, dir)
 	self, err := os.Executable()

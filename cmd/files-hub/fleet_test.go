@@ -35,7 +35,9 @@ func TestMain(m *testing.M) {
 	// Several tests wait four seconds for a machine that is away, so more can run at once than there are cores.
 	_ = flag.Set("test.parallel", "16") // a default, which the command line overrides
 	m.Run()
-	_ = os.RemoveAll(blank.dir) // which is "" if no test made it
+	if common.instance != nil {
+		common.instance.remove()
+	}
 }
 
 func until(t testing.TB, what string, holds func() bool) {
@@ -121,8 +123,10 @@ type fleet struct {
 	ops string // a reviewer's token
 }
 
-func newFleet(t testing.TB, durable bool) *fleet {
-	f := &fleet{t: t, db: newPostgres(t, durable), key: filepath.Join(t.TempDir(), "hub.key")}
+func newFleet(t testing.TB) *fleet { return fleetOn(newDatabase(t)) }
+
+func fleetOn(db *postgres) *fleet {
+	f := &fleet{t: db.t, db: db, key: filepath.Join(db.t.TempDir(), "hub.key")}
 	f.ops = f.token("reviewer", "local", "ops")
 	return f
 }

@@ -9,7 +9,7 @@ import (
 
 func TestJoiningUnderAnotherNameIsPointedOut(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, false)
+	f := newFleet(t)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
 	if again := m.pipe(m.auth, "join", hub.url); strings.Contains(again, "this machine was") {

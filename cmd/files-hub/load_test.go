@@ -93,7 +93,7 @@ func BenchmarkFleet(b *testing.B) {
 
 func newLoad(b *testing.B, machines int) *load {
 	const people, callsEach = 8, 16
-	l := &load{fleet: newFleet(b, true), toDecide: make(chan decision, 100_000)}
+	l := &load{fleet: fleetOn(newInstance(b, true)), toDecide: make(chan decision, 100_000)}
 	l.copies = [2]*daemon{l.hub(), l.hub()}
 	s, err := store.Open(b.Context(), l.db.url, l.key)
 	filetest.Check(b, err)

@@ -20,7 +20,7 @@ import (
 func TestAReaderMissesNoRecordThatCommitsLate(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
-	f := newFleet(t, false)
+	f := newFleet(t)
 	s, err := store.Open(ctx, f.db.url, f.key)
 	filetest.Check(t, err)
 	defer s.Close()
@@ -37,7 +37,7 @@ func TestAReaderMissesNoRecordThatCommitsLate(t *testing.T) {
 	}
 	awaitBlocked := func(count string) {
 		until(t, count+" wait for a lock", func() bool {
-			return t.Failed() || strings.TrimSpace(f.db.sql("SELECT count(*) FROM pg_locks WHERE NOT granted")) == count
+			return t.Failed() || strings.TrimSpace(f.db.sql("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'")) == count
 		})
 	}
 

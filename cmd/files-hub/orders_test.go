@@ -25,7 +25,7 @@ func (f *fleet) approve(hub *daemon, status int, token string, req governor.Requ
 
 func TestAMachineThatWasAwayGetsItsDecisions(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, false)
+	f := fleetOn(newInstance(t, false))
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
 	fresh := m.park("fresh")
@@ -102,7 +102,7 @@ func TestAMachineThatWasAwayGetsItsDecisions(t *testing.T) {
 
 func TestATokenReachesOnlyWhatIsItsOwn(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, false)
+	f := newFleet(t)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
 	elsewhere := m.park("elsewhere", "--org", "other")
@@ -167,7 +167,7 @@ func TestATokenReachesOnlyWhatIsItsOwn(t *testing.T) {
 
 func TestAPersonsOwnEditsStayOnTheMachine(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, false)
+	f := newFleet(t)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
 	filetest.Write(t, m.home, filetest.Tree{"filegov/config.toml": fmt.Sprintf("roots = [%q]\ncheckpoint = [%[1]q]\n", m.root)})
@@ -183,7 +183,7 @@ func TestAPersonsOwnEditsStayOnTheMachine(t *testing.T) {
 
 func TestARestoredHubIsSentWhatItLacks(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, false)
+	f := newFleet(t)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
 	before := m.park("before")
@@ -200,7 +200,7 @@ func TestARestoredHubIsSentWhatItLacks(t *testing.T) {
 
 func TestALogThatGoesBackInTimeIsFlagged(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, false)
+	f := newFleet(t)
 	hub := f.hub()
 	m := f.machine(hub, "laptop")
 	kept := m.park("kept")

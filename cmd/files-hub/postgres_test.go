@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -20,43 +21,53 @@ import (
 	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
-// A postgres is an instance of the test's own, on a unix socket in a temporary folder.
+// A postgres is a database in an instance that the tests start, on a unix socket in a temporary folder.
 type postgres struct {
 	t        testing.TB
 	dir, url string
 	owner    *syscall.Credential // nil unless the test is root, whom PostgreSQL refuses
 	durable  bool
-	server   *exec.Cmd
+	server   *exec.Cmd // nil unless the instance is running, and is the test's own
 }
 
-// blank is an instance that is never started. Copying it is much quicker than running initdb again.
-var blank struct {
-	once sync.Once
-	dir  string
+// common is the instance of all tests that do not crash theirs.
+var common struct {
+	once      sync.Once
+	instance  *postgres
+	databases atomic.Int32
 }
 
-// newPostgres starts an instance for one test, which may crash it and hold its locks.
-func newPostgres(t testing.TB, durable bool) *postgres {
-	blank.once.Do(func() {
-		p := newInstanceDir(t)
-		blank.dir = p.dir
-		p.run("initdb", "--no-sync", "--auth=trust", "--username=hub", "--encoding=UTF8", "--no-locale", "data")
+// newDatabase returns an empty database in the common instance.
+func newDatabase(t testing.TB) *postgres {
+	common.once.Do(func() {
+		common.instance = initInstance(t)
+		common.instance.start()
 	})
-	p := newInstanceDir(t)
+	if common.instance == nil {
+		t.Fatal("another test could not set up PostgreSQL")
+	}
+	p := &postgres{t: t, dir: common.instance.dir, url: common.instance.url, owner: common.instance.owner}
+	name := fmt.Sprint("test", common.databases.Add(1))
+	p.sql("CREATE DATABASE " + name)
+	p.url = urlOf(p.dir, name)
+	return p
+}
+
+// newInstance returns an instance that the test may crash.
+func newInstance(t testing.TB, durable bool) *postgres {
+	p := initInstance(t)
+	t.Cleanup(p.remove)
 	p.durable = durable
-	t.Cleanup(func() {
-		p.crash()
-		filetest.Check(t, os.RemoveAll(p.dir))
-	})
-	output(t, 0, exec.Command("cp", "--archive", filepath.Join(blank.dir, "data"), p.dir))
 	p.start()
 	return p
 }
 
-func newInstanceDir(t testing.TB) *postgres {
+func urlOf(dir, database string) string { return "postgres:///" + database + "?user=hub&host=" + dir }
+
+func initInstance(t testing.TB) *postgres {
 	dir, err := os.MkdirTemp("", "filegov-pg-")
 	filetest.Check(t, err)
-	p := &postgres{t: t, dir: dir, url: "postgres:///postgres?user=hub&host=" + dir}
+	p := &postgres{t: t, dir: dir, url: urlOf(dir, "postgres")}
 	if os.Geteuid() == 0 {
 		nobody, err := user.Lookup("nobody")
 		filetest.Check(t, err)
@@ -65,7 +76,13 @@ func newInstanceDir(t testing.TB) *postgres {
 		p.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 		filetest.Check(t, os.Chown(dir, uid, gid))
 	}
+	p.run("initdb", "--no-sync", "--auth=trust", "--username=hub", "--encoding=UTF8", "--no-locale", "data")
 	return p
+}
+
+func (p *postgres) remove() {
+	p.crash()
+	_ = os.RemoveAll(p.dir) // it is only a temporary folder
 }
 
 func (p *postgres) command(program string, args ...string) *exec.Cmd {
@@ -88,7 +105,7 @@ func (p *postgres) run(program string, args ...string) string {
 }
 
 func (p *postgres) start() {
-	p.server = p.command("postgres", "-D", "data", "-k", p.dir, "-c", "listen_addresses=", "-c", fmt.Sprint("fsync=", p.durable))
+	p.server = p.command("postgres", "-D", "data", "-k", p.dir, "-c", "listen_addresses=", "-c", "max_connections=250", "-c", fmt.Sprint("fsync=", p.durable))
 	filetest.Check(p.t, p.server.Start())
 	until(p.t, "PostgreSQL answers", func() bool {
 		conn, err := pgx.Connect(context.Background(), p.url)

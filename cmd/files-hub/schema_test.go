@@ -28,7 +28,7 @@ func TestTheFirstSchemaIsMigratedAndReadWhole(t *testing.T) {
 		filetest.Check(t, err)
 		return string(text)
 	}
-	f := newFleet(t, false)
+	f := newFleet(t)
 	newSchema := f.db.dump("--schema-only", "--no-privileges")
 	f.db.restore(pinned("dump.sql"))
 	s, err := store.Open(t.Context(), f.db.url, "testdata/schema1/hub.key")

@@ -22,7 +22,7 @@ var setvalLine = regexp.MustCompile(`(?m)^SELECT pg_catalog.setval.*$`)
 
 func TestABadSetUpIsExplainedAndLosesNothing(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, false)
+	f := fleetOn(newInstance(t, false))
 	serve := func(flags ...string) string {
 		return output(t, 1, f.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...))
 	}
@@ -75,7 +75,7 @@ func TestPeopleSignInThroughAProvider(t *testing.T) {
 		"--oidc-issuer", provider.Issuer(), "--oidc-client-id", provider.ClientID, "--oidc-secret-file", filepath.Join(dir, "secret"),
 		"--oidc-group", "cn=platform=local", "--oidc-group", "sales=other", "--url", "http://" + address,
 	}
-	f := newFleet(t, false)
+	f := newFleet(t)
 	f.token("machine", "local", "laptop")
 	finishes := f.hub(append(flags, "--listen", address)...)
 	begins := f.hub(flags...)

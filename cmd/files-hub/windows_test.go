@@ -74,7 +74,7 @@ func (f *fleet) signIn(hub *daemon) *browser {
 
 func TestThreeMachinesShareOneInboxOnTwoCopies(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, false)
+	f := newFleet(t)
 	tg := chattest.NewTelegram(t, 0)
 	dir := t.TempDir()
 	filetest.Write(t, dir, filetest.Tree{
