@@ -68,11 +68,11 @@ func (g *Gate) Inspect(ctx context.Context, p Path, opts InspectOptions) (State,
 	if opts.As == nil {
 		opts.As = []string{p.actual}
 	}
-	search := &treeSearch{denylist: g.denylist, each: opts.Each}
+	search := &treeSearch{denylist: g.denylist, each: opts.Each, places: opts.As}
 	state, err := digest.Of(ctx, d, name, digest.Options{
-		Skip: opts.Skip, Limit: maxTreeEntries, Meter: opts.Progress, Visit: search.start(opts.As),
+		Skip: opts.Skip, Limit: maxTreeEntries, Meter: opts.Progress, Visit: search.start,
 	})
-	if at := (*fs.PathError)(nil); errors.As(err, &at) {
+	if at, ok := errors.AsType[*fs.PathError](err); ok {
 		switch {
 		case errors.Is(err, fsys.ErrMountPoint):
 			err = &ProtectedError{Path: at.Path, Rule: ruleMount}
@@ -96,6 +96,7 @@ func (g *Gate) Inspect(ctx context.Context, p Path, opts InspectOptions) (State,
 type treeSearch struct {
 	denylist *denylist
 	each     func(rel string)
+	places   []string // at which the tree is gated
 	mu       sync.Mutex
 	found    []*ProtectedError
 }
@@ -107,16 +108,12 @@ type position struct {
 	reported bool // a liftable rule was found at or above it
 }
 
-func (s *treeSearch) start(places []string) digest.Visitor {
-	// Judged on first use, since most entries are no tree.
-	visitor := sync.OnceValue(func() digest.Visitor {
-		positions := make([]position, len(places))
-		for i, place := range places {
-			positions[i] = position{top: place, verdict: s.denylist.at(place)}
-		}
-		return s.visitor("", positions)
-	})
-	return func(name string, mode fs.FileMode, size int64) digest.Visitor { return visitor()(name, mode, size) }
+func (s *treeSearch) start() digest.Visitor {
+	positions := make([]position, len(s.places))
+	for i, place := range s.places {
+		positions[i] = position{top: place, verdict: s.denylist.at(place)}
+	}
+	return s.visitor("", positions)
 }
 
 func (s *treeSearch) visitor(dir string, positions []position) digest.Visitor {

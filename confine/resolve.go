@@ -72,7 +72,7 @@ func (g *Gate) Resolve(path string, opts ResolveOptions) (Path, error) {
 	if opts.View == nil {
 		opts.View = g
 	}
-	r := resolution{opts: opts, at: "/", entry: Entry{Mode: fs.ModeDir}}
+	r := resolution{opts: opts, typed: path, at: "/", entry: Entry{Mode: fs.ModeDir}}
 	if err := r.follow(path); err != nil {
 		// Say nothing of what lies outside, unless it is the way to a root that failed.
 		onTheWay := slices.ContainsFunc(g.roots, func(root string) bool { return paths.Within(r.at, root) && paths.Within(root, filepath.Clean(path)) })
@@ -103,6 +103,7 @@ func (g *Gate) Resolve(path string, opts ResolveOptions) (Path, error) {
 
 type resolution struct {
 	opts      ResolveOptions
+	typed     string
 	at        string
 	entry     Entry
 	missing   bool
@@ -158,7 +159,7 @@ func (r *resolution) enter(name string) error {
 	if !r.missing {
 		entry, err := r.opts.View.Lookup(r.at, name)
 		if err == nil {
-			r.at = paths.Join(r.at, entry.Name)
+			r.descend(entry.Name)
 			r.entry = entry
 			return nil
 		}
@@ -169,10 +170,21 @@ func (r *resolution) enter(name string) error {
 		}
 	}
 	// The size of what may come here is not known yet, so no rule judges by it.
-	r.at = paths.Join(r.at, name)
+	r.descend(name)
 	r.entry = Entry{Size: math.MaxInt64}
 	r.missing = true
 	return nil
+}
+
+// descend moves on to an entry of the present directory. Most paths are real as
+// they are typed, and then no new string is made for each name.
+func (r *resolution) descend(name string) {
+	rest, asTyped := paths.Rel(r.at, r.typed)
+	if asTyped && strings.HasPrefix(rest, name) {
+		r.at = r.typed[:len(r.typed)-len(rest)+len(name)]
+	} else {
+		r.at = paths.Join(r.at, name)
+	}
 }
 
 // LookAlike returns an entry of the real directory dir that a reader would
@@ -195,8 +207,8 @@ func (g *Gate) LookAlike(dir, name string) string {
 		}
 		g.lookAlikes[dir] = bySkeleton
 	}
-	if twin := bySkeleton[pattern.Skeleton(name)]; twin != name {
-		return twin
+	if similar := bySkeleton[pattern.Skeleton(name)]; similar != name {
+		return similar
 	}
 	return ""
 }

@@ -117,7 +117,8 @@ func (t *Trash) run(ctx context.Context, job Job, m *manifest) error {
 }
 
 // touchedPaths returns the paths in roots that the job is about to change.
-func (m *manifest) touchedPaths() (touched []string) {
+func (m *manifest) touchedPaths() []string {
+	touched := make([]string, 0, 2*len(m.Changes))
 	for _, c := range m.Changes {
 		touched = append(touched, string(c.From), string(c.To))
 	}
@@ -127,15 +128,19 @@ func (m *manifest) touchedPaths() (touched []string) {
 	return slices.DeleteFunc(touched, func(path string) bool { return path == "" })
 }
 
+// clone returns a manifest for one attempt at the job, and leaves m fit for
+// another. The two share their changes, of which there may be 100,000. So an
+// attempt sets only a change's Item, as every attempt does, or calls rewrite.
 func (m *manifest) clone() *manifest {
 	cloned := *m
-	changes := make([]change, len(m.Changes))
-	cloned.Changes = make([]*change, len(m.Changes))
-	for i, c := range m.Changes {
-		changes[i] = *c
-		cloned.Changes[i] = &changes[i]
-	}
+	cloned.Changes = slices.Clone(m.Changes)
 	return &cloned
+}
+
+// rewrite returns change i for an attempt to alter, as a copy that is m's alone.
+func (m *manifest) rewrite(i int) *change {
+	m.Changes[i] = new(*m.Changes[i])
+	return m.Changes[i]
 }
 
 func (s *session) attempt(ctx context.Context, job Job, m *manifest) error {

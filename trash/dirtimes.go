@@ -20,23 +20,25 @@ type dirTime struct {
 // noteDirTimes records the mtime of each directory that the job will change.
 func (p *preparation) noteDirTimes() error {
 	var dirs []string
+	listed := map[string]bool{"": true}
+	add := func(dir string) {
+		if !listed[dir] {
+			listed[dir] = true
+			dirs = append(dirs, dir)
+		}
+	}
 	for _, c := range p.m.Changes {
 		if c.From != "" && !c.Saved {
-			dirs = append(dirs, paths.Parent(string(c.From)))
+			add(paths.Parent(string(c.From)))
 		}
 		if c.To != "" {
-			dirs = append(dirs, p.layout.before(paths.Parent(string(c.To))))
+			add(p.layout.before(paths.Parent(string(c.To))))
 		}
 	}
 	for _, d := range p.m.resetTimes {
-		dirs = append(dirs, p.layout.before(string(d.Path)))
+		add(p.layout.before(string(d.Path)))
 	}
-	noted := map[string]bool{"": true}
 	for _, dir := range dirs {
-		if noted[dir] {
-			continue
-		}
-		noted[dir] = true
 		p.dirs.Trim()
 		st, found, err := p.exists(dir)
 		if err != nil {

@@ -1,71 +1,111 @@
 package trash
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash"
+	"io"
 )
 
 // The MAC is the last member of the JSON object, and covers every byte before it.
 const macOpening = ",\n \"mac\": \""
 
-func (s *session) sign(body []byte) []byte {
-	mac := hmac.New(sha256.New, s.key)
-	mac.Write(body)
+func (s *session) newMAC() hash.Hash { return hmac.New(sha256.New, s.key) }
+
+// ending returns the last member and the closing brace, once mac has been given all before them.
+func ending(mac hash.Hash) []byte {
 	return fmt.Appendf(nil, "%s%x\"\n}\n", macOpening, mac.Sum(nil))
 }
 
 // encode writes the long lists one entry a line: it is quicker than indenting,
 // and grep shows a whole change.
-func (s *session) encode(m *manifest) ([]byte, error) {
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	header := *m
-	header.Observed = nil
-	header.Layers = nil
-	header.Changes = nil
-	enc.SetIndent("", " ")
-	if err := enc.Encode(&header); err != nil {
-		return nil, err
-	}
-	buf.Truncate(buf.Len() - len(",\n \"changes\": null\n}\n"))
-	enc.SetIndent("", "")
-	var err error
+func (s *session) encode(to io.Writer, m *manifest) error {
+	mac := s.newMAC()
+	buffered := bufio.NewWriterSize(to, 64<<10)
+	w := newManifestWriter(io.MultiWriter(mac, buffered))
+	w.header(*m)
 	if len(m.Observed) > 0 {
-		err = encodeList(&buf, enc, "observed", m.Observed)
+		writeList(w, "observed", m.Observed)
 	}
-	if len(m.Layers) > 0 && err == nil {
-		err = encodeList(&buf, enc, "layers", m.Layers)
+	if len(m.Layers) > 0 {
+		writeList(w, "layers", m.Layers)
 	}
-	if err == nil {
-		err = encodeList(&buf, enc, "changes", m.Changes)
+	writeList(w, "changes", m.Changes)
+	w.write(ending(mac))
+	if w.err != nil {
+		return w.err
 	}
-	return append(buf.Bytes(), s.sign(buf.Bytes())...), err
+	return buffered.Flush()
 }
 
-func encodeList[T any](buf *bytes.Buffer, enc *json.Encoder, name string, list []T) error {
-	fmt.Fprintf(buf, ",\n %q: [\n", name)
-	for i, entry := range list {
-		if i > 0 {
-			buf.Truncate(buf.Len() - 1)
-			buf.WriteString(",\n")
-		}
-		buf.WriteString("  ")
-		if err := enc.Encode(entry); err != nil {
-			return err
-		}
+// A manifestWriter writes a manifest piece by piece, and keeps the first error.
+type manifestWriter struct {
+	to      io.Writer
+	piece   bytes.Buffer
+	encoder *json.Encoder // writes to piece
+	err     error
+}
+
+func newManifestWriter(to io.Writer) *manifestWriter {
+	w := &manifestWriter{to: to}
+	w.encoder = json.NewEncoder(&w.piece)
+	w.encoder.SetEscapeHTML(false)
+	return w
+}
+
+func (w *manifestWriter) write(text []byte) {
+	if w.err == nil {
+		_, w.err = w.to.Write(text)
 	}
-	buf.WriteString(" ]")
-	return nil
+}
+
+// value writes before, and then v in JSON without the suffix that it ends in.
+func (w *manifestWriter) value(before string, v any, suffix string) {
+	w.piece.Reset()
+	w.piece.WriteString(before)
+	if w.err == nil {
+		w.err = w.encoder.Encode(v)
+	}
+	w.write(bytes.TrimSuffix(w.piece.Bytes(), []byte(suffix)))
+}
+
+// header writes all but the long lists, and leaves the object open.
+func (w *manifestWriter) header(m manifest) {
+	m.Observed = nil
+	m.Layers = nil
+	m.Changes = nil
+	w.encoder.SetIndent("", " ")
+	w.value("", &m, ",\n \"changes\": null\n}\n")
+	w.encoder.SetIndent("", "")
+}
+
+func writeList[T any](w *manifestWriter, name string, list []T) {
+	w.write(fmt.Appendf(nil, ",\n %q: [", name))
+	before := "\n  "
+	for _, entry := range list {
+		w.value(before, entry, "\n")
+		before = ",\n  "
+	}
+	w.write([]byte("\n ]"))
+}
+
+// isAuthentic reports whether data ends in the MAC of all before that.
+func (s *session) isAuthentic(data []byte) bool {
+	end := bytes.LastIndex(data, []byte(macOpening))
+	if end < 0 {
+		return false
+	}
+	mac := s.newMAC()
+	mac.Write(data[:end])
+	return hmac.Equal(data[end:], ending(mac))
 }
 
 func (s *session) decode(data []byte, token Token) (*manifest, error) {
-	end := bytes.LastIndex(data, []byte(macOpening))
-	authentic := end >= 0 && hmac.Equal(data[end:], s.sign(data[:end]))
 	var m manifest
 	err := json.Unmarshal(data, &m)
 	switch {
@@ -73,7 +113,7 @@ func (s *session) decode(data []byte, token Token) (*manifest, error) {
 		return nil, fmt.Errorf("has format %d, and this filegov reads up to %d", m.Format, formatVersion)
 	case err != nil:
 		return nil, errors.New("is empty or garbled")
-	case !authentic:
+	case !s.isAuthentic(data):
 		return nil, errors.New("was edited, or written with another key")
 	case m.Token != token:
 		return nil, fmt.Errorf("belongs to %s", m.Token)

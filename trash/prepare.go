@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -88,7 +89,7 @@ func (p *preparation) assignItems() error {
 				continue
 			}
 			if lodged {
-				c.To = p.m.Changes[c.lodgesIn].Item + "/" + paths.Text(c.lodgesAt)
+				p.m.rewrite(i).To = p.m.Changes[c.lodgesIn].Item + "/" + paths.Text(c.lodgesAt)
 			}
 			if err := p.assignItem(i); err != nil {
 				return err
@@ -119,6 +120,7 @@ func (p *preparation) assignItem(i int) error {
 			if err := p.split(i, p.takenBelow[source]); err != nil {
 				return err
 			}
+			c = p.m.Changes[i]
 		}
 	}
 	path := p.abs(cmp.Or(c.To, c.From, c.Restores, paths.Text(c.near)))
@@ -143,7 +145,7 @@ func (p *preparation) crosses(from, to string) (bool, error) {
 }
 
 func (p *preparation) split(i int, skip map[string]bool) (err error) {
-	c := p.m.Changes[i]
+	c := p.m.rewrite(i)
 	source := p.abs(c.source())
 	if c.Restores != "" { // the item is out of a rename's reach, and can stay where it is
 		c.Restores = ""
@@ -182,7 +184,7 @@ func (p *preparation) pairExchanges() error {
 		}
 	}
 	able := map[string]bool{}
-	for _, c := range p.m.Changes {
+	for i, c := range p.m.Changes {
 		old, ok := replaced[c.To]
 		// Recovery could not tell whether two names of one file had been exchanged.
 		if !ok || c.isDir() || c.Inode == p.m.Changes[old].Inode || depthAmong(p.layout.taken, string(c.To))+depthAmong(p.layout.put, string(c.To)) > 0 {
@@ -196,7 +198,7 @@ func (p *preparation) pairExchanges() error {
 			}
 		}
 		if able[slot] {
-			c.Replaces = &old
+			p.m.rewrite(i).Replaces = new(old)
 		}
 	}
 	return nil
@@ -219,10 +221,6 @@ func (p *preparation) writeManifest() error {
 			p.m.phase = taking
 		}
 	}
-	data, err := p.encode(p.m)
-	if err != nil {
-		return err
-	}
 	for _, slot := range p.m.Slots {
 		if err := p.syncDir(string(slot)); err != nil {
 			return err
@@ -232,7 +230,7 @@ func (p *preparation) writeManifest() error {
 	if err != nil {
 		return err
 	}
-	if err := d.WriteFile(string(p.m.phase), data); err != nil {
+	if err := d.WriteStream(string(p.m.phase), func(w io.Writer) error { return p.encode(w, p.m) }); err != nil {
 		return fmt.Errorf("cannot write the manifest: %w", err)
 	}
 	return d.Sync()

@@ -1,6 +1,7 @@
 package trash
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -33,8 +34,8 @@ func (t *Trash) Relocate(token Token, from, to string) error {
 	if !changed {
 		return nil
 	}
-	data, err := s.encode(m)
-	if err != nil {
+	var encoded bytes.Buffer
+	if err := s.encode(&encoded, m); err != nil {
 		return err
 	}
 	replace := func(name string, data []byte) error {
@@ -51,7 +52,7 @@ func (t *Trash) Relocate(token Token, from, to string) error {
 			return err
 		}
 	}
-	return replace(string(m.phase), data)
+	return replace(string(m.phase), encoded.Bytes())
 }
 
 // eachPath visits every path that the manifest holds.

@@ -23,10 +23,11 @@ func (p *preparation) staging(item paths.Text) string {
 }
 
 func (p *preparation) stageAll() error {
-	for _, c := range p.m.Changes {
+	for i, c := range p.m.Changes {
 		if c.stage == nil {
 			continue
 		}
+		c = p.m.rewrite(i)
 		p.dirs.Trim()
 		item := p.staging(c.Item)
 		slot, name, err := p.dirs.Entry(item)

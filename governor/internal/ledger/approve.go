@@ -107,6 +107,7 @@ func (l *Ledger) Execute(ctx context.Context, who Authority, req *Stored) (model
 		if err != nil {
 			return err
 		}
+		req.Seal.Preconditions = nil // they have served, and a large plan needs the memory
 		changes, err := sim.Changes(req.Content)
 		if err != nil {
 			return err

@@ -32,17 +32,17 @@ func (s *Simulation) changeOf(n *node, path string, content io.ReaderAt) (change
 		return change, err
 	}
 	switch {
-	case n.Data.content != nil:
-		change.Content = n.Data.content.Reader(content)
+	case n.Data.written != nil:
+		change.Content = n.Data.written.content.Reader(content)
 		// The old file passed the gate by its own size, which the new size must not undo.
-		change.Like, err = s.admitIfSet(n.Data.like, confine.Entry{Size: input.MaxContent})
+		change.Like, err = s.admitIfSet(n.Data.written.like, confine.Entry{Size: input.MaxContent})
 	case n.Origin == "":
 		change.Requested = n.Data.requested
 	case isCopy(n):
 		change.CopyOf, err = s.sourceOf(n)
 	default:
 		change.From, err = s.gate.Admit(n.Origin, n.Entry)
-		change.State = n.Data.state
+		change.State = stateOf(n)
 	}
 	return change, err
 }
@@ -60,7 +60,7 @@ func (s *Simulation) sourceOf(n *node) (*trash.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &trash.Source{Path: path, State: n.Data.state}
+	source := &trash.Source{Path: path, State: stateOf(n)}
 	source.Skip, _ = n.Differences()
 	if len(source.Skip) == 0 {
 		return source, nil

@@ -74,27 +74,30 @@ func (s *Simulation) capture(file *node, src io.Reader, target confine.Path) err
 	} else if size > s.content.room() {
 		return input.ErrTooMuchContent()
 	}
-	file.Data.content = &Span{Offset: s.content.written, Size: size, Sum: hex.EncodeToString(sum.Sum(nil))}
+	file.Data.written.content = &Span{Offset: s.content.written, Size: size, Sum: hex.EncodeToString(sum.Sum(nil))}
 	s.content.written += size
 	if s.content.hasEdits {
-		file.Data.text = start.data
+		file.Data.written.text = start.data
 	}
 	s.warnOfContent(target, file, start.data)
 	return nil
 }
 
 // isWaiting reports whether n is an edited file that has not been written to the stream.
-func isWaiting(n *node) bool { return n.Data.text != nil && !n.Data.content.Kept() }
+func isWaiting(n *node) bool {
+	file := n.Data.written
+	return file != nil && file.text != nil && !file.content.Kept()
+}
 
 // keepVersion writes an edited file to the stream, unless that has been done.
 func (s *Simulation) keepVersion(n *node) error {
 	if !isWaiting(n) {
 		return nil
 	}
-	if _, err := s.content.to.Write(n.Data.text); err != nil {
+	if _, err := s.content.to.Write(n.Data.written.text); err != nil {
 		return err
 	}
-	n.Data.content.Offset = s.content.written
+	n.Data.written.content.Offset = s.content.written
 	s.content.written += n.Size
 	s.content.waiting -= n.Size
 	return nil
@@ -102,7 +105,10 @@ func (s *Simulation) keepVersion(n *node) error {
 
 // supersede lets go of a version that an overwrite has replaced.
 func (s *Simulation) supersede(old *node) error {
-	defer func() { old.Data.text = nil }()
+	if old.Data.written == nil {
+		return nil
+	}
+	defer func() { old.Data.written.text = nil }()
 	if !isWaiting(old) {
 		return nil
 	}
@@ -128,8 +134,8 @@ func (s *Simulation) flushEdits() error {
 // has become the last because later ones were left out.
 func (s *Simulation) checkLastVersionsKept() {
 	for _, n := range s.tree.Touched() {
-		if span := n.Data.content; span != nil && !span.Kept() && s.tree.Path(n) != "" {
-			s.refuse(n.Data.placedBy, failure.Invalid("", "%q is large, so only the result of all its edits was kept", s.tree.Path(n)))
+		if file := n.Data.written; file != nil && !file.content.Kept() && s.tree.Path(n) != "" {
+			s.refuse(&step{index: n.Data.placedBy}, failure.Invalid("", "%q is large, so only the result of all its edits was kept", s.tree.Path(n)))
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func (s *Simulation) mkdir(st *step) error {
-	dir := &node{Entry: confine.Entry{Mode: fs.ModeDir}, Data: nodeData{placedBy: st, requested: true}}
+	dir := &node{Entry: confine.Entry{Mode: fs.ModeDir}, Data: nodeData{placedBy: st.index, requested: true}}
 	target, occupant, err := s.resolve(st.Path, false)
 	switch {
 	case err != nil:
@@ -88,6 +88,9 @@ func (s *Simulation) duplicate(n *node) (*node, error) {
 	}
 	top := &node{Entry: n.Entry, Origin: n.Origin, Data: n.Data}
 	top.Data.copied = n.Origin != ""
+	if n.Data.written != nil { // an overwrite of either must leave the other its text
+		top.Data.written = new(*n.Data.written)
+	}
 	gone, arrivals := n.Differences()
 	for _, rel := range slices.Sorted(maps.Keys(gone)) {
 		left, err := s.below(top, strings.Split(rel, "/"))

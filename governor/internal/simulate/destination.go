@@ -55,7 +55,7 @@ func (s *Simulation) checkDestination(st *step, from, to confine.Path, occupant 
 		return failure.Invalid("give a destination outside it", "%q cannot be %s into itself", from, pastTense(st.Kind))
 	case occupant == nil:
 		return nil
-	case occupant.Data.placedBy != nil && occupant.Data.placedBy.To != "":
+	case occupant.Data.source != "":
 		return s.checkCollision(st, from, to, occupant)
 	case occupant.Mode.IsDir():
 		return errDirectoryExists(to)
@@ -78,22 +78,22 @@ func pastTense(kind model.OpKind) string {
 
 // checkCollision is for a destination that an earlier step of the plan has filled.
 func (s *Simulation) checkCollision(st *step, from, to confine.Path, occupant *node) error {
-	earlier := occupant.Data.placedBy
+	earlier := occupant.Data
 	const keepBoth = "set keep_both (--keep-both) to number the second"
 	switch {
-	case earlier.index == st.index: // whoever wrote a selector cannot have meant to lose one of its files
+	case earlier.placedBy == st.index: // whoever wrote a selector cannot have meant to lose one of its files
 		other := `, or make "to" end in a slash or hold {dir} and {name}`
 		if path.Base(from.String()) == path.Base(to.String()) {
 			other = `, or put {dir} in "to" to keep their folders apart`
 		}
-		return failure.New(model.CodeExists, keepBoth+other, "%q and %q would both become %q", earlier.effect.Path, from, to)
+		return failure.New(model.CodeExists, keepBoth+other, "%q and %q would both become %q", earlier.source, from, to)
 	case occupant.Mode.IsDir():
 		return errDirectoryExists(to)
 	case !st.Replace:
-		return failure.New(model.CodeExists, keepBoth+", or choose another name", "%q cannot become %q, because operation %d puts %q there", from, to, earlier.index+1, earlier.effect.Path)
+		return failure.New(model.CodeExists, keepBoth+", or choose another name", "%q cannot become %q, because operation %d puts %q there", from, to, earlier.placedBy+1, earlier.source)
 	}
 	if s.mode == drafting && isOnDisk(occupant) {
-		s.warn("collision", "%q and %q both go to %q, so the first ends up in the trash", earlier.effect.Path, from, to)
+		s.warn("collision", "%q and %q both go to %q, so the first ends up in the trash", earlier.source, from, to)
 	}
 	return nil
 }

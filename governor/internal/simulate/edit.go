@@ -40,8 +40,8 @@ func (s *Simulation) edit(file *node, edits []model.Edit, target confine.Path, o
 	}
 	s.content.waiting += size
 	s.progress.Add(0, size)
-	file.Data.text = text
-	file.Data.content = &Span{Offset: notKept, Size: size, Sum: digestOf(text)}
+	file.Data.written.text = text
+	file.Data.written.content = &Span{Offset: notKept, Size: size, Sum: digestOf(text)}
 	s.warnOfContent(target, file, text)
 	return nil
 }
@@ -81,15 +81,15 @@ func (s *Simulation) textOf(n *node, target confine.Path) ([]byte, error) {
 	if n.Size > maxEdited {
 		return nil, failure.New(model.CodeTooLarge, "send the whole content instead", "%q is too large to edit: over %s", target, words.Size(maxEdited))
 	}
-	if n.Data.content != nil {
-		return n.Data.text, nil
+	if n.Data.written != nil {
+		return n.Data.written.text, nil
 	}
 	text, err := s.policy.ReadHead(n.Origin, maxEdited)
 	if err != nil {
 		return nil, err
 	}
 	// What is sealed must be what was edited, or a write in between would be lost.
-	if sealed := n.Data.state.Content; sealed != "" && digestOf(text) != sealed {
+	if sealed := stateOf(n).Content; sealed != "" && digestOf(text) != sealed {
 		return nil, errChangedWhileRead(target.String())
 	}
 	return text, nil

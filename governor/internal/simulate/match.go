@@ -12,34 +12,36 @@ import (
 	"github.com/filegov/filegov/internal/text/words"
 )
 
-// expand turns each operation that has a selector into a step for each entry
-// that it picks. Nothing has been played yet, so all see the disk as it is.
-func (s *Simulation) expand(ops []model.Op) ([]step, error) {
-	steps := make([]step, 0, len(ops))
+// expand gives each operation that has a selector, by its index, a literal one for
+// each entry that it picks. It also counts the literal operations of the whole plan.
+// Nothing has been played yet, so all selectors see the disk as it is.
+func (s *Simulation) expand(ops []model.Op) (selected map[int][]model.Op, count int, err error) {
+	selected = map[int][]model.Op{}
 	for i, op := range ops {
-		written := step{Op: op, index: i}
 		if op.Match == nil {
-			steps = append(steps, written)
+			count++
 			continue
 		}
-		selected, err := s.selectFor(written)
+		written := step{Op: op, index: i}
+		picked, err := s.selectFor(written)
 		if isFatal(err) {
-			return nil, failure.From(err)
+			return nil, 0, failure.From(err)
 		} else if err != nil {
 			s.refuse(&written, err)
 		}
-		steps = append(steps, selected...)
-		if len(steps) > planjson.MaxOps {
-			return nil, failure.New(model.CodeTooLarge, "select fewer, such as one folder or year at a time, or name their directory instead", "the plan comes to over %s operations", words.Number(planjson.MaxOps))
+		selected[i] = picked
+		count += len(picked)
+		if count > planjson.MaxOps {
+			return nil, 0, failure.New(model.CodeTooLarge, "select fewer, such as one folder or year at a time, or name their directory instead", "the plan comes to over %s operations", words.Number(planjson.MaxOps))
 		}
 	}
-	if len(steps) == 0 && len(s.refusals) == 0 {
-		return nil, failure.New(model.CodeExists, "nothing was parked, and there is nothing to do", "all that the plan selects is at its destination already")
+	if count == 0 && len(s.refusals) == 0 {
+		return nil, 0, failure.New(model.CodeExists, "nothing was parked, and there is nothing to do", "all that the plan selects is at its destination already")
 	}
-	return steps, nil
+	return selected, count, nil
 }
 
-func (s *Simulation) selectFor(written step) ([]step, error) {
+func (s *Simulation) selectFor(written step) ([]model.Op, error) {
 	if err := planjson.Check(written.Op); err != nil {
 		return nil, err
 	}
@@ -60,27 +62,26 @@ func (s *Simulation) selectFor(written step) ([]step, error) {
 		return nil, failure.Invalid("to put them inside it, end it with a slash", "%q would be the name of each of %s, with only a number to tell them apart", written.To, words.Count(len(matches), "file"))
 	}
 
-	steps := make([]step, 0, len(matches))
+	picked := make([]model.Op, 0, len(matches))
 	links := paths.Resolver{}
 	for _, match := range matches {
-		st := written
-		st.Match = nil
-		st.selected = true
-		st.Path = match.Path
-		if st.Kind == model.OpDelete {
-			st.SameAs = match.SameAs
+		op := written.Op
+		op.Match = nil
+		op.Path = match.Path
+		if op.Kind == model.OpDelete {
+			op.SameAs = match.SameAs
 		}
 		if written.To != "" {
-			if st.To, err = to.Expand(template.Entry{Path: match.Path, Under: match.Under, IsDir: match.Mode.IsDir(), Date: match.Date}); err != nil {
+			if op.To, err = to.Expand(template.Entry{Path: match.Path, Under: match.Under, IsDir: match.Mode.IsDir(), Date: match.Date}); err != nil {
 				return nil, err
 			}
 		}
 		// Sorting a folder a second time leaves what is sorted alone.
-		if st.Kind != model.OpMove || links.OfEntry(st.To) != st.Path {
-			steps = append(steps, st)
+		if op.Kind != model.OpMove || links.OfEntry(op.To) != op.Path {
+			picked = append(picked, op)
 		}
 	}
-	return steps, nil
+	return picked, nil
 }
 
 // templateOf reads the "to" of an operation with a selector, if it has one.

@@ -102,17 +102,17 @@ func (w *measurer) add(n *node, places []string) error {
 	gone, arrivals := n.Differences()
 	seal := "new"
 	switch {
-	case n.Data.content != nil:
+	case n.Data.written != nil:
 		w.files++
 		w.bytes += n.Size
-		seal = n.Data.content.Sum
+		seal = n.Data.written.content.Sum
 	case n.Origin != "":
 		if err := w.addFromDisk(n, places, gone); err != nil {
 			return err
 		}
-		seal = n.Data.state.Seal
+		seal = stateOf(n).Seal
 		if w.policy.Terms.IgnoreFinder {
-			seal = cmp.Or(n.Data.state.SteadySeal, seal)
+			seal = cmp.Or(stateOf(n).SteadySeal, seal)
 		}
 	}
 	seal = fsys.TypeName(n.Mode) + " " + seal
@@ -160,7 +160,8 @@ func (w *measurer) addFromDisk(n *node, places []string, gone map[string]bool) e
 	if !state.Mode.IsDir() {
 		w.progress.Add(1, 0)
 	}
-	n.Data.state = state
+	n.Data.state = &state
+	w.measured = append(w.measured, n)
 	w.found = append(w.found, found...)
 	w.files += state.Files
 	w.bytes += state.Bytes

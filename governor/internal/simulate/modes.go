@@ -29,12 +29,12 @@ const (
 func (s *Simulation) Draft(plan model.Plan, content io.Writer) error {
 	s.mode = drafting
 	s.dir = plan.Dir
-	steps, err := s.expand(plan.Ops)
+	selected, count, err := s.expand(plan.Ops)
 	if err != nil {
 		return err
 	}
 	s.content = newContentWriter(content, plan.Ops)
-	if err := s.run(steps); err != nil {
+	if err := s.record(stepsOfPlan(plan.Ops, selected), count); err != nil {
 		return err
 	}
 	if err := s.refusalOf(len(plan.Ops)); err != nil {
@@ -48,7 +48,7 @@ func (s *Simulation) Draft(plan model.Plan, content io.Writer) error {
 func (s *Simulation) Assess(ops []model.Op, unruled policy.Ruling) error {
 	s.mode = assessing
 	s.unruled = unruled
-	if err := s.run(literal(ops)); err != nil {
+	if err := s.record(stepsOfPlan(ops, nil), len(ops)); err != nil {
 		return err
 	}
 	return s.refusalOf(len(ops))
@@ -60,11 +60,8 @@ func (s *Simulation) Try(ops []model.Op) error {
 		return err
 	}
 	s.mode = replaying
-	steps := literal(ops)
-	for i := range steps {
-		steps[i].span = &Span{Size: input.KnownSize(steps[i].Content)}
-	}
-	if err := s.run(steps); err != nil {
+	steps := adjusted(stepsOfPlan(ops, nil), func(st *step) { st.span = &Span{Size: input.KnownSize(st.Content)} })
+	if err := s.record(steps, len(ops)); err != nil {
 		return err
 	}
 	return s.refusalOf(len(ops))
@@ -77,7 +74,13 @@ func (s *Simulation) Recheck(shown []model.Effect, sealed []Precondition, runByH
 	if runByHost {
 		s.mode = assessing
 	}
-	if err := s.run(stepsOf(shown, sealed)); err != nil {
+	stale := map[int]string{}
+	compare := func(i int, st *step) {
+		if why := whyStale(shown[i], st.effect, sealed[i], st.found); why != "" {
+			stale[i] = why
+		}
+	}
+	if err := s.run(stepsOfRequest(shown, sealed), compare); err != nil {
 		return err
 	}
 	forbidden := slices.DeleteFunc(slices.Clone(s.refusals), func(r refusal) bool { return !failure.ByPolicy(r.Code) })
@@ -86,7 +89,7 @@ func (s *Simulation) Recheck(shown []model.Effect, sealed []Precondition, runByH
 		e.Hint = "nothing was changed; the request is refused under today's rules"
 		return e
 	}
-	return s.checkSame(shown, sealed)
+	return s.checkSame(shown, func(i int) string { return stale[i] })
 }
 
 // Narrow drafts a request from some operations of a parked one, and copies their
@@ -96,33 +99,15 @@ func (s *Simulation) Recheck(shown []model.Effect, sealed []Precondition, runByH
 func (s *Simulation) Narrow(shown []model.Effect, sealed []Precondition, from io.ReaderAt, to io.Writer) error {
 	s.mode = drafting
 	s.content = newContentWriter(to, nil)
-	steps := stepsOf(shown, sealed)
-	for i := range steps {
-		if span := steps[i].span; span != nil {
-			steps[i].Content = span.Reader(from)
+	steps := adjusted(stepsOfRequest(shown, sealed), func(st *step) {
+		if st.span != nil {
+			st.Content = st.span.Reader(from)
 		}
-	}
-	if err := s.run(steps); err != nil {
+	})
+	if err := s.record(steps, len(shown)); err != nil {
 		return err
 	}
 	s.checkLastVersionsKept()
-	return cmp.Or(s.checkSame(shown, sealed), s.policy.CheckKnown(s.Roots...))
-}
-
-func literal(ops []model.Op) []step {
-	steps := make([]step, len(ops))
-	for i, op := range ops {
-		steps[i] = step{Op: op, index: i}
-	}
-	return steps
-}
-
-// stepsOf returns the operations of a parked request, as they were resolved.
-func stepsOf(shown []model.Effect, sealed []Precondition) []step {
-	steps := make([]step, len(shown))
-	for i, e := range shown {
-		op := model.Op{Kind: e.Op, Path: cmp.Or(e.Via, e.Path), To: e.To, SameAs: e.SameAs, Recursive: sealed[i].Recursive, Replace: sealed[i].Replace}
-		steps[i] = step{Op: op, index: i, span: sealed[i].Content}
-	}
-	return steps
+	stale := func(i int) string { return whyStale(shown[i], s.Effects[i], sealed[i], s.Preconditions[i]) }
+	return cmp.Or(s.checkSame(shown, stale), s.policy.CheckKnown(s.Roots...))
 }

@@ -23,7 +23,7 @@ func (s *Simulation) move(st *step) error {
 	st.effect = model.Effect{Op: model.OpMove, Path: from.String(), To: to.String(), Type: fsys.TypeName(n.Mode), Files: m.files, Bytes: m.bytes}
 	st.found.Target = m.seal
 	if n.Mode.IsDir() && s.mode != assessing { // work inside a directory loses nothing by moving with it
-		st.found.Target = "dir " + n.Data.state.Identity + m.protected
+		st.found.Target = "dir " + stateOf(n).Identity + m.protected
 	}
 	if err := s.decideOnOccupant(st, to, occupant); err != nil {
 		return err
@@ -62,6 +62,7 @@ func (s *Simulation) arrive(st *step, n *node, at confine.Path, occupant *node) 
 	} else {
 		s.tree.Detach(occupant)
 	}
-	n.Data.placedBy = st
+	n.Data.placedBy = st.index
+	n.Data.source = st.effect.Path
 	return s.place(n, at)
 }

@@ -1,7 +1,6 @@
 package simulate
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/filegov/filegov/confine"
@@ -47,8 +46,8 @@ func (s *Simulation) overwrite(st *step) error {
 		Replaces: old != nil, ReplacedBytes: before.bytes,
 	}
 	st.found.Target = before.seal
-	st.found.Content = file.Data.content
-	st.found.Base = file.Data.like
+	st.found.Content = file.Data.written.content
+	st.found.Base = file.Data.written.like
 	if old == nil {
 		s.warnOfLookAlike(target.String())
 		return s.place(file, target)
@@ -63,9 +62,13 @@ func (s *Simulation) overwrite(st *step) error {
 
 // newVersion returns the file that an overwrite writes in place of old, which may be nil.
 func (s *Simulation) newVersion(st *step, target confine.Path, old *node) (*node, error) {
-	file := &node{Data: nodeData{placedBy: st, content: st.span}}
-	if old != nil {
-		file.Data.like = cmp.Or(old.Origin, old.Data.like)
+	file := &node{Data: nodeData{placedBy: st.index, written: &newFile{content: st.span}}}
+	switch {
+	case old == nil:
+	case old.Data.written != nil:
+		file.Data.written.like = old.Data.written.like
+	default:
+		file.Data.written.like = old.Origin
 	}
 	var err error
 	switch {
@@ -78,7 +81,7 @@ func (s *Simulation) newVersion(st *step, target confine.Path, old *node) (*node
 	if err != nil {
 		return nil, err
 	}
-	file.Size = file.Data.content.Size
+	file.Size = file.Data.written.content.Size
 	return file, nil
 }
 

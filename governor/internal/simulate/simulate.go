@@ -2,6 +2,7 @@ package simulate
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/filegov/filegov/confine"
@@ -19,7 +20,8 @@ import (
 // A Simulation is one run of one plan. Call one of Draft, Narrow, Recheck,
 // Assess and Try, and then read the exported fields.
 type Simulation struct {
-	// Effects and Preconditions have an item for each literal operation.
+	// Effects and Preconditions have an item for each literal operation. Recheck
+	// leaves them empty: it finds what was stored, or fails.
 	Effects       []model.Effect
 	Preconditions []Precondition
 	Roots         []string // that the operations lie in
@@ -40,6 +42,7 @@ type Simulation struct {
 	tree       *tree.Tree[nodeData]
 	dirs       fsys.Dirs
 	refusals   []refusal
+	measured   []*node // since forgetStates
 	twins      []twin
 	lastNumber map[string]int // that keep_both gave to each name
 	checked    map[*node]bool // directories that were checked for write access
@@ -56,44 +59,40 @@ func New(ctx context.Context, pol *policy.Policy, scope model.Scope, listeners *
 	}
 }
 
-// A step is one literal operation, and what the simulation finds out about it.
-type step struct {
-	model.Op
-	// index is the operation's place in the plan as it was written. All the
-	// steps that one selector gave share it.
-	index int
-	// selected says that a selector gave this step.
-	selected bool
-	// span is an overwrite's content, if an earlier simulation took it.
-	span *Span
-
-	effect model.Effect
-	found  Precondition
-}
-
-// run plays steps in order. One that is refused is noted and passed over, so
-// that all can be reported; the error is for what ends the whole simulation.
-func (s *Simulation) run(steps []step) error {
+// run plays steps in order, and gives each to played, with its place among them.
+// One that is refused is noted and passed over, so that all can be reported; the
+// error is for what ends the whole simulation.
+func (s *Simulation) run(steps iter.Seq[step], played func(int, *step)) error {
 	defer s.progress.Finish()
 	defer s.dirs.Close()
-	s.Effects = make([]model.Effect, len(steps))
-	s.Preconditions = make([]Precondition, len(steps))
-	for i := range steps {
+	var st step
+	count := 0
+	for st = range steps {
 		if err := s.ctx.Err(); err != nil {
 			return err
 		}
-		st := &steps[i]
 		st.found = Precondition{Recursive: st.Recursive, Replace: st.Replace}
-		if err := s.play(st); isFatal(err) {
+		if err := s.play(&st); isFatal(err) {
 			return failure.From(err)
 		} else if err != nil {
-			s.refuse(st, err)
+			s.refuse(&st, err)
 		}
-		s.Effects[i] = effects.WithRawPaths(st.effect)
-		s.Preconditions[i] = st.found
+		played(count, &st)
+		count++
 	}
 	s.checkTwinsRemain()
 	return nil
+}
+
+// record runs steps, of which there are count, and keeps what each does and finds.
+func (s *Simulation) record(steps iter.Seq[step], count int) error {
+	s.Effects = make([]model.Effect, count)
+	s.Preconditions = make([]Precondition, count)
+	return s.run(steps, func(i int, st *step) {
+		s.Effects[i] = effects.WithRawPaths(st.effect)
+		s.Preconditions[i] = st.found
+		s.forgetStates()
+	})
 }
 
 func (s *Simulation) play(st *step) error {

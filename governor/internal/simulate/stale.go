@@ -27,8 +27,9 @@ type Precondition struct {
 	newest string // the file in the target that changed last
 }
 
-// checkSame compares the simulation with an earlier one of the same operations.
-func (s *Simulation) checkSame(shown []model.Effect, sealed []Precondition) error {
+// checkSame fails unless each operation would still do what was shown. For one
+// that was not refused, stale says why it would not, or returns "".
+func (s *Simulation) checkSame(shown []model.Effect, stale func(index int) string) error {
 	refused := map[int]refusal{}
 	for _, r := range s.refusals {
 		refused[r.Op-1] = r
@@ -38,7 +39,7 @@ func (s *Simulation) checkSame(shown []model.Effect, sealed []Precondition) erro
 		var why string
 		switch r, ok := refused[i]; {
 		case !ok:
-			why = whyStale(was, s.Effects[i], sealed[i], s.Preconditions[i])
+			why = stale(i)
 		case r.Code == model.CodeExists:
 			why = fmt.Sprintf("%q has appeared", cmp.Or(was.To, was.Path))
 		default:

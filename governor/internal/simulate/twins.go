@@ -15,7 +15,7 @@ import (
 // approved second is stale, and one copy always remains.
 type twin struct {
 	node *node
-	of   *step
+	of   step
 }
 
 // checkTwin checks the same_as of a step that deletes n, which has been measured.
@@ -52,7 +52,7 @@ func (s *Simulation) checkTwin(st *step, target confine.Path, n *node) error {
 	}
 	st.effect.SameAs = path.String()
 	st.found.Twin = m.seal
-	s.twins = append(s.twins, twin{other, st})
+	s.twins = append(s.twins, twin{other, *st})
 	return nil
 }
 
@@ -68,7 +68,7 @@ func (s *Simulation) isOneFile(a, b *node) (bool, error) {
 }
 
 func (s *Simulation) areIdentical(a, b *node) (bool, error) {
-	first, second := a.Data.state, b.Data.state
+	first, second := stateOf(a), stateOf(b)
 	if first.Bytes != second.Bytes {
 		return false, nil
 	}
@@ -103,7 +103,7 @@ func (s *Simulation) hash(n *node) (string, error) {
 func (s *Simulation) checkTwinsRemain() {
 	for _, t := range s.twins {
 		if s.tree.Path(t.node) == "" {
-			s.refuse(t.of, failure.Invalid("keep one of the two", "%q is to be deleted because %q stays, but the plan deletes or replaces that too", t.of.effect.Path, t.of.effect.SameAs))
+			s.refuse(&t.of, failure.Invalid("keep one of the two", "%q is to be deleted because %q stays, but the plan deletes or replaces that too", t.of.effect.Path, t.of.effect.SameAs))
 		}
 	}
 }

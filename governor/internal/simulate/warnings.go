@@ -70,8 +70,8 @@ func (s *Simulation) warnOfReplacing(target confine.Path, old *node) {
 	if s.mode != drafting || !isOnDisk(old) {
 		return
 	}
-	if old.Data.state.Links > 1 {
-		s.warn("hard_link", "%q has %s, which will keep the old content", target, words.Count(int(old.Data.state.Links-1), "other name"))
+	if stateOf(old).Links > 1 {
+		s.warn("hard_link", "%q has %s, which will keep the old content", target, words.Count(int(stateOf(old).Links-1), "other name"))
 	}
 	me := os.Geteuid()
 	if me == 0 {
@@ -97,7 +97,7 @@ func isInGroup(gid int) bool {
 
 // warnOfContent compares a new version, which starts with start, with the file on the disk.
 func (s *Simulation) warnOfContent(target confine.Path, file *node, start []byte) {
-	base := file.Data.like
+	base := file.Data.written.like
 	if base == "" {
 		return
 	}
@@ -111,7 +111,7 @@ func (s *Simulation) warnOfContent(target confine.Path, file *node, start []byte
 			before.Size = st.Size
 		}
 	}
-	after := diff.Sample{Head: start[:min(len(start), diff.MaxSize)], Size: file.Data.content.Size}
+	after := diff.Sample{Head: start[:min(len(start), diff.MaxSize)], Size: file.Data.written.content.Size}
 	for _, w := range diff.Warnings(before, after) {
 		s.warn(w.Code, "%q: %s", target, w.Message)
 	}

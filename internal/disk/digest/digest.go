@@ -45,7 +45,8 @@ type Options struct {
 	Skip  map[string]bool // paths below the tree, relative to it, that count as absent
 	Limit int64           // entries in a tree; 0 for any number
 	Deep  bool            // Content covers every byte of every file, whatever its size
-	Visit Visitor
+	// Visit, if set, is called if the entry is a directory, for the Visitor of its entries.
+	Visit func() Visitor
 	Meter fsys.Meter
 }
 
@@ -62,6 +63,9 @@ func Of(ctx context.Context, d *fsys.Dir, name string, opts Options) (State, err
 	if st.MountedOn(volume) {
 		return State{}, &fs.PathError{Op: "inspect", Path: paths.Join(d.Path(), name), Err: fsys.ErrMountPoint}
 	}
+	if st.Mode.IsRegular() && st.Size <= HashLimit {
+		return ofSmallFile(d, name, st)
+	}
 	state := StateOf(st)
 	switch {
 	case st.Mode.IsDir():
@@ -72,39 +76,48 @@ func Of(ctx context.Context, d *fsys.Dir, name string, opts Options) (State, err
 		sum := sha256.Sum256([]byte(target))
 		state.Content = hex.EncodeToString(sum[:])
 		state.Seal = state.Content
-	case st.Mode.IsRegular() && st.Size > HashLimit && opts.Deep:
+	case st.Mode.IsRegular() && opts.Deep:
 		var sum []byte
 		sum, err = hashSparse(ctx, d, name, nil)
 		state.Content = hex.EncodeToString(sum)
-	case st.Mode.IsRegular() && st.Size <= HashLimit:
-		var sum string
-		if sum, err = hash(d, name, st.Size); err == nil {
-			state.Content, state.Seal = sum, sum
-		} else if errors.Is(err, fs.ErrPermission) {
-			err = nil // it can be moved unread, and is then known as a large file is
-		}
 	}
 	return state, err
 }
 
 // StateOf returns as much of a State as is known without reading anything.
 func StateOf(st fsys.Stat) State {
-	state := State{Mode: st.Mode, Links: st.Links, ModTime: st.Mtime, Inode: st.Inode}
+	state := unsealed(st)
 	if st.Mode.IsDir() {
 		state.Identity = fmt.Sprintf("%d@%d", st.Inode, st.Born)
 	} else {
-		state.Files, state.Bytes = 1, st.Size
 		state.Seal = fmt.Sprintf("%d/%d/%d/%d", st.Size, st.Mtime, st.Ctime, st.Inode)
 	}
 	return state
 }
 
-// hash returns the SHA-256 of a small file. A plan may name 100,000, so it spares every call it can.
-func hash(d *fsys.Dir, name string, size int64) (string, error) {
+func unsealed(st fsys.Stat) State {
+	state := State{Mode: st.Mode, Links: st.Links, ModTime: st.Mtime, Inode: st.Inode}
+	if !st.Mode.IsDir() {
+		state.Files = 1
+		state.Bytes = st.Size
+	}
+	return state
+}
+
+// ofSmallFile knows a file by its SHA-256.
+func ofSmallFile(d *fsys.Dir, name string, st fsys.Stat) (State, error) {
 	h := sha256.New()
-	err := d.HashFile(name, size, h)
-	var sum [sha256.Size]byte
-	return hex.EncodeToString(h.Sum(sum[:0])), err
+	err := d.HashFile(name, st.Size, h)
+	if errors.Is(err, fs.ErrPermission) {
+		return StateOf(st), nil // it can be moved unread, and is then known as a large file is
+	}
+	if err != nil {
+		return State{}, err
+	}
+	state := unsealed(st)
+	state.Content = hex.EncodeToString(h.Sum(nil))
+	state.Seal = state.Content
+	return state, nil
 }
 
 // blockSize is part of hashSparse's digest, and so of the stored format.

@@ -54,12 +54,16 @@ type walk struct {
 	volume  fsys.Volume
 	onMac   bool
 	entries atomic.Int64
-	spare   chan struct{} // one slot for each further goroutine
+	workers chan struct{} // has a value for each further goroutine that is running
 }
 
 func ofTree(ctx context.Context, d *fsys.Dir, name string, volume fsys.Volume, opts Options, state *State) error {
-	w := &walk{ctx: ctx, opts: opts, volume: volume, onMac: fsys.OnMac(), spare: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
-	sum, err := w.dir(d, name, "", opts.Visit)
+	w := &walk{ctx: ctx, opts: opts, volume: volume, onMac: fsys.OnMac(), workers: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+	var visit Visitor
+	if opts.Visit != nil {
+		visit = opts.Visit()
+	}
+	sum, err := w.dir(d, name, "", visit)
 	if errors.Is(err, ErrTooMany) {
 		return &fs.PathError{Op: "inspect", Path: paths.Join(d.Path(), name), Err: ErrTooMany}
 	}
@@ -72,12 +76,12 @@ func ofTree(ctx context.Context, d *fsys.Dir, name string, volume fsys.Volume, o
 	return err
 }
 
-// spawn runs f on another goroutine if one is spare, and on this one otherwise.
+// spawn runs f on another goroutine, or on this one if there are enough already.
 func (w *walk) spawn(g *errgroup.Group, f func() error) error {
 	select {
-	case w.spare <- struct{}{}:
+	case w.workers <- struct{}{}:
 		g.Go(func() error {
-			defer func() { <-w.spare }()
+			defer func() { <-w.workers }()
 			return f()
 		})
 		return nil

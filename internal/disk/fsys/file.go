@@ -87,12 +87,20 @@ func (d *Dir) ReadFile(name string) ([]byte, error) {
 // WriteFile makes a new private file with durable content. Its name is durable
 // after the directory's Sync.
 func (d *Dir) WriteFile(name string, data []byte) error {
+	return d.WriteStream(name, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// WriteStream is WriteFile for content that write produces.
+func (d *Dir) WriteStream(name string, write func(io.Writer) error) error {
 	f, err := d.Create(name, 0o600)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	if _, err := f.Write(data); err != nil {
+	if err := write(f); err != nil {
 		return err
 	}
 	return f.Sync()

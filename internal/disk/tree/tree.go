@@ -36,8 +36,8 @@ type Tree[T any] struct {
 
 	// The entry that Lookup found last. The gate looks up one name after the
 	// other, and would otherwise walk down from the top for each.
-	lastPath string
-	last     *Node[T]
+	last    *Node[T]
+	lastDir string // the directory that it was found in
 }
 
 // A Node is one file, link or directory. To add a new one, fill in Entry and Attach it.
@@ -62,10 +62,7 @@ func New[T any](disk Disk) *Tree[T] {
 
 // Lookup makes the tree a confine.View.
 func (t *Tree[T]) Lookup(dir, name string) (confine.Entry, error) {
-	n, err := t.last, error(nil)
-	if n == nil || dir != t.lastPath {
-		n, err = t.Find(dir)
-	}
+	n, err := t.findFromLast(dir)
 	if n != nil {
 		n, err = t.Child(n, name)
 	}
@@ -73,8 +70,16 @@ func (t *Tree[T]) Lookup(dir, name string) (confine.Entry, error) {
 		return confine.Entry{}, cmp.Or(err, fs.ErrNotExist)
 	}
 	t.last = n
-	t.lastPath = paths.Join(dir, n.Name)
+	t.lastDir = dir
 	return n.Entry, nil
+}
+
+func (t *Tree[T]) findFromLast(path string) (*Node[T], error) {
+	dir, name := paths.Split(path)
+	if t.last != nil && dir == t.lastDir && name == t.last.Name {
+		return t.last, nil
+	}
+	return t.Find(path)
 }
 
 // Find returns the node at a real path, or nil.
@@ -84,10 +89,14 @@ func (t *Tree[T]) Find(path string) (*Node[T], error) {
 		if name == "" {
 			break
 		}
-		var err error
-		if n, err = t.Child(n, name); n == nil {
+		child, err := t.Child(n, name)
+		if child == nil {
 			return nil, err
 		}
+		n = child
+	}
+	if n.Origin == path {
+		n.Origin = path // callers keep their paths, so one copy of the text will do
 	}
 	return n, nil
 }
@@ -232,8 +241,8 @@ func (t *Tree[T]) LookAlike(path string) string {
 	for name := range strings.SplitSeq(path[1:], "/") {
 		next, _ := t.Child(n, name) // an error only means no suggestion
 		if next == nil && n.Origin != "" {
-			if twin := t.disk.LookAlike(n.Origin, name); twin != "" {
-				next, _ = t.Child(n, twin)
+			if similar := t.disk.LookAlike(n.Origin, name); similar != "" {
+				next, _ = t.Child(n, similar)
 			}
 		}
 		if next == nil {
