@@ -31,8 +31,7 @@ func (p *planner) difference() error {
 		top, rel := topOf(n)
 		c := p.m.Changes[indexes[n]]
 		c.Lodged = true
-		c.lodgesIn = indexes[top]
-		c.lodgesAt = rel
+		c.lodging = &lodging{indexes[top], rel}
 	}
 	p.listModes()
 	p.listDirTimes()

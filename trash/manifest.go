@@ -79,31 +79,31 @@ type change struct {
 	Item     paths.Text `json:"item,omitempty"`
 	To       paths.Text `json:"to,omitempty"`
 	fileVersion
+	// CopyOf is the change that trashes what this one copies to another mount.
+	CopyOf *int `json:"copy_of,omitempty"`
 	// Parent marks a directory that was made only to hold something.
 	Parent bool `json:"parent,omitempty"`
 	// Aside marks an entry that only steps aside while its directory is swapped.
 	Aside bool `json:"aside,omitempty"`
 	// Saved marks an item that is a copy of From, which was left in place.
 	Saved bool `json:"saved,omitempty"`
-	// CopyOf is the change that trashes what this one copies to another mount.
-	CopyOf *int `json:"copy_of,omitempty"`
 
 	// These are set only for a change that the journal carries out.
 
+	// Lodged says that To lies within another item of this job.
+	Lodged bool `json:"lodged,omitempty"`
+	// copied says that the entry was copied, so all of it must arrive unchanged.
+	copied bool
 	// Replaces is the change whose From this one is exchanged with.
 	Replaces *int `json:"replaces,omitempty"`
 	// Owner is the origin that an undo keeps the item for.
 	Owner Token `json:"owner,omitempty"`
-	// Lodged says that To lies within another item of this job.
-	Lodged   bool `json:"lodged,omitempty"`
-	lodgesIn int  // that item's change
-	lodgesAt string
+	// lodging says where a change that is Lodged goes, until items have names.
+	lodging *lodging
 
 	stage stager // makes the item, if it is staged
 	// near is the last path of an entry that neither comes from a root nor goes to one.
 	near string
-	// copied says that the entry was copied, so all of it must arrive unchanged.
-	copied bool
 
 	// These are set only for a step of a layer.
 
@@ -111,6 +111,8 @@ type change struct {
 	Echo    bool `json:"echo,omitempty"`     // see rewind.go
 	// Part marks an entry that returns from inside a tree.
 	Part bool `json:"part,omitempty"`
+	// replacesAny says that whatever is at To gives way without Force.
+	replacesAny bool
 	// Chmod is set if all that the step does is change the mode at To.
 	Chmod *modeChange `json:"chmod,omitempty"`
 	// Stored describes an item whose content is in the content store.
@@ -119,8 +121,12 @@ type change struct {
 	// These link steps and changes until items have names; see linkSteps.
 	keptBy       int // one more than the index of the change that keeps its item
 	restoresStep *change
-	// replacesAny says that whatever is at To gives way without Force.
-	replacesAny bool
+}
+
+// A lodging is a place within the item of another change.
+type lodging struct {
+	change int
+	rel    string
 }
 
 // source is where the change takes its item from; empty if the item is staged.

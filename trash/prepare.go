@@ -89,7 +89,7 @@ func (p *preparation) assignItems() error {
 				continue
 			}
 			if lodged {
-				p.m.rewrite(i).To = p.m.Changes[c.lodgesIn].Item + "/" + paths.Text(c.lodgesAt)
+				p.m.rewrite(i).To = p.m.Changes[c.lodging.change].Item + "/" + paths.Text(c.lodging.rel)
 			}
 			if err := p.assignItem(i); err != nil {
 				return err

@@ -104,12 +104,16 @@ func (l *Ledger) Park(ctx context.Context, d *Draft) (model.Request, error) {
 	return req, err
 }
 
-// Submit stores the draft as a pending request, unless the same one is waiting already.
+// Submit stores the draft as a pending request, unless the same one is
+// waiting already. The draft has no fingerprint afterwards.
 func (l *Ledger) Submit(ctx context.Context, d *Draft) (model.Request, error) {
 	req, parts, err := d.ToStored(l.Timeouts.Expire)
 	if err != nil {
 		return model.Request{}, failure.Explain(err)
 	}
+	// A large plan needs the memory, so each piece is let go once it is in the next form.
+	d.Seal.Preconditions = nil
+	req.Seal.Preconditions = nil
 	var waiting *Stored
 	var quietAt uint64
 	err = l.Update(ctx, func(tx *pending.Tx) error {
@@ -128,7 +132,9 @@ func (l *Ledger) Submit(ctx context.Context, d *Draft) (model.Request, error) {
 		if working, err := tx.Working(); err == nil && len(working) == 0 {
 			quietAt = tx.Generation()
 		}
-		return Add(tx, req, parts)
+		err = Add(tx, req, parts)
+		parts = pending.Parts{}
+		return err
 	})
 	if err != nil {
 		return model.Request{}, failure.Explain(err)

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"encoding/json"
 
 	"github.com/filegov/filegov/internal/text/escape"
@@ -11,12 +10,17 @@ import (
 // are written as \u escapes, which a parser reads as the same string.
 // As with all output, a write that fails is for Flush to report.
 func (p *Printer) JSON(v any) error {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
+	encoder := json.NewEncoder(escapingJSON{p})
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	_, _ = p.Write(escape.JSON(line.Bytes()))
-	return err
+	return encoder.Encode(v)
+}
+
+// escapingJSON prints what an encoder writes, which is one whole value at a time.
+type escapingJSON struct{ printer *Printer }
+
+func (e escapingJSON) Write(value []byte) (int, error) {
+	_, _ = e.printer.Write(escape.JSON(value))
+	return len(value), nil
 }
 
 // JSONList prints items as one array, which is [] if there are none.
