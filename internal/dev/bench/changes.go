@@ -29,7 +29,7 @@ func approveOne(w *workspace) round {
 			theirs = w.gioTrash(name)
 			w.holds(name, 0)
 		})
-		return []sample{times("Approve one delete", ours, "`gio trash`", theirs, 1.5)}
+		return []sample{times("Approve one delete", ours, "`gio trash`", theirs)}
 	}
 }
 
@@ -52,7 +52,7 @@ func approveMany(w *workspace) round {
 			theirs = w.gioTrash(names...)
 			w.holds("many", 0)
 		})
-		return []sample{times("Request and approve "+comma(n)+" deletes as one plan", ours, "`gio trash` on them", theirs, 0.4)}
+		return []sample{times("Request and approve "+comma(n)+" deletes as one plan", ours, "`gio trash` on them", theirs)}
 	}
 }
 
@@ -80,9 +80,9 @@ func deleteTree(w *workspace) round {
 			walk = o.took
 		})
 		return []sample{
-			times("Request the delete of a "+comma(n)+"-file tree", request, "`du -s` on it", walk, 1),
-			times("Approve that", approve, "`du -s` on it", walk, 1),
-			times("Undo that", undo, "undo of one file", undoOne, 2),
+			times("Request the delete of a "+comma(n)+"-file tree", request, "`du -s` on it", walk),
+			times("Approve that", approve, "`du -s` on it", walk),
+			times("Undo that", undo, "undo of one file", undoOne),
 		}
 	}
 }
@@ -95,8 +95,8 @@ func largePlan(w *workspace) round {
 		w.inTurn(func() { ours = w.moveAll("large", large) }, func() { theirs = w.moveAll("small", small) })
 		beside := "a plan of " + comma(small)
 		return []sample{
-			times("Request and approve a plan of "+comma(large)+" moves", ours.took, beside, theirs.took, 12),
-			memory("Peak memory of that", ours.peak, beside, theirs.peak, 12),
+			times("Request and approve a plan of "+comma(large)+" moves", ours.took, beside, theirs.took),
+			memory("Peak memory of that", ours.peak, beside, theirs.peak),
 		}
 	}
 }

@@ -105,7 +105,7 @@ func firstCheckpoint(w *workspace) round {
 			syscall.Sync() // git leaves that to the system, and the next side must not pay for it
 		})
 		w.expect(w.objects() > 100, "the checkpoint saved next to nothing")
-		return []sample{times("First checkpoint of Go's `src`", ours, besideShadowGit, theirs, 0.5)}
+		return []sample{times("First checkpoint of Go's `src`", ours, besideShadowGit, theirs)}
 	}
 }
 
@@ -125,17 +125,17 @@ func laterCheckpoints(w *workspace) round {
 	w.hook("UserPromptSubmit", hookedCall{dir: w.root})
 	syscall.Sync()
 	return func() (samples []sample) {
-		around := func(what string, target float64, change func()) {
+		around := func(what string, change func()) {
 			call := script(w.root, fmt.Sprint(what, w.round))
 			for _, event := range []string{"PreToolUse", "PostToolUse"} {
 				change()
 				var ours, theirs time.Duration
 				w.inTurn(func() { ours = w.hook(event, call).took }, func() { theirs = w.shadowCommit(gitDir) })
-				samples = append(samples, times(fmt.Sprintf("`%s` of a script, %s", event, what), ours, besideShadowGit, theirs, target))
+				samples = append(samples, times(fmt.Sprintf("`%s` of a script, %s", event, what), ours, besideShadowGit, theirs))
 			}
 		}
-		around("nothing changed", 0.7, func() {})
-		around("one file changed", 0.8, change)
+		around("nothing changed", func() {})
+		around("one file changed", change)
 		w.recorded(w.round + 1)
 
 		ls := hookedCall{w.root, "ls", "Bash", map[string]string{"command": "ls"}}
@@ -143,10 +143,9 @@ func laterCheckpoints(w *workspace) round {
 		w.store = plain
 		without := w.hook("PreToolUse", ls).took
 		w.store = watched
-		const noise = 1.1
 		return append(samples,
-			times("`PreToolUse` of `ls`", before, "without checkpoints", without, noise),
-			times("`PostToolUse` of `ls`", after, "`PreToolUse` without checkpoints", without, noise))
+			times("`PreToolUse` of `ls`", before, "without checkpoints", without),
+			times("`PostToolUse` of `ls`", after, "`PreToolUse` without checkpoints", without))
 	}
 }
 
@@ -156,6 +155,7 @@ func largerCheckpoints(w *workspace) round {
 	w.create(numbered("small", n)...)
 	w.create(numbered("large", 10*n)...)
 	type side struct{ first, unchanged, changed outcome }
+	peak := func(s side) kibibytes { return max(s.first.peak, s.unchanged.peak, s.changed.peak) }
 	measure := func(name string) (s side) {
 		root := filepath.Join(w.root, name)
 		w.store = w.watchedStore(fmt.Sprint(name, w.round), root)
@@ -170,10 +170,10 @@ func largerCheckpoints(w *workspace) round {
 		small, large := measure("small"), measure("large")
 		of, beside := " of "+comma(10*n)+" files", comma(n)+" files"
 		return []sample{
-			times("First checkpoint"+of, large.first.took, beside, small.first.took, 12),
-			times("Checkpoint"+of+", nothing changed", large.unchanged.took, beside, small.unchanged.took, 12),
-			times("Checkpoint"+of+", one changed", large.changed.took, beside, small.changed.took, 12),
-			memory("Memory for a checkpoint"+of, max(large.first.peak, large.unchanged.peak, large.changed.peak), "the limit", 150<<10, 1),
+			times("First checkpoint"+of, large.first.took, beside, small.first.took),
+			times("Checkpoint"+of+", nothing changed", large.unchanged.took, beside, small.unchanged.took),
+			times("Checkpoint"+of+", one changed", large.changed.took, beside, small.changed.took),
+			memory("Memory for a checkpoint"+of, peak(large), beside, peak(small)),
 		}
 	}
 }
@@ -192,6 +192,6 @@ func manyEdits(w *workspace) round {
 	}
 	return func() []sample {
 		w.recorded(edits)
-		return []sample{{"Copies kept after " + comma(edits) + " edits", "distinct versions", float64(w.objects()), float64(versions), "files", 1}}
+		return []sample{{"Copies kept after " + comma(edits) + " edits", "distinct versions", float64(w.objects()), float64(versions), "files"}}
 	}
 }

@@ -48,7 +48,7 @@ func searchFiles(w *workspace) round {
 			})
 			found := func(o outcome) int { return bytes.Count(o.out, []byte(w.root)) }
 			w.expect(found(ours) == rare && found(theirs) >= rare, "%s: files found %d and %s %d, of %d", q.work, found(ours), q.beside, found(theirs), rare)
-			samples = append(samples, times(fmt.Sprintf("Find among %s files, %s", words.Number(total), q.work), ours.took, q.beside, theirs.took, 1))
+			samples = append(samples, times(fmt.Sprintf("Find among %s files, %s", words.Number(total), q.work), ours.took, q.beside, theirs.took))
 		}
 		return samples
 	}

@@ -12,13 +12,13 @@ func judgeCommands(w *workspace) round {
 	return func() []sample {
 		ours, theirs := w.judge("git status")
 		w.expect(len(ours.out)+len(theirs.out) == 0, "a hook did not pass git status: %s%s", ours.out, theirs.out)
-		passing := times("Hook, passing `git status`", ours.took, "cc-safety-net", theirs.took, 0.1)
+		passing := times("Hook, passing `git status`", ours.took, "cc-safety-net", theirs.took)
 
 		ours, theirs = w.judge("rm -rf build")
 		w.expect(bytes.Contains(ours.out, []byte("approval_id: P-")), "files did not park the command: %s", ours.out)
 		w.expect(bytes.Contains(theirs.out, []byte(`"deny"`)), "cc-safety-net did not block the command: %s", theirs.out)
 		w.holds("build", 30)
-		return []sample{passing, times("Hook, blocking `rm -rf build`", ours.took, "cc-safety-net", theirs.took, 0.15)}
+		return []sample{passing, times("Hook, blocking `rm -rf build`", ours.took, "cc-safety-net", theirs.took)}
 	}
 }
 

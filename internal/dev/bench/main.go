@@ -62,7 +62,7 @@ func rowNames() (names []string) {
 func main() {
 	rows := flag.String("rows", strings.Join(rowNames(), ","), "the rows to run")
 	rounds := flag.Int("rounds", 0, "rounds for each row, after one to warm up (default: 3 to 51, by row)")
-	scale := flag.Float64("scale", 1, "multiply the numbers of files and requests; the targets are for 1")
+	scale := flag.Float64("scale", 1, "multiply the numbers of files and requests, for a trial")
 	flag.Parse()
 	if flag.NArg() > 0 || *rounds < 0 || *scale <= 0 || *scale > 1 {
 		fmt.Fprintln(os.Stderr, "bench: it takes only flags, with -rounds above 0 and -scale above 0 and at most 1")
@@ -143,7 +143,7 @@ func (b *bench) measure(ctx context.Context, r row, rounds int) error {
 	w := newWorkspace(ctx, b, r.name)
 	defer os.RemoveAll(w.dir)
 	next := r.setUp(w)
-	fmt.Fprintf(os.Stderr, "%s: set up in %s\n", r.name, time.Since(start).Round(time.Millisecond))
+	setUp := time.Since(start)
 	var results [][]sample
 	for ; w.round <= rounds && w.err == nil; w.round++ {
 		results = append(results, next())
@@ -152,5 +152,6 @@ func (b *bench) measure(ctx context.Context, r row, rounds int) error {
 		return w.err
 	}
 	printFigures(results[1:]) // the first round warms up
+	fmt.Fprintf(os.Stderr, "%s: %.0f s, of which %.0f s to set up\n", r.name, time.Since(start).Seconds(), setUp.Seconds())
 	return nil
 }

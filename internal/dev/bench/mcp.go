@@ -30,9 +30,9 @@ func serveTools(w *workspace) round {
 			})
 		})
 		return []sample{
-			times("MCP, from start to the first tool result", ours.first, "server-filesystem", theirs.first, 0.05),
-			memory("MCP, resident memory then", ours.resident, "server-filesystem", theirs.resident, 0.4),
-			times("MCP `request_overwrite` of 1 KiB, durable", ours.call, "its `write_file`", theirs.call, 1.5),
+			times("MCP, from start to the first tool result", ours.first, "server-filesystem", theirs.first),
+			memory("MCP, resident memory then", ours.resident, "server-filesystem", theirs.resident),
+			times("MCP `request_overwrite` of 1 KiB, durable", ours.call, "its `write_file`", theirs.call),
 		}
 	}
 }

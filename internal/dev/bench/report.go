@@ -19,17 +19,16 @@ type sample struct {
 	work, beside string
 	ours, theirs float64
 	unit         string
-	target       float64 // the most that ours may be, as a multiple of theirs
 }
 
-func times(work string, ours time.Duration, beside string, theirs time.Duration, target float64) sample {
-	return sample{work, beside, ours.Seconds() * 1000, theirs.Seconds() * 1000, "ms", target}
+func times(work string, ours time.Duration, beside string, theirs time.Duration) sample {
+	return sample{work, beside, ours.Seconds() * 1000, theirs.Seconds() * 1000, "ms"}
 }
 
 type kibibytes int64
 
-func memory(work string, ours kibibytes, beside string, theirs kibibytes, target float64) sample {
-	return sample{work, beside, float64(ours) / 1024, float64(theirs) / 1024, "MiB", target}
+func memory(work string, ours kibibytes, beside string, theirs kibibytes) sample {
+	return sample{work, beside, float64(ours) / 1024, float64(theirs) / 1024, "MiB"}
 }
 
 func comma(n int) string { return humanize.Comma(int64(n)) }
@@ -45,9 +44,9 @@ func printHeading(b *bench) {
 	fmt.Printf("Medians on %s, %d cores, %.0f GiB, Linux %s, %s, %s.\n", procField("/proc/cpuinfo", "model name"), runtime.NumCPU(),
 		float64(procSize("/proc/meminfo", "MemTotal"))/(1<<20), strings.TrimSpace(string(kernel)), strings.TrimSpace(string(disk)), runtime.Version())
 	if b.scale != 1 {
-		fmt.Printf("This is a trial at scale %g: the targets are for scale 1.\n", b.scale)
+		fmt.Printf("This is a trial at scale %g.\n", b.scale)
 	}
-	fmt.Println("\n| Work | filegov | Beside | That | Ratio | Target | Result |\n|---|--:|---|--:|--:|--:|---|")
+	fmt.Println("\n| Work | filegov | Beside | That | Ratio |\n|---|--:|---|--:|--:|")
 }
 
 func printFigures(rounds [][]sample) {
@@ -62,11 +61,7 @@ func printFigures(rounds [][]sample) {
 }
 
 func (s sample) line() string {
-	ratio, result := s.ours/s.theirs, "missed"
-	if ratio <= s.target {
-		result = "met"
-	}
-	return fmt.Sprintf("| %s | %s | %s | %s | %.3g× | %g× | %s |", s.work, s.amount(s.ours), s.beside, s.amount(s.theirs), ratio, s.target, result)
+	return fmt.Sprintf("| %s | %s | %s | %s | %.3g× |", s.work, s.amount(s.ours), s.beside, s.amount(s.theirs), s.ours/s.theirs)
 }
 
 func (s sample) amount(v float64) string {

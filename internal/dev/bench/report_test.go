@@ -8,14 +8,10 @@ import (
 	"time"
 )
 
-func TestLineJudgesTheRatio(t *testing.T) {
-	for ours, want := range map[time.Duration]string{
-		300 * time.Millisecond: "| work | 300 ms | peer | 200 ms | 1.5× | 1.5× | met |",
-		302 * time.Millisecond: "| work | 302 ms | peer | 200 ms | 1.51× | 1.5× | missed |",
-	} {
-		if got := times("work", ours, "peer", 200*time.Millisecond, 1.5).line(); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
+func TestLineGivesTheRatio(t *testing.T) {
+	const want = "| work | 302 ms | peer | 20.5 ms | 14.7× |"
+	if got := times("work", 302*time.Millisecond, "peer", 20500*time.Microsecond).line(); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
