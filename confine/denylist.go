@@ -72,7 +72,8 @@ func newDenylist(policy Policy, roots []string, resolver paths.Resolver) (*denyl
 	}
 	d.needsPaths = d.protect.HasPaths() || d.unprotect.HasPaths()
 	for dir, patterns := range policy.ProtectIn {
-		dir, set := resolver.Of(dir), &pattern.Set{}
+		dir = resolver.Of(dir)
+		set := &pattern.Set{}
 		if err := set.Add(patterns, []string{dir}); err != nil {
 			return nil, err
 		}
@@ -132,7 +133,8 @@ func (d *denylist) judge(path string, entry Entry) verdict {
 // entry of a tree, on several goroutines.
 func (d *denylist) step(parent *verdict, name string, mode fs.FileMode, size int64) verdict {
 	v := *parent
-	v.name, v.path = pattern.Fold(name), ""
+	v.name = pattern.Fold(name)
+	v.path = ""
 	if mode.IsDir() || d.needsPaths || parent.holdsReserved {
 		v.path = parent.path + "/" + v.name
 	}

@@ -19,9 +19,10 @@ func (s *Store) Check(ctx context.Context) error {
 	// Not View, which may read an upgrade that has no pages on the disk to check.
 	err := s.transact(ctx, reading, take)
 	if errors.Is(err, errFormat1) {
-		if err = s.upgrade(ctx); err == nil {
-			err = s.transact(ctx, reading, take)
+		if err := s.upgrade(ctx); err != nil {
+			return err
 		}
+		err = s.transact(ctx, reading, take)
 	}
 	if err != nil {
 		return err
@@ -168,9 +169,10 @@ func (s *Store) checkContent(ctx context.Context, id ID) error {
 	}
 	buf := make([]byte, maxInline)
 	for off := int64(0); err == nil; off += int64(len(buf)) {
-		if err = ctx.Err(); err == nil {
-			_, err = content.ReadAt(buf, off)
+		if err := ctx.Err(); err != nil {
+			return err
 		}
+		_, err = content.ReadAt(buf, off)
 	}
 	if errors.Is(err, io.EOF) && !errors.Is(err, ErrDamaged) {
 		return nil

@@ -55,13 +55,14 @@ func (s *Store) contentPath(name string) string { return filepath.Join(s.content
 func (s *Store) openContent(source contentSource) (*Content, error) {
 	c := &Content{store: s, source: source, stored: true}
 	if source.Name != "" {
-		var err error
 		path := s.contentPath(source.Name)
-		if c.file, err = os.Open(path); errors.Is(err, fs.ErrNotExist) {
+		file, err := os.Open(path)
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil, damaged(path, "the file is missing")
 		} else if err != nil {
 			return nil, fmt.Errorf("cannot read content: %w", err)
 		}
+		c.file = file
 	}
 	if err := c.startReading(); err != nil {
 		c.Close()

@@ -35,7 +35,8 @@ func (s *Store) create() error {
 			return fmt.Errorf("cannot create the key: %w", err)
 		}
 	}
-	if s.keys, err = readKey(s.keyFile); err != nil || found {
+	s.keys, err = readKey(s.keyFile)
+	if err != nil || found {
 		return err
 	}
 	return s.install("")

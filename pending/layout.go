@@ -15,19 +15,19 @@ const (
 // Keys and key prefixes. What concerns live requests sorts together, away from
 // the history, so that a transaction writes few pages however long that gets.
 const (
-	formatKey    = "!format"
-	headKey      = "!head"
-	countPrefix  = "#"
-	dueIndex     = "$"
-	workingIndex = "%"
-	ownerIndex   = "&"
-	livePrefix   = "+"
-	statusIndex  = "-"
-	printIndex   = "F"
-	jobIndex     = "J"
-	logPrefix    = "L"
-	runIndex     = "N"
-	rootIndex    = "R"
+	formatKey        = "!format"
+	headKey          = "!head"
+	countPrefix      = "#"
+	dueIndex         = "$"
+	workingIndex     = "%"
+	ownerIndex       = "&"
+	livePrefix       = "+"
+	statusIndex      = "-"
+	fingerprintIndex = "F"
+	jobIndex         = "J"
+	logPrefix        = "L"
+	runIndex         = "N"
+	rootIndex        = "R"
 )
 
 const numberSize = 8
@@ -53,8 +53,8 @@ func (k *keyring) countKey(s Scope) string {
 	return countPrefix + k.blind(appendTexts(nil, s.Org, s.Agent, s.Run))
 }
 
-func (k *keyring) printPrefix(fingerprint string) string {
-	return printIndex + k.blind([]byte(fingerprint))
+func (k *keyring) fingerprintPrefix(fingerprint string) string {
+	return fingerprintIndex + k.blind([]byte(fingerprint))
 }
 
 func (k *keyring) runPrefix(run string) string {

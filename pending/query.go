@@ -41,7 +41,7 @@ func (tx *Tx) Match(prefix string) iter.Seq2[Record, error] {
 
 // Latest returns the record last added with a fingerprint, or ErrNotFound.
 func (tx *Tx) Latest(fingerprint string) (Record, error) {
-	for r, err := range tx.records(tx.store.keys.printPrefix(fingerprint)) {
+	for r, err := range tx.records(tx.store.keys.fingerprintPrefix(fingerprint)) {
 		return r, err
 	}
 	return Record{}, errorf(ErrNotFound, "no request has the fingerprint %q", fingerprint)

@@ -81,7 +81,7 @@ func (r *row) indexKeys(k *keyring) []string {
 	n := descending(r.Seq)
 	keys := []string{string(r.ID) + n, r.statusKey()}
 	if r.Fingerprint != "" {
-		keys = append(keys, k.printPrefix(r.Fingerprint)+n)
+		keys = append(keys, k.fingerprintPrefix(r.Fingerprint)+n)
 	}
 	if r.Status.expires() {
 		keys = append(keys, duePrefix(r.Expires)+n)

@@ -76,10 +76,8 @@ func (tx *Tx) replaceSealed(key string, owner *row, plain []byte) error {
 
 // has reports whether any key starts with prefix.
 func (tx *Tx) has(prefix string) (bool, error) {
-	for _, err := range tx.table.keys(prefix) {
-		return err == nil, err
-	}
-	return false, nil
+	key, err := tx.table.first(prefix, prefix)
+	return key != "", err
 }
 
 func (tx *Tx) deleteSealed(key string) error {

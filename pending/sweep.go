@@ -22,7 +22,8 @@ func (s *Store) createContentFile() (*os.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err = flock.TryFile(f, flock.Exclusive); err == nil {
+		err = flock.TryFile(f, flock.Exclusive)
+		if err == nil {
 			_, err = os.Lstat(f.Name())
 		}
 		if err == nil {

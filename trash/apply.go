@@ -249,10 +249,13 @@ func (mv *mover) put(m *manifest, c *change) error {
 	var err error
 	if c.Replaces == nil {
 		err = mv.rename(item, to)
-	} else if err = mv.exchange(item, to); err == nil {
-		return mv.checkArrival(m.Changes[*c.Replaces], item)
+	} else {
+		err = mv.exchange(item, to)
 	}
-	if err == nil {
+	switch {
+	case err == nil && c.Replaces != nil:
+		return mv.checkArrival(m.Changes[*c.Replaces], item)
+	case err == nil:
 		return nil
 	}
 	// A disk may also say "no such file" of a name that it does not allow.

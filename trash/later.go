@@ -144,7 +144,8 @@ func (p *planner) workAfter(l *layer) (later *laterWork, since int, err error) {
 		if m == nil {
 			p.dirs.Trim()
 			// Another job's damaged or purged slot must not hold this undo up.
-			if m, err = p.load(p.slotOf(token), token); err != nil || m.phase != done {
+			m, err = p.load(p.slotOf(token), token)
+			if err != nil || m.phase != done {
 				continue
 			}
 		}

@@ -109,38 +109,3 @@ func (l *layer) touched() []string {
 	}
 	return slices.DeleteFunc(all, func(path string) bool { return path == "" })
 }
-
-// A pathSet answers whether a path is in, below or above any of a set of paths,
-// in time that depends only on the path's depth.
-type pathSet struct{ members, above map[string]bool }
-
-func newPathSet(members ...string) pathSet {
-	set := pathSet{members: map[string]bool{}, above: map[string]bool{}}
-	for _, path := range members {
-		set.add(path)
-	}
-	return set
-}
-
-func (set pathSet) add(path string) {
-	set.members[path] = true
-	for dir := range paths.Ancestors(path) {
-		if set.above[dir] {
-			break
-		}
-		set.above[dir] = true
-	}
-}
-
-// covering returns the members that are path or lie above it.
-func (set pathSet) covering(path string) (found []string) {
-	if set.members[path] {
-		found = append(found, path)
-	}
-	for dir := range paths.Ancestors(path) {
-		if set.members[dir] {
-			found = append(found, dir)
-		}
-	}
-	return found
-}

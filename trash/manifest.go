@@ -170,6 +170,26 @@ func (s *session) load(slot string, token Token) (*manifest, error) {
 	return nil, fmt.Errorf("%w: %s has no manifest", ErrUnreadable, slot)
 }
 
+// loadAll reads the manifests of finished jobs.
+func (s *session) loadAll(tokens []Token) ([]*manifest, error) {
+	var all []*manifest
+	for _, token := range tokens {
+		if !wellFormed(token) {
+			return nil, fmt.Errorf("%q is not a token", token)
+		}
+		s.dirs.Trim()
+		m, err := s.load(s.slotOf(token), token)
+		if err != nil {
+			return nil, err
+		}
+		if m.phase == taking || m.phase == placing {
+			return nil, fmt.Errorf("%s was %w", token, ErrUnfinished)
+		}
+		all = append(all, m)
+	}
+	return all, nil
+}
+
 // mark durably moves the job to another phase.
 func (s *session) mark(m *manifest, next phase) error {
 	d, err := s.dirs.Open(s.slotOf(m.Token))

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/own"
@@ -12,9 +13,7 @@ import (
 )
 
 const (
-	// localTrash holds the slots of a mount other than the state directory's.
-	localTrash = own.LocalTrash
-	gitignore  = ".gitignore"
+	gitignore = ".gitignore"
 	// slotList names a job's other slots before they are made, so that a crash
 	// during staging leaves none behind unknown.
 	slotList = "slots.json"
@@ -58,7 +57,7 @@ func (p *preparation) slotFor(path string) (paths.Text, error) {
 	if top == "" {
 		return "", fmt.Errorf("there is no place for a trash above %q", path)
 	}
-	slot := paths.Text(paths.Join(paths.Join(top, localTrash), string(p.m.Token)))
+	slot := paths.Text(paths.Join(paths.Join(top, own.LocalTrash), string(p.m.Token)))
 	p.slots[volume] = slot
 	p.m.Slots = append(p.m.Slots, slot)
 	return slot, nil
@@ -118,14 +117,21 @@ func (s *session) tidyLocalTrash(local *fsys.Dir) {
 	}
 }
 
+// checkIsSlot keeps a list of slots from naming anything else to be unlinked.
+func checkIsSlot(slot paths.Text, token Token) error {
+	if !strings.HasSuffix(string(slot), "/"+own.LocalTrash+"/"+string(token)) {
+		return fmt.Errorf("%w: %q is not a slot of %s", ErrUnreadable, slot, token)
+	}
+	return nil
+}
+
 // removeSlots unlinks a job's slots on other mounts.
 func (s *session) removeSlots(ctx context.Context, token Token, slots []paths.Text, meter fsys.Meter) error {
 	for _, slot := range slots {
-		dir, name := paths.Split(string(slot))
-		if _, dirName := paths.Split(dir); dirName != localTrash || name != string(token) {
-			return fmt.Errorf("%w: %q is not a slot of %s", ErrUnreadable, slot, token)
+		if err := checkIsSlot(slot, token); err != nil {
+			return err
 		}
-		local, err := s.dirs.Open(dir)
+		local, name, err := s.dirs.Entry(string(slot))
 		if fsys.IsAbsent(err) {
 			continue
 		} else if err != nil {

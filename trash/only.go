@@ -1,7 +1,6 @@
 package trash
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -48,16 +47,19 @@ func (p *planner) narrow(sel selection) (choice, error) {
 		return choice{steps: sel.steps}, nil
 	}
 	w := newNarrowing(p, sel)
-	named := newPathSet(withSideFiles(sel.only)...)
+	wanted := withSideFiles(sel.only)
+	slices.Sort(wanted)
+	var named paths.Set
+	named.Add(wanted...)
 	matched := map[string]bool{}
 	for _, i := range sel.steps {
 		c := sel.Steps[i]
-		for _, path := range append(named.covering(string(c.From)), named.covering(string(c.To))...) {
+		for _, path := range append(named.Covering(string(c.From)), named.Covering(string(c.To))...) {
 			w.choose(i)
 			matched[path] = matched[path] || !c.incidental()
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(named.members)) {
+	for _, path := range slices.Compact(wanted) {
 		found, err := w.addPart(path)
 		if was := w.nameBeforeMove(path); err == nil && !found && !matched[path] && was != "" {
 			found, err = w.addPart(was)
@@ -229,20 +231,20 @@ func (w *narrowing) result() choice {
 	c := choice{}
 	// One entry can be named twice: as it was before a move, and as it is now.
 	slices.SortFunc(w.parts, func(a, b treePart) int { return strings.Compare(a.to, b.to) })
-	planned := map[int]pathSet{}
-	leaving := newPathSet()
+	planned := map[int]*paths.Set{}
+	var leaving paths.Set
 	for _, part := range w.parts {
 		if _, ok := planned[part.tree]; !ok {
-			planned[part.tree] = newPathSet()
+			planned[part.tree] = &paths.Set{}
 		}
-		if !w.chosen[part.tree] && planned[part.tree].covering(part.to) == nil { // else it comes back with the whole
-			planned[part.tree].add(part.to)
-			leaving.add(part.from)
+		if !w.chosen[part.tree] && !planned[part.tree].Covers(part.to) { // else it comes back with the whole
+			planned[part.tree].Add(part.to)
+			leaving.Add(part.from)
 			c.parts = append(c.parts, part)
 		}
 	}
 	for i := range w.chosen {
-		leaving.add(string(w.Steps[i].To))
+		leaving.Add(string(w.Steps[i].To))
 	}
 	some := len(c.parts) > 0
 	for _, i := range w.steps {
@@ -250,7 +252,7 @@ func (w *narrowing) result() choice {
 		c.partial = c.partial || !w.chosen[i] && !step.incidental()
 		some = some || w.chosen[i] && !step.incidental()
 		// The directories that were made for what leaves go too, if that empties them.
-		if w.chosen[i] || step.Parent && step.To != "" && leaving.above[string(step.To)] {
+		if w.chosen[i] || step.Parent && step.To != "" && leaving.HasBelow(string(step.To)) {
 			c.steps = append(c.steps, i)
 		}
 	}

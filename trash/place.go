@@ -1,6 +1,7 @@
 package trash
 
 import (
+	"cmp"
 	"io/fs"
 	"slices"
 	"strings"
@@ -21,7 +22,9 @@ const wouldBeReplaced = "exists, and would be replaced"
 // directory depends on how that arrives.
 func (v *inversion) putAll() error {
 	// Of two that want one path, a directory that only holds others yields.
-	slices.SortStableFunc(v.puts, func(a, b *put) int { return 2*(len(a.step.To)-len(b.step.To)) + rank(a.step) - rank(b.step) })
+	slices.SortStableFunc(v.puts, func(a, b *put) int {
+		return cmp.Or(len(a.step.To)-len(b.step.To), rank(a.step)-rank(b.step))
+	})
 	var placed []*put
 	for _, p := range v.puts {
 		if err := v.ctx.Err(); err != nil {
@@ -81,7 +84,8 @@ func (v *inversion) provide(path string, echo bool) (*node, error) {
 		}
 		end += 1 + len(name)
 		var next *node
-		if next, err = v.tree.Child(dir, name); err == nil && (next == nil || !next.Mode.IsDir()) {
+		next, err = v.tree.Child(dir, name)
+		if err == nil && (next == nil || !next.Mode.IsDir()) {
 			next, err = v.addStandIn(dir, next, path[:end], echo)
 		}
 		dir = next

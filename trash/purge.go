@@ -2,13 +2,8 @@ package trash
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/filegov/filegov/internal/disk/fsys"
-	"github.com/filegov/filegov/internal/disk/own"
-	"github.com/filegov/filegov/internal/disk/paths"
 )
 
 // Purge unlinks slots for good. Give it all the jobs of one origin together.
@@ -119,32 +114,11 @@ func locked(lock func() (func(), error), step func() error) error {
 	return step()
 }
 
-// loadAll reads the manifests of finished jobs.
-func (s *session) loadAll(tokens []Token) ([]*manifest, error) {
-	var all []*manifest
-	for _, token := range tokens {
-		if !wellFormed(token) {
-			return nil, fmt.Errorf("%q is not a token", token)
-		}
-		s.dirs.Trim()
-		m, err := s.load(s.slotOf(token), token)
-		if err != nil {
-			return nil, err
-		}
-		if m.phase == taking || m.phase == placing {
-			return nil, fmt.Errorf("%s was %w", token, ErrUnfinished)
-		}
-		all = append(all, m)
-	}
-	return all, nil
-}
-
 // empty unlinks all that a job's slots hold but its manifest.
 func (s *session) empty(ctx context.Context, m *manifest, meter fsys.Meter) error {
 	for _, slot := range m.Slots {
-		dir, name := paths.Split(string(slot))
-		if _, dirName := paths.Split(dir); dirName != own.LocalTrash || name != string(m.Token) {
-			return fmt.Errorf("%w: %q is not a slot of %s", ErrUnreadable, slot, m.Token)
+		if err := checkIsSlot(slot, m.Token); err != nil {
+			return err
 		}
 		if err := s.emptySlot(ctx, string(slot), meter); err != nil {
 			return err
@@ -172,17 +146,4 @@ func (s *session) emptySlot(ctx context.Context, path string, meter fsys.Meter) 
 		}
 	}
 	return nil
-}
-
-// Sweep removes what interrupted jobs staged and never used. No job may be running.
-func (t *Trash) Sweep() error {
-	s := t.begin()
-	defer s.end()
-	names, err := s.names()
-	for _, name := range names {
-		if token, ok := strings.CutSuffix(name, scrapSuffix); ok && wellFormed(Token(token)) {
-			err = errors.Join(err, s.removeScrap(Token(token)))
-		}
-	}
-	return err
 }

@@ -89,14 +89,8 @@ func stageCopy(source string, skip map[string]bool) stager {
 
 // stageFile writes content to a file like the one at like, or to a plain new one if like is empty.
 func stageFile(content *io.SectionReader, like string) stager {
-	return func(p *preparation, c *change, slot *fsys.Dir, name string) (err error) {
-		var meta fsys.Meta
-		perm := fs.FileMode(0o666)
-		if like == "" {
-			err = p.inherit(c, slot)
-		} else if meta, err = p.metaOf(like); err == nil {
-			perm, err = meta.Mode.Perm()&0o600|0o200, slot.SetHeritage(fsys.Heritage{})
-		}
+	return func(p *preparation, c *change, slot *fsys.Dir, name string) error {
+		meta, perm, err := p.prepareForFile(c, slot, like)
 		if err != nil {
 			return err
 		}
@@ -119,6 +113,19 @@ func stageFile(content *io.SectionReader, like string) stager {
 		}
 		return p.batch.Add(f)
 	}
+}
+
+// prepareForFile readies slot for a new file. It returns the metadata of like, and the mode to create the file with.
+func (p *preparation) prepareForFile(c *change, slot *fsys.Dir, like string) (fsys.Meta, fs.FileMode, error) {
+	if like == "" {
+		return fsys.Meta{}, 0o666, p.inherit(c, slot)
+	}
+	meta, err := p.metaOf(like)
+	if err != nil {
+		return meta, 0, err
+	}
+	forOwnerAlone := meta.Mode.Perm()&0o600 | 0o200
+	return meta, forOwnerAlone, slot.SetHeritage(fsys.Heritage{})
 }
 
 func (p *preparation) metaOf(path string) (fsys.Meta, error) {

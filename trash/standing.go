@@ -69,19 +69,21 @@ func (h *history) sides(token Token) (along, against []*layer) {
 	if !isOrigin {
 		candidates = h.layers
 	}
-	sameWay := map[layerID]bool{}
+	wentAlong := map[layerID]bool{}
 	for _, l := range candidates {
-		way := true
-		related := l.job.Token == token
-		if !related && l.isUndo() {
-			way, related = sameWay[l.Reverses[0].layerID]
-			way = !way
+		goesAlong := true
+		if l.job.Token != token {
+			if !l.isUndo() {
+				continue
+			}
+			reversedWentAlong, related := wentAlong[l.Reverses[0].layerID]
+			if !related {
+				continue
+			}
+			goesAlong = !reversedWentAlong
 		}
-		if !related {
-			continue
-		}
-		sameWay[l.id()] = way
-		if way {
+		wentAlong[l.id()] = goesAlong
+		if goesAlong {
 			along = append(along, l)
 		} else {
 			against = append(against, l)
@@ -144,19 +146,18 @@ func (c *change) overlaps(path string) bool {
 
 // undoneAmong returns the paths of target at which some undo has taken it back.
 func (h *history) undoneAmong(target Target) map[string]bool {
-	changed := newPathSet()
+	var changed paths.Set
 	_, against := h.sides(target.Origin)
 	for _, l := range against {
 		for _, c := range l.Steps {
 			if !c.incidental() {
-				changed.add(string(c.From))
-				changed.add(string(c.To))
+				changed.Add(string(c.From), string(c.To))
 			}
 		}
 	}
 	undone := map[string]bool{}
 	for _, path := range target.Only {
-		if changed.above[path] || changed.covering(path) != nil {
+		if changed.Overlaps(path) {
 			undone[path] = true
 		}
 	}

@@ -30,14 +30,18 @@ func ChangedPaths(e model.Effect) []string {
 	return []string{e.Path, e.To}
 }
 
+// NewPathSet returns the paths that effects change.
+func NewPathSet(effects []model.Effect) *paths.Set {
+	set := &paths.Set{}
+	for _, e := range effects {
+		set.Add(ChangedPaths(e)...)
+	}
+	return set
+}
+
 // Touches reports whether the effect changes something at, below or above a real path.
 func Touches(e model.Effect, path string) bool {
 	return slices.ContainsFunc(ChangedPaths(e), func(changed string) bool { return paths.Overlap(changed, path) })
-}
-
-// RequestTouches reports whether any of the request's effects does.
-func RequestTouches(req model.Request, path string) bool {
-	return slices.ContainsFunc(req.Ops, func(e model.Effect) bool { return Touches(e, path) })
 }
 
 // Codes of warnings that other packages look for.
@@ -49,4 +53,16 @@ const (
 // NewWarning returns a warning whose message is safe to print.
 func NewWarning(code, format string, args ...any) model.Warning {
 	return model.Warning{Code: code, Message: escape.Line(fmt.Sprintf(format, args...))}
+}
+
+// Without returns the effects of whole that part lacks. Part has the others, in the same order.
+func Without(whole, part []model.Effect) (rest []model.Effect) {
+	for _, e := range whole {
+		if len(part) > 0 && part[0].Op == e.Op && part[0].Path == e.Path && part[0].To == e.To {
+			part = part[1:]
+		} else {
+			rest = append(rest, e)
+		}
+	}
+	return rest
 }

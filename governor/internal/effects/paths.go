@@ -2,6 +2,7 @@ package effects
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/filegov/filegov/governor/model"
@@ -18,11 +19,11 @@ func EntriesBefore(req model.Request, named []string) (actual []string, err erro
 	if len(named) == 0 {
 		return nil, nil
 	}
-	taken := PathSet{}
+	var taken paths.Set
 	through := map[string]string{} // from a link to the file that was written
 	for _, e := range req.Ops {
 		if e.Type == "dir" {
-			taken[e.Path] = true
+			taken.Add(e.Path)
 		}
 		if e.Via != "" {
 			through[e.Via] = e.Path
@@ -46,49 +47,11 @@ func EntriesBefore(req model.Request, named []string) (actual []string, err erro
 			return nil, failure.New(model.CodeInvalid, "give the full path", "%q is not absolute", path)
 		}
 		path = entry(path)
-		if target := through[path]; target != "" && !RequestTouches(req, path) {
+		touches := func(e model.Effect) bool { return Touches(e, path) }
+		if target := through[path]; target != "" && !slices.ContainsFunc(req.Ops, touches) {
 			path = target
 		}
 		actual = append(actual, path)
 	}
 	return actual, nil
-}
-
-// A PathSet holds paths (true) and the directories above them (false).
-type PathSet map[string]bool
-
-// NewPathSet returns the paths that effects change.
-func NewPathSet(effects []model.Effect) PathSet {
-	set := PathSet{}
-	for _, e := range effects {
-		for _, path := range ChangedPaths(e) {
-			set.Add(path)
-		}
-	}
-	return set
-}
-
-// Add makes path a member.
-func (set PathSet) Add(path string) {
-	for dir := range paths.Ancestors(path) {
-		if _, ok := set[dir]; !ok {
-			set[dir] = false
-		}
-	}
-	set[path] = true
-}
-
-// Overlaps reports whether path is in the set, or above or below a member.
-func (set PathSet) Overlaps(path string) bool {
-	_, found := set[path]
-	return found && path != "" || set.Covers(path)
-}
-
-// Covers reports whether path is in the set or below a member.
-func (set PathSet) Covers(path string) bool {
-	found := set[path] && path != ""
-	for dir := range paths.Ancestors(path) {
-		found = found || set[dir]
-	}
-	return found
 }

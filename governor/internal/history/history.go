@@ -40,9 +40,10 @@ func (h *History) lock(ctx context.Context, choose func(*pending.Tx) ([]*ledger.
 				return nil
 			}
 			chosenAt = tx.Generation()
-			if sel.requests, err = choose(tx); err == nil {
-				sel.damaged, err = ledger.LoadDamaged(tx)
+			if sel.requests, err = choose(tx); err != nil {
+				return err
 			}
+			sel.damaged, err = ledger.LoadDamaged(tx)
 			return err
 		})
 		if err != nil {
@@ -109,9 +110,4 @@ func eventAt(tx *pending.Tx, seq uint64) (pending.Event, error) {
 		return e, err
 	}
 	return pending.Event{}, nil
-}
-
-// isOf reports whether a request has that agent and that run. Either may be empty, for any.
-func isOf(rec pending.Record, agent, run string) bool {
-	return (agent == "" || rec.Scope.Agent == agent) && (run == "" || rec.Scope.Run == run || rec.LinkedRun == run)
 }

@@ -36,7 +36,7 @@ func (h *History) Log(ctx context.Context, opts model.LogOptions) ([]model.LogEn
 			if err != nil {
 				return err
 			}
-			if !h.who.MayReview(e.Scope.Org) || !isOf(pending.Record{Scope: e.Scope}, opts.Agent, opts.Run) {
+			if !h.who.MayReview(e.Scope.Org) || !ledger.IsOf(pending.Record{Scope: e.Scope}, opts.Agent, opts.Run) {
 				continue
 			}
 			summary, known := summaries[e.Request]

@@ -8,6 +8,7 @@ import (
 	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/text/words"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
@@ -17,8 +18,7 @@ import (
 // approved because another copy stays. Undoing what made that copy, or redoing
 // the delete once the copy has gone, leaves both in the trash, which is purged in time.
 func (h *History) warnOfLastCopies(ctx context.Context, a *attempt, plan *trash.Undo) []model.Warning {
-	trashed := effects.PathSet{}
-	arriving := effects.PathSet{}
+	var trashed, arriving paths.Set
 	for _, e := range plan.Entries {
 		if e.To == "" {
 			trashed.Add(e.From)
@@ -26,7 +26,7 @@ func (h *History) warnOfLastCopies(ctx context.Context, a *attempt, plan *trash.
 			arriving.Add(e.To)
 		}
 	}
-	if len(trashed) == 0 {
+	if trashed.IsEmpty() {
 		return nil
 	}
 	willBeAbsent := func(path string) bool {

@@ -1,8 +1,6 @@
 package ledger
 
 import (
-	"context"
-	"errors"
 	"slices"
 
 	"github.com/filegov/filegov/governor/model"
@@ -26,14 +24,6 @@ func (who Authority) Authorize(rec pending.Record) error {
 		return failure.New(model.CodeForbidden, "ask a reviewer of the request's own org", "request %s belongs to an org that %s does not review", rec.ID, who.Name)
 	}
 	return nil
-}
-
-// Refused audits an attempt to decide without authority, and returns err.
-func (l *Ledger) Refused(ctx context.Context, who Authority, id model.ID, err error) error {
-	if errors.Is(err, model.ErrForbidden) {
-		l.audit(ctx, pending.Event{Type: "refused", Actor: who.Name, Request: id, Detail: string(model.CodeForbidden) + ": " + err.Error()})
-	}
-	return err
 }
 
 // Each visits the reviewer's records of one status, latest first, while visit returns true.

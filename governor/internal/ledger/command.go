@@ -14,8 +14,9 @@ import (
 // The whole is in the seal, which is dropped when the request ends.
 const maxKeptCommand = 2 << 10
 
-// commandStart masks before it cuts, since half a secret may not be recognised.
-func commandStart(command string) string {
+// KeptCommand returns as much of a hooked command as a record keeps. It masks
+// secrets before it cuts, since half a secret may not be recognised.
+func KeptCommand(command string) string {
 	masked := mask(command)
 	if len(masked) <= maxKeptCommand {
 		return masked
@@ -29,7 +30,7 @@ func (s *Stored) Command() string {
 	case s.Seal.Command != "" && hasSeal(s.Status):
 		return s.Seal.Command
 	case !s.Preview.Cut && len(s.Preview.Exact) > maxKeptCommand && !hasSeal(s.Status): // stored by format 1
-		return commandStart(s.Preview.Exact)
+		return KeptCommand(s.Preview.Exact)
 	}
 	return s.Preview.Exact
 }

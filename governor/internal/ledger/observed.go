@@ -107,6 +107,3 @@ func (s *Stored) becomeObserved(tx *pending.Tx, token model.Token, seen Preview)
 	}
 	return tx.Put(model.StatusRunning, s.Record, pending.Event{})
 }
-
-// KeptCommand returns as much of a hooked command as a record keeps, with its secrets masked.
-func KeptCommand(command string) string { return commandStart(command) }

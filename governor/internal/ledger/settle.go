@@ -33,7 +33,8 @@ func (l *Ledger) transact(ctx context.Context, run transaction, fn func(*pending
 		if due, err = dueRecords(tx); err != nil {
 			return err
 		}
-		if claims, err = loadClaims(tx); err != nil || len(due)+len(claims) > 0 {
+		claims, err = loadClaims(tx)
+		if err != nil || len(due)+len(claims) > 0 {
 			return err
 		}
 		return fn(tx)

@@ -6,6 +6,7 @@ import (
 	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -37,11 +38,11 @@ func (v *Reviews) addOverlaps(ctx context.Context, review *model.Review) error {
 
 // A footprint is what a plan changes, and what it needs to stay as it is.
 type footprint struct {
-	changes, reads effects.PathSet
+	changes, reads *paths.Set
 }
 
 func footprintOf(ops []model.Effect) *footprint {
-	f := &footprint{changes: effects.NewPathSet(ops), reads: effects.PathSet{}}
+	f := &footprint{changes: effects.NewPathSet(ops), reads: &paths.Set{}}
 	for _, e := range ops {
 		switch {
 		case e.SameAs != "":

@@ -32,8 +32,9 @@ type summary struct {
 	// content covers what survives a rename or a remount: names, types, and the
 	// sizes and mtimes of files. seal adds ctimes and inodes.
 	content, seal [sha256.Size]byte
-	// steady and steadyDirs hold the encoded files and subdirectories of one
-	// directory, and then steady holds their digest. They are not hashed by
+	// These make the SteadySeal, on macOS. steady and steadyDirs hold the encoded
+	// files and subdirectories of one directory, and then steady holds their digest.
+	// They are not hashed by
 	// batches, which a new .DS_Store would shift.
 	steady, steadyDirs []byte
 	newest             string
@@ -44,7 +45,8 @@ func (s *summary) count(other summary) {
 	s.files += other.files
 	s.bytes += other.bytes
 	if other.newestCtime > s.newestCtime {
-		s.newest, s.newestCtime = other.newest, other.newestCtime
+		s.newest = other.newest
+		s.newestCtime = other.newestCtime
 	}
 }
 
@@ -138,9 +140,7 @@ func (w *walk) batch(d *fsys.Dir, rel string, names []string, visit Visitor) (su
 		return summary{}, err
 	}
 	var own summary
-	var subdirs []string
-	var visitors []Visitor
-	var stats []fsys.Stat
+	var subdirs []subdir
 	content, seal := make([]byte, 0, 48*len(names)), make([]byte, 0, 64*len(names))
 	for _, name := range names {
 		st, err := d.Stat(name)
@@ -160,9 +160,7 @@ func (w *walk) batch(d *fsys.Dir, rel string, names []string, visit Visitor) (su
 		}
 		if st.Mode.IsDir() {
 			content = appendEntry(content, name, st.Mode)
-			subdirs = append(subdirs, name)
-			visitors = append(visitors, next)
-			stats = append(stats, st)
+			subdirs = append(subdirs, subdir{name, st, next})
 			continue
 		}
 		content = appendEntry(content, name, st.Mode, st.Size, st.Mtime)
@@ -180,14 +178,8 @@ func (w *walk) batch(d *fsys.Dir, rel string, names []string, visit Visitor) (su
 	var g errgroup.Group
 	var err error
 	for i := 0; i < len(subdirs) && err == nil; i++ {
-		n := i
 		err = w.spawn(&g, func() (err error) {
-			parts[n], err = w.dir(d, subdirs[n], paths.Join(rel, subdirs[n]), visitors[n])
-			if st := stats[n]; w.onMac { // not its times, which a new .DS_Store changes
-				parts[n].steadyDirs = appendEntry(nil, subdirs[n], st.Mode, int64(st.Mode), int64(st.UID), int64(st.GID), int64(st.Inode))
-				parts[n].steadyDirs = append(parts[n].steadyDirs, parts[n].steady...)
-				parts[n].steady = nil
-			}
+			parts[i], err = w.subdir(d, rel, subdirs[i])
 			return err
 		})
 	}
@@ -195,6 +187,24 @@ func (w *walk) batch(d *fsys.Dir, rel string, names []string, visit Visitor) (su
 		err = waitErr
 	}
 	return combine(own, content, seal, parts), err
+}
+
+// A subdir is a directory that a batch has met, and has yet to walk.
+type subdir struct {
+	name  string
+	stat  fsys.Stat
+	visit Visitor
+}
+
+func (w *walk) subdir(parent *fsys.Dir, rel string, sub subdir) (summary, error) {
+	sum, err := w.dir(parent, sub.name, paths.Join(rel, sub.name), sub.visit)
+	if w.onMac {
+		st := sub.stat // but not its times, which a new .DS_Store changes
+		sum.steadyDirs = appendEntry(nil, sub.name, st.Mode, int64(st.Mode), int64(st.UID), int64(st.GID), int64(st.Inode))
+		sum.steadyDirs = append(sum.steadyDirs, sum.steady...)
+		sum.steady = nil
+	}
+	return sum, err
 }
 
 func appendEntry(b []byte, name string, mode fs.FileMode, numbers ...int64) []byte {

@@ -30,7 +30,8 @@ func WriteFile(path string, content []byte, perm fs.FileMode) error {
 		keepOwner(temp, old)
 		err = temp.Chmod(perm) // the umask took bits away
 	}
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
+	err = errors.Join(err, temp.Sync(), temp.Close())
+	if err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {

@@ -211,9 +211,14 @@ func copyNode(from *Dir, name string, to *Dir, newName string, st Stat) error {
 	if err := Call("create link or special file", to.path, newName, create); err != nil {
 		return err
 	}
-	err := Call("set owner of", to.path, newName, func() error { return chownAt(to.f, newName, st.UID, st.GID) })
+	return to.setOwnerAndTimes(newName, st)
+}
+
+// setOwnerAndTimes is for an entry that cannot be opened. It passes over an owner that this user may not give.
+func (d *Dir) setOwnerAndTimes(name string, st Stat) error {
+	err := Call("set owner of", d.path, name, func() error { return chownAt(d.f, name, st.UID, st.GID) })
 	if err != nil && !isNotPermitted(err) {
 		return err
 	}
-	return to.setTimes(newName, st.Atime, st.Mtime)
+	return d.setTimes(name, st.Atime, st.Mtime)
 }

@@ -2,12 +2,10 @@ package fsys
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"sync"
 
 	"github.com/filegov/filegov/internal/disk/paths"
 )
@@ -29,7 +27,8 @@ func (d *Dir) Open(name string) (*File, Stat, error) {
 		if file.f, err = openFileAt(d.f, name); err != nil {
 			return err
 		}
-		if st, err = statAt(file.f, ""); err == nil && !st.Mode.IsRegular() {
+		st, err = statAt(file.f, "")
+		if err == nil && !st.Mode.IsRegular() {
 			err = ErrNotRegular
 		}
 		if err != nil {
@@ -125,9 +124,40 @@ func (f *File) Write(p []byte) (n int, err error) {
 	return n, err
 }
 
+// ReadAt reads as io.ReaderAt does.
+func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
+	err = Call("read", f.path, "", func() (err error) {
+		n, err = f.f.ReadAt(p, offset)
+		return err
+	})
+	if errors.Is(err, io.EOF) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+// WriteAt writes as io.WriterAt does. What it skips becomes a hole.
+func (f *File) WriteAt(p []byte, offset int64) (n int, err error) {
+	err = Call("write", f.path, "", func() (err error) {
+		n, err = f.f.WriteAt(p, offset)
+		return err
+	})
+	return n, err
+}
+
+// Truncate sets the file's size.
+func (f *File) Truncate(size int64) error {
+	return Call("truncate", f.path, "", func() error { return f.f.Truncate(size) })
+}
+
+// NextData returns the first offset at or after this one that is not in a hole, or size.
+func (f *File) NextData(offset, size int64) int64 {
+	start, _ := nextData(f.f, offset, size)
+	return start
+}
+
 // Sync makes the file's content and metadata durable. It must not be retried:
-// a second call can succeed with the data gone.
-// Nothing is written to the file afterwards.
+// a second call can succeed with the data gone. Write nothing afterwards.
 func (f *File) Sync() error {
 	if err := Call("sync", f.path, "", f.f.Sync); err != nil {
 		return err
@@ -138,9 +168,9 @@ func (f *File) Sync() error {
 // finish ends the writing. A cloud folder ignores a sync: it uploads the file,
 // and says whether that worked, when any descriptor of it is closed.
 func (f *File) finish() error {
-	twin, err := duplicate(f.f)
+	second, err := duplicate(f.f)
 	if err == nil {
-		err = twin.Close()
+		err = second.Close()
 	}
 	if err != nil {
 		return &fs.PathError{Op: "finish writing", Path: f.path, Err: cmp.Or(errors.Unwrap(err), err)}
@@ -150,39 +180,3 @@ func (f *File) finish() error {
 
 // Close releases the file. Write errors are reported by Sync.
 func (f *File) Close() error { return f.f.Close() }
-
-// A Meter is told of work as it is done, from any goroutine. It may be nil.
-type Meter func(files int, bytes int64)
-
-// Add reports files and bytes that have just been dealt with.
-func (m Meter) Add(files int, bytes int64) {
-	if m != nil {
-		m(files, bytes)
-	}
-}
-
-// Stream copies src to dst until src or ctx ends.
-func Stream(ctx context.Context, dst io.Writer, src io.Reader, meter Meter) (int64, error) {
-	buf := buffers.Get().(*[streamBuffer]byte)
-	defer buffers.Put(buf)
-	return io.CopyBuffer(struct{ io.Writer }{dst}, meteredReader{ctx, src, meter}, buf[:])
-}
-
-const streamBuffer = 256 << 10
-
-var buffers = sync.Pool{New: func() any { return new([streamBuffer]byte) }}
-
-type meteredReader struct {
-	ctx   context.Context
-	src   io.Reader
-	meter Meter
-}
-
-func (r meteredReader) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	n, err := r.src.Read(p)
-	r.meter.Add(0, int64(n))
-	return n, err
-}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -28,6 +30,32 @@ type xattr struct {
 
 // Meta reads the file's metadata.
 func (f *File) Meta() (Meta, error) { return readMeta(f.f, f.path) }
+
+// Meta reads the directory's metadata.
+func (d *Dir) Meta() (Meta, error) { return readMeta(d.f, d.path) }
+
+// Xattrs yields the name and value of each extended attribute.
+func (m Meta) Xattrs() iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for _, x := range m.xattrs {
+			if !yield(x.name, x.value) {
+				return
+			}
+		}
+	}
+}
+
+// NewMeta returns the metadata of an entry that is known only from a record.
+func NewMeta(st Stat, xattrs map[string][]byte) Meta {
+	m := Meta{Stat: st}
+	for _, name := range slices.Sorted(maps.Keys(xattrs)) {
+		m.xattrs = append(m.xattrs, xattr{name, xattrs[name]})
+	}
+	return m
+}
+
+// SetMeta gives the directory the owner, mode and attributes in m, as far as this user and this disk allow.
+func (d *Dir) SetMeta(m Meta) error { return writeMeta(d.f, d.path, m) }
 
 // TakeMeta gives the directory the owner and attributes of like, and the mode and times in st.
 func (d *Dir) TakeMeta(like *Dir, st Stat) error {
@@ -87,7 +115,8 @@ func (f *File) InheritMeta(m Meta) (losses []error, err error) {
 		if err := setXattrs(f.f, m.xattrs, setBySystem); err != nil {
 			return err
 		}
-		if err = setMode(f.f, m.Mode); isNotPermitted(err) {
+		err = setMode(f.f, m.Mode)
+		if isNotPermitted(err) {
 			losses = append(losses, fmt.Errorf("cannot keep mode %04o: %w", uint32(m.Mode.Perm()), err))
 			return nil
 		}
@@ -174,56 +203,4 @@ func isNotPermitted(err error) bool {
 // as was asked for. rclone 1.60, which Debian ships, says that with an I/O error.
 func lacksFeature(f *os.File, err error) bool {
 	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EIO) && onRclone(f)
-}
-
-// A Heritage is what a directory hands down to entries created in it: its
-// group, if it is setgid or on macOS, and its default ACL. The zero value hands down nothing.
-type Heritage struct {
-	setgid bool
-	gid    int
-	acl    string
-}
-
-// Heritage reads what the directory hands down.
-func (d *Dir) Heritage() (h Heritage, err error) {
-	m, err := readMeta(d.f, d.path)
-	if m.Mode&fs.ModeSetgid != 0 || OnMac() {
-		h.setgid = true
-		h.gid = m.GID
-	}
-	for _, x := range m.xattrs {
-		if x.name == defaultACL {
-			h.acl = string(x.value)
-		}
-	}
-	return h, err
-}
-
-// SetHeritage makes a private directory hand down h, so that what is created
-// in it turns out as if created where h came from.
-func (d *Dir) SetHeritage(h Heritage) error {
-	now, err := d.Heritage()
-	if err != nil || now == h {
-		return err
-	}
-	return Call("set metadata of", d.path, "", func() error {
-		mode := fs.FileMode(0o700)
-		if h.setgid {
-			if err := d.f.Chown(-1, h.gid); err == nil {
-				mode |= fs.ModeSetgid
-			} else if !isNotPermitted(err) {
-				return err
-			}
-		}
-		if err := d.f.Chmod(mode); err != nil {
-			return err
-		}
-		switch {
-		case h.acl != "":
-			return setXattr(d.f, defaultACL, []byte(h.acl))
-		case now.acl != "":
-			return removeXattr(d.f, defaultACL)
-		}
-		return nil
-	})
 }

@@ -5,24 +5,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io/fs"
-	"maps"
-	"slices"
 )
 
 // ErrWrongContent means that a file does not have the digest that it should.
 var ErrWrongContent = errors.New("does not have the content that was saved")
-
-// NewMeta returns the metadata of an entry that is known only from a record.
-func NewMeta(st Stat, xattrs map[string][]byte) Meta {
-	m := Meta{Stat: st}
-	for _, name := range slices.Sorted(maps.Keys(xattrs)) {
-		m.xattrs = append(m.xattrs, xattr{name, xattrs[name]})
-	}
-	return m
-}
-
-// SetMeta gives the directory the owner, mode and attributes in m, as far as this user and this disk allow.
-func (d *Dir) SetMeta(m Meta) error { return writeMeta(d.f, d.path, m) }
 
 // Restore is Copy for a regular file whose copy must have the SHA-256 sum, and
 // gets meta in place of the source's metadata. opts.Batch must be set.
@@ -71,11 +57,7 @@ func (d *Dir) MakeLink(name, target string, st Stat) error {
 	if err := Call("create link", d.path, name, func() error { return symlinkAt(target, d.f, name) }); err != nil {
 		return err
 	}
-	err := Call("set owner of", d.path, name, func() error { return chownAt(d.f, name, st.UID, st.GID) })
-	if err != nil && !isNotPermitted(err) {
-		return err
-	}
-	return d.setTimes(name, st.Atime, st.Mtime)
+	return d.setOwnerAndTimes(name, st)
 }
 
 // Chmod durably sets the mode of a file or directory. It goes through an open

@@ -69,7 +69,8 @@ func readAt(dir *os.File, name string, size int64, buf []byte, w io.Writer) erro
 		if _, err := w.Write(buf[:n]); err != nil {
 			return err
 		}
-		if offset += int64(n); offset == size && n < len(buf) {
+		offset += int64(n)
+		if offset == size && n < len(buf) {
 			break
 		}
 	}
@@ -146,7 +147,8 @@ func nextData(f *os.File, offset, size int64) (start, end int64) {
 	} else if err != nil {
 		return offset, size
 	}
-	if end, err = unix.Seek(fd(f), start, unix.SEEK_HOLE); err != nil || end <= start {
+	end, err = unix.Seek(fd(f), start, unix.SEEK_HOLE)
+	if err != nil || end <= start {
 		return start, size
 	}
 	return start, min(end, size)
