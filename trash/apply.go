@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"slices"
 
 	"github.com/filegov/filegov/confine"
@@ -40,8 +41,23 @@ type Change struct {
 // Apply makes all of the changes or none. When it returns nil they survive a
 // power cut, and the job's token undoes them. Cancelling ctx rolls it back.
 func (t *Trash) Apply(ctx context.Context, job Job, changes []Change) error {
+	return t.ApplySeq(ctx, job, func(yield func(Change, error) bool) {
+		for _, c := range changes {
+			if !yield(c, nil) {
+				return
+			}
+		}
+	})
+}
+
+// ApplySeq is Apply for changes that are too many to hold twice. It reads them
+// all before it changes anything, and returns the first error among them.
+func (t *Trash) ApplySeq(ctx context.Context, job Job, changes iter.Seq2[Change, error]) error {
 	m := &manifest{Origin: job.Token, InEffect: true}
-	for _, c := range changes {
+	for c, err := range changes {
+		if err != nil {
+			return err
+		}
 		next := &change{From: paths.Text(c.From.String()), To: paths.Text(c.To.String()), fileVersion: versionOf(digest.State(c.State))}
 		switch {
 		case next.From != "":

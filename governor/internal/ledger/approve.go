@@ -108,11 +108,7 @@ func (l *Ledger) Execute(ctx context.Context, who Authority, req *Stored) (model
 			return err
 		}
 		req.Seal.Preconditions = nil // they have served, and a large plan needs the memory
-		changes, err := sim.Changes(req.Content)
-		if err != nil {
-			return err
-		}
-		return l.trash.Apply(ctx, l.notingLosses(ctx, job, req), changes)
+		return l.trash.ApplySeq(ctx, l.notingLosses(ctx, job, req), sim.Changes(req.Content))
 	}))
 }
 

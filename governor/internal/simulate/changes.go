@@ -2,28 +2,29 @@ package simulate
 
 import (
 	"io"
+	"iter"
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/internal/input"
 	"github.com/filegov/filegov/trash"
 )
 
-// Changes returns the net difference between the disk and the simulated tree,
-// for the journal to carry out. content is the request's.
-func (s *Simulation) Changes(content io.ReaderAt) ([]trash.Change, error) {
-	changes := make([]trash.Change, 0, len(s.tree.Touched()))
-	for _, n := range s.tree.Touched() {
-		path := s.tree.Path(n)
-		if n.AtHome() || path == "" && !isOnDisk(n) {
-			continue
+// Changes yields the net difference between the disk and the simulated tree,
+// for the journal to carry out. It can be used once, after Recheck. content is the request's.
+func (s *Simulation) Changes(content io.ReaderAt) iter.Seq2[trash.Change, error] {
+	return func(yield func(trash.Change, error) bool) {
+		for _, n := range s.tree.Touched() {
+			path := s.tree.Path(n)
+			if n.AtHome() || path == "" && !isOnDisk(n) {
+				continue
+			}
+			change, err := s.changeOf(n, path, content)
+			n.Data.state = nil // the change has it now
+			if !yield(change, err) || err != nil {
+				return
+			}
 		}
-		change, err := s.changeOf(n, path, content)
-		if err != nil {
-			return nil, err
-		}
-		changes = append(changes, change)
 	}
-	return changes, nil
 }
 
 // changeOf says how n gets to path, which is empty if n is deleted.

@@ -40,12 +40,11 @@ func stateOf(n *node) confine.State {
 	return *n.Data.state
 }
 
-// forgetStates lets go of the states that a step measured. Only an approval needs them later.
+// forgetStates lets go of the states that the present step measured. Only an approval needs them later.
 func (s *Simulation) forgetStates() {
 	for _, n := range s.measured {
 		n.Data.state = nil
 	}
-	s.measured = s.measured[:0]
 }
 
 // isCopy reports whether n is a copy that the plan makes, or came with one.

@@ -42,7 +42,7 @@ type Simulation struct {
 	tree       *tree.Tree[nodeData]
 	dirs       fsys.Dirs
 	refusals   []refusal
-	measured   []*node // since forgetStates
+	measured   []*node // by the present step
 	twins      []twin
 	lastNumber map[string]int // that keep_both gave to each name
 	checked    map[*node]bool // directories that were checked for write access
@@ -78,6 +78,7 @@ func (s *Simulation) run(steps iter.Seq[step], played func(int, *step)) error {
 			s.refuse(&st, err)
 		}
 		played(count, &st)
+		s.measured = s.measured[:0]
 		count++
 	}
 	s.checkTwinsRemain()
