@@ -1,7 +1,9 @@
 package render
 
 import (
-	"encoding/json"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/filegov/filegov/internal/text/escape"
 )
@@ -10,17 +12,20 @@ import (
 // are written as \u escapes, which a parser reads as the same string.
 // As with all output, a write that fails is for Flush to report.
 func (p *Printer) JSON(v any) error {
-	encoder := json.NewEncoder(escapingJSON{p})
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
+	// This writes what encoding/json would, but as it goes: a large plan is 20 MB of it.
+	if err := json.MarshalWrite(escapingJSON{p}, v, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false)); err != nil {
+		return err
+	}
+	_ = p.WriteByte('\n')
+	return nil
 }
 
-// escapingJSON prints what an encoder writes, which is one whole value at a time.
+// escapingJSON prints what an encoder writes, which always ends between two tokens.
 type escapingJSON struct{ printer *Printer }
 
-func (e escapingJSON) Write(value []byte) (int, error) {
-	_, _ = e.printer.Write(escape.JSON(value))
-	return len(value), nil
+func (e escapingJSON) Write(tokens []byte) (int, error) {
+	_, _ = e.printer.Write(escape.JSON(tokens))
+	return len(tokens), nil
 }
 
 // JSONList prints items as one array, which is [] if there are none.
