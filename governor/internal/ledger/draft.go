@@ -7,7 +7,6 @@ import (
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/disk/codec"
 	"github.com/filegov/filegov/pending"
 )
 
@@ -82,7 +81,7 @@ func (d *Draft) ToStored(expire time.Duration) (*Stored, pending.Parts, error) {
 		req.Preview.Exact = KeptCommand(command)
 		req.Preview.Cut = true
 	}
-	parts := pending.Parts{Preview: codec.Encode(req.Preview), Seal: codec.Encode(req.Seal)}
+	parts := pending.Parts{Preview: req.Preview.encode(), Seal: req.Seal.encode()}
 	if d.content == nil || d.content.Size() == 0 {
 		return req, parts, nil
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/filegov/filegov/governor/internal/effects"
-	"github.com/filegov/filegov/internal/disk/codec"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -19,7 +18,7 @@ func (l *Ledger) notingLosses(ctx context.Context, job trash.Job, req *Stored) t
 	commit := job.Commit
 	job.Commit = func() error {
 		if len(req.Preview.Warnings) > known {
-			err := l.store.Update(context.WithoutCancel(ctx), func(tx *pending.Tx) error { return tx.SetPreview(req.ID, codec.Encode(&req.Preview)) })
+			err := l.store.Update(context.WithoutCancel(ctx), func(tx *pending.Tx) error { return tx.SetPreview(req.ID, req.Preview.encode()) })
 			if err != nil {
 				return err
 			}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/disk/codec"
 	"github.com/filegov/filegov/pending"
 	"github.com/filegov/filegov/trash"
 )
@@ -67,7 +66,7 @@ func (l *Ledger) ClaimObserved(ctx context.Context, token model.Token, o Observa
 			Working: token, Decider: o.DecidedBy, Roots: o.Preview.Roots, Observed: true,
 		}}
 		event := pending.Event{Time: now, Type: "observed", Actor: ActorCheckpoint}
-		return tx.Add(req.Record, pending.Parts{Preview: codec.Encode(req.Preview)}, event)
+		return tx.Add(req.Record, pending.Parts{Preview: req.Preview.encode()}, event)
 	})
 	return req, err
 }
@@ -102,7 +101,7 @@ func (s *Stored) becomeObserved(tx *pending.Tx, token model.Token, seen Preview)
 		s.Roots = seen.Roots
 		s.Preview.Roots = seen.Roots
 	}
-	if err := tx.SetPreview(s.ID, codec.Encode(s.Preview)); err != nil {
+	if err := tx.SetPreview(s.ID, s.Preview.encode()); err != nil {
 		return err
 	}
 	return tx.Put(model.StatusRunning, s.Record, pending.Event{})

@@ -7,7 +7,6 @@ import (
 
 	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/disk/codec"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/pending"
 )
@@ -44,7 +43,7 @@ func (l *Ledger) Submit(ctx context.Context, d *Draft) (model.Request, error) {
 			return err
 		case earlier.Status == model.StatusDenied:
 			req.Preview.Warnings = append(req.Preview.Warnings, deniedBefore(earlier))
-			parts.Preview = codec.Encode(req.Preview)
+			parts.Preview = req.Preview.encode()
 		}
 		if working, err := tx.Working(); err == nil && len(working) == 0 {
 			quietAt = tx.Generation()

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/filegov/filegov/governor/model"
-	"github.com/filegov/filegov/internal/disk/codec"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/disk/pattern"
@@ -161,7 +160,7 @@ func (r relocation) request(tx *pending.Tx, rec pending.Record) error {
 			*path = r.path(*path)
 		}
 	}
-	if err := tx.SetPreview(rec.ID, codec.Encode(req.Preview)); err != nil {
+	if err := tx.SetPreview(rec.ID, req.Preview.encode()); err != nil {
 		return err
 	}
 	if hasSeal(rec.Status) {
@@ -189,5 +188,5 @@ func (r relocation) seal(tx *pending.Tx, id model.ID) error {
 	for i, found := range seal.Preconditions {
 		seal.Preconditions[i].Base = r.path(found.Base)
 	}
-	return tx.SetSeal(id, codec.Encode(seal))
+	return tx.SetSeal(id, seal.encode())
 }

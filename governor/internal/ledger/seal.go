@@ -11,6 +11,7 @@ import (
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/codec"
 	"github.com/filegov/filegov/internal/disk/codec/format1"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
@@ -25,6 +26,14 @@ type Seal struct {
 	Call string `cbor:"3,keyasint,omitempty"`
 	// Command is the whole of one that the preview has only the start of.
 	Command string `cbor:"4,keyasint,omitempty"`
+}
+
+func (s *Seal) encode() []byte {
+	size := bytesOnce
+	for _, found := range s.Preconditions {
+		size += bytesPerOp + len(found.Target) + len(found.Replaced) + len(found.Twin) + len(found.Base)
+	}
+	return codec.EncodeSized(s, size)
 }
 
 func hasSeal(s model.Status) bool {

@@ -27,6 +27,20 @@ type Preview struct {
 	Circumstances Circumstances `cbor:"50,keyasint,omitzero"`
 }
 
+// Rough sizes, when encoded, of all but the long strings in an operation, and of what a part has beside its operations.
+const (
+	bytesPerOp = 48
+	bytesOnce  = 1 << 10
+)
+
+func (p *Preview) encode() []byte {
+	size := bytesOnce
+	for _, e := range p.Ops {
+		size += bytesPerOp + len(e.Path) + len(e.To) + len(e.Via) + len(e.SameAs)
+	}
+	return codec.EncodeSized(p, size)
+}
+
 // A Stored request is one that has been read from the store, or is about to be added.
 type Stored struct {
 	pending.Record

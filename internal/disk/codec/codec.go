@@ -32,8 +32,13 @@ var decoder = sync.OnceValue(func() cbor.DecMode {
 
 // Encode returns the stored form of v. It panics if v's type has none, as a
 // channel or a function does not.
-func Encode(v any) []byte {
-	buf := bytes.NewBufferString(magic)
+func Encode(v any) []byte { return EncodeSized(v, 0) }
+
+// EncodeSized is Encode for a value that takes about size bytes. A buffer that
+// has to find that out by doubling takes up to four times as much.
+func EncodeSized(v any, size int) []byte {
+	buf := bytes.NewBuffer(make([]byte, 0, len(magic)+size))
+	buf.WriteString(magic)
 	return must(buf, encoder().MarshalToBuffer(v, buf)).Bytes()
 }
 
