@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -439,4 +440,41 @@ func TestADirectoryThatWillNotRenameGoesEntryByEntry(t *testing.T) {
 		}
 		b.holds(files)
 	}
+}
+
+// A rename can be refused with nothing in a stat to warn of it, as out of a quota's project.
+func TestASecondAttemptStartsFromTheSameChanges(t *testing.T) {
+	b := newBench(t, before)
+	changes := b.mixed()
+	refused := false
+	restore := fsys.Intercept(func(op, path string) error {
+		if op == "rename" && path == b.root+"/link" && !refused {
+			refused = true
+			return syscall.EXDEV
+		}
+		return nil
+	})
+	defer restore()
+	token := b.apply(changes...)
+	if _, err := os.Stat(b.root + "/.filegov-trash/" + string(token)); err != nil {
+		t.Fatalf("the second attempt made no slot in the root: %v", err)
+	}
+	b.undo(token, false)
+	got := filetest.Read(t, b.root)
+	maps.DeleteFunc(got, func(path, _ string) bool { return strings.HasPrefix(path, ".filegov-trash") })
+	filetest.Equal(t, "the root", got, before)
+}
+
+func TestAnErrorAmongTheChangesStopsTheJobBeforeItStarts(t *testing.T) {
+	b := newBench(t, before)
+	refusal := errors.New("refused")
+	err := b.trash.ApplySeq(ctx, b.job(), func(yield func(trash.Change, error) bool) {
+		if yield(b.move("a", ""), nil) {
+			yield(trash.Change{}, refusal)
+		}
+	})
+	if !errors.Is(err, refusal) || len(b.list()) > 0 {
+		t.Errorf("got %v, and the slots %+v", err, b.list())
+	}
+	b.holds(before)
 }
