@@ -21,7 +21,6 @@ func gitProject(t *testing.T, config string) *project {
 }
 
 func gitProcessProject(t *testing.T, config string) *project {
-	filetest.Binary(t) // first, or it would be built in a TMPDIR that goes with this test
 	return gitProject(t, config).inProcesses()
 }
 

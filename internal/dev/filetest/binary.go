@@ -9,8 +9,13 @@ import (
 	"sync"
 )
 
-// The build needs the real HOME for Go's caches, whatever a test has set since.
-var startEnv = os.Environ()
+// The build takes no notice of what a test has set since the process started:
+// it needs the real HOME for Go's caches, and a temp directory that outlasts the test.
+var (
+	startEnv    = os.Environ()
+	startTemp   = os.TempDir()
+	startDir, _ = os.Getwd()
+)
 
 var binary struct {
 	once sync.Once
@@ -29,7 +34,7 @@ func Binary(t TB) string {
 }
 
 func build() (err error) {
-	if binary.dir, err = os.MkdirTemp("", "filegov-bin-"); err != nil {
+	if binary.dir, err = os.MkdirTemp(startTemp, "filegov-bin-"); err != nil {
 		return err
 	}
 	cmd := exec.Command("go", "build", "-o", binary.dir, "github.com/filegov/filegov/cmd/files")
@@ -39,8 +44,6 @@ func build() (err error) {
 	}
 	return os.Chmod(binary.dir, 0o755)
 }
-
-var startDir, _ = os.Getwd()
 
 // RemoveBinary removes what Binary built, if anything.
 func RemoveBinary() {
