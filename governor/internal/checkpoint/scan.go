@@ -9,6 +9,7 @@ import (
 
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/pattern"
 )
 
 // ScanOptions adjust a scan.
@@ -55,11 +56,11 @@ func (r *Root) Scan(ctx context.Context, opts ScanOptions) (*Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := newWalker(ctx, opts)
+	w, err := newWalker(ctx, r.path, opts)
 	if err != nil {
 		return nil, err
 	}
-	after := &Index{Root: r.path, taken: w.began.UnixNano(), scratch: digestScratch(opts)}
+	after := &Index{Root: r.path, taken: w.began.UnixNano(), scratch: digestOf(&w.scratch)}
 	var old *Entry
 	var only scope
 	if before != nil {
@@ -92,8 +93,8 @@ func (r *Root) Scan(ctx context.Context, opts ScanOptions) (*Scan, error) {
 	return scan, nil
 }
 
-func digestScratch(opts ScanOptions) uint64 {
+func digestOf(scratch *pattern.Set) uint64 {
 	digest := fnv.New64a()
-	fmt.Fprintf(digest, "%q %q", opts.Scratch, opts.Anchors)
+	fmt.Fprint(digest, scratch)
 	return digest.Sum64()
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/filegov/filegov/internal/dev/filetest"
 	"github.com/filegov/filegov/internal/disk/fsys"
+	"github.com/filegov/filegov/internal/disk/pattern"
 )
 
 type tree = filetest.Tree
@@ -217,6 +218,19 @@ func TestWhatIsLeftOutIsNamedAndNeverAChange(t *testing.T) {
 	if len(scan.Lost) != 1 || scan.Lost[0].Path != b.path("cache") || b.saved(scan, "tmp/more") != "m" {
 		t.Fatalf("lost %v", scan.Lost)
 	}
+}
+
+func TestOnlyScratchThatCanLieInTheRootHasTheIndexWrittenAgain(t *testing.T) {
+	b := newBed(t, tree{"a/plans/x": "x", "b/x": "x", "c/x": "x"})
+	settle()
+	b.scan()
+	b.opts.Scratch = []string{pattern.Quote(b.root) + "-other/*/plans"}
+	if _, syncs := b.calls(func() { b.leavesOut(b.scan()) }); syncs > 0 {
+		t.Fatalf("a pattern for another directory cost %d syncs", syncs)
+	}
+	b.opts.Scratch = []string{pattern.Quote(filepath.Dir(b.root)) + "/*/*/plans", pattern.Quote(b.root) + "/b/**", "c/x"}
+	b.opts.Anchors = []string{b.root}
+	b.leavesOut(b.scan(), "a/plans scratch", "b scratch", "c/x scratch")
 }
 
 func TestPastTheLimitTheLargestAreOnlyWatched(t *testing.T) {

@@ -57,12 +57,14 @@ type unsavedFile struct {
 	mayCopy    bool   // it fits in the limit even if it cannot be cloned
 }
 
-func newWalker(ctx context.Context, opts ScanOptions) (*walker, error) {
-	w := &walker{ctx: ctx, own: opts.Own, began: time.Now(), maxBusy: int32(runtime.GOMAXPROCS(0))}
-	if err := w.scratch.Add(opts.Scratch, opts.Anchors); err != nil {
+func newWalker(ctx context.Context, root string, opts ScanOptions) (*walker, error) {
+	var scratch pattern.Set
+	if err := scratch.Add(opts.Scratch, opts.Anchors); err != nil {
 		return nil, fmt.Errorf("scratch: %w", err)
 	}
-	return w, nil
+	// A hook adds patterns for its host's own folders, and other commands do not. If
+	// those counted, the index would be matched and written again whenever they took turns.
+	return &walker{ctx: ctx, own: opts.Own, began: time.Now(), maxBusy: int32(runtime.GOMAXPROCS(0)), scratch: scratch.Below(root)}, nil
 }
 
 func (w *walker) root(path string, old *Entry, only scope) (*Entry, error) {
