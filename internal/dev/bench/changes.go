@@ -66,15 +66,15 @@ func (w *workspace) cycle(name string, n int) (request, approve, undo time.Durat
 	return req.took, done.took, undone.took
 }
 
+// deleteTree has three walks: two for the seal, and one that tells whether the tree was altered in the trash.
 func deleteTree(w *workspace) round {
 	n := w.scaled(100_000)
-	w.create(append(numbered("tree", n), "single.txt")...)
+	w.create(numbered("tree", n)...)
 	return func() []sample {
-		var request, approve, undo, walk, undoOne time.Duration
+		var request, approve, undo, walk time.Duration
 		w.inTurn(func() {
 			request, approve, undo = w.cycle("tree", n)
 		}, func() {
-			_, _, undoOne = w.cycle("single.txt", 1)
 			o := w.peer(du, "-s", "tree")
 			w.expect(bytes.HasSuffix(o.out, []byte("\ttree\n")), "du printed %q", o.out)
 			walk = o.took
@@ -82,7 +82,7 @@ func deleteTree(w *workspace) round {
 		return []sample{
 			times("Request the delete of a "+comma(n)+"-file tree", request, "`du -s` on it", walk),
 			times("Approve that", approve, "`du -s` on it", walk),
-			times("Undo that", undo, "undo of one file", undoOne),
+			times("Undo that", undo, "`du -s` on it", walk),
 		}
 	}
 }
