@@ -164,8 +164,8 @@ func (h *history) undoneAmong(target Target) map[string]bool {
 	return undone
 }
 
-// Progress is how far an origin has been undone.
-type Progress struct {
+// A Standing is how far an origin has been undone.
+type Standing struct {
 	// Back is what the undos that have not been redone did.
 	Back []Entry
 	// Stays is what is still in effect. A tree stays even if parts of it are back.
@@ -173,23 +173,23 @@ type Progress struct {
 }
 
 // Standing reports how far origin has been undone, given its jobs, oldest first.
-func (t *Trash) Standing(origin Token, history []Token) (Progress, error) {
+func (t *Trash) Standing(origin Token, history []Token) (Standing, error) {
 	s := t.begin()
 	defer s.end()
 	h, err := s.loadHistory(history, nil)
 	if err != nil {
-		return Progress{}, err
+		return Standing{}, err
 	}
-	progress := Progress{Stays: entriesOf(h.standing(origin))}
+	standing := Standing{Stays: entriesOf(h.standing(origin))}
 	_, against := h.sides(origin)
 	for _, l := range against {
 		for i, c := range l.Steps {
 			if !c.incidental() && !c.Echo && !h.reversed[l.id()][i] {
-				progress.Back = append(progress.Back, l.entry(c))
+				standing.Back = append(standing.Back, l.entry(c))
 			}
 		}
 	}
-	return progress, nil
+	return standing, nil
 }
 
 func entriesOf(chosen []selection) (entries []Entry) {

@@ -37,7 +37,7 @@ func (v *Viewer) Diff(ctx context.Context, opts model.DiffOptions) (model.Change
 			changes.Warnings = append(changes.Warnings, effects.NewWarning("purged", "%s was purged, so its changes are not shown", req.ID))
 			continue
 		}
-		var progress trash.Progress // a request that is named is shown whole
+		var progress trash.Standing // a request that is named is shown whole
 		if opts.ID == "" {
 			progress, err = v.progress(req)
 			if err != nil {

@@ -145,9 +145,9 @@ func (v *Viewer) summary(tx *pending.Tx, g *group) (model.Run, error) {
 }
 
 // progress says how much of a request that is in effect has been undone.
-func (v *Viewer) progress(req *ledger.Stored) (trash.Progress, error) {
+func (v *Viewer) progress(req *ledger.Stored) (trash.Standing, error) {
 	if len(req.Tokens) < 2 || req.Purged {
-		return trash.Progress{}, nil
+		return trash.Standing{}, nil
 	}
 	return v.ledger.Trash().Standing(req.Tokens[0], req.Tokens)
 }
