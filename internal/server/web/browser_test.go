@@ -86,6 +86,7 @@ func serve(t *testing.T, tree filetest.Tree) *served {
 }
 
 func TestBrowserReviewsARequestAsItArrives(t *testing.T) {
+	t.Parallel()
 	const name, markup = `<img src=x onerror="alert(1)">.html`, `<script>alert(1)</script><img src=x>`
 	before := filetest.Tree{name: "kept\nold\n"}
 	s := serve(t, before)
@@ -122,9 +123,10 @@ func TestBrowserReviewsARequestAsItArrives(t *testing.T) {
 }
 
 func TestBrowserInboxNeverMovesARow(t *testing.T) {
+	t.Parallel()
 	s := serve(t, filetest.Tree{"a": "a", "b": "b", "c": "c"})
 	first, second := s.ask("", governor.Delete("a")), s.ask("", governor.Delete("b"))
-	s.see("#inbox", "delete b")
+	s.open("/")
 	place := fmt.Sprintf("JSON.stringify(document.getElementById(%q).getBoundingClientRect())", second.ID)
 	before := s.eval(place)
 
@@ -138,10 +140,11 @@ func TestBrowserInboxNeverMovesARow(t *testing.T) {
 }
 
 func TestBrowserByKeyboard(t *testing.T) {
+	t.Parallel()
 	s := serve(t, filetest.Tree{"a": "a", "b": "b", "c": "c"})
 	other := s.ask("", governor.Delete("c"))
 	plan := s.ask("", governor.Delete("a"), governor.Delete("b"))
-	s.see("#inbox", "delete a and b")
+	s.open("/")
 	s.load(200, chromedp.KeyEvent("jj"+kb.Enter))
 	s.see("h1", "delete a and b")
 
@@ -164,6 +167,7 @@ func TestBrowserByKeyboard(t *testing.T) {
 }
 
 func TestBrowserKeepsOtherOriginsOut(t *testing.T) {
+	t.Parallel()
 	s := serve(t, filetest.Tree{"a": "a"})
 	req := s.ask("", governor.Delete("a"))
 	// The other port is even given the session's address and form token.
@@ -194,6 +198,7 @@ func TestBrowserKeepsOtherOriginsOut(t *testing.T) {
 }
 
 func TestBrowserLocalLinkOnAPhoneWithoutScripts(t *testing.T) {
+	t.Parallel()
 	tree, ops := filetest.Tree{}, []governor.Op{governor.Delete("keep/a")}
 	for i := range maxUngrouped {
 		name := fmt.Sprintf("%s/%d", strings.Repeat("long", 50), i)
@@ -225,6 +230,7 @@ func TestBrowserLocalLinkOnAPhoneWithoutScripts(t *testing.T) {
 }
 
 func TestBrowserLocalLinkWorksFromAnotherSite(t *testing.T) {
+	t.Parallel()
 	link := newWorld(t, nil).start("review", "--web")
 	terminal := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, "<!doctype html><a href=%q>review</a>", link)

@@ -33,6 +33,7 @@ func (s *served) colleague(name string) *tab {
 }
 
 func TestBrowserSaysStaleBeforeTheDecision(t *testing.T) {
+	t.Parallel()
 	s := serve(t, filetest.Tree{"edited": "one\n", "gone": "x", "same": "y"})
 	req := s.ask("", overwrite("edited", "two\n"), governor.Delete("gone"), governor.Delete("same"))
 	filetest.Write(t, s.Root, filetest.Tree{"edited": "one\nmy own line\n"})
@@ -49,6 +50,7 @@ func TestBrowserSaysStaleBeforeTheDecision(t *testing.T) {
 }
 
 func TestBrowserTellsASecondReviewerWhoDidWhat(t *testing.T) {
+	t.Parallel()
 	s := serve(t, filetest.Tree{"a": "a", "b": "b", "c": "c", "d": "d"})
 	plan := s.ask("", governor.Delete("a"), governor.Delete("b"))
 	older, newer := s.ask("", governor.Delete("c")), s.ask("", governor.Delete("d"))
@@ -82,6 +84,7 @@ func TestBrowserTellsASecondReviewerWhoDidWhat(t *testing.T) {
 }
 
 func TestBrowserKeepsTicksWhateverHappens(t *testing.T) {
+	t.Parallel()
 	tree, want, ops := filetest.Tree{"junk/a": "a", "junk/b": "b"}, filetest.Tree{"junk/a": "a", "junk/b": "b"}, []governor.Op{}
 	for i := range maxUngrouped {
 		name := fmt.Sprint("in/", i)
@@ -125,6 +128,7 @@ func TestBrowserKeepsTicksWhateverHappens(t *testing.T) {
 }
 
 func TestBrowserSignInExpires(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, filetest.Tree{"a": "a"})
 	req, b := f.ask("", governor.Delete("a")), newTab(t)
 	b.signIn(f.server.URL+requestPath(req.ID), "ours")
@@ -140,6 +144,7 @@ func TestBrowserSignInExpires(t *testing.T) {
 }
 
 func TestBrowserSignsOutOfEveryTabEvenWithABrokenConfig(t *testing.T) {
+	t.Parallel()
 	s := serve(t, nil)
 	phone := newTab(t)
 	phone.signIn(s.address, s.token.Token)
@@ -158,6 +163,7 @@ func TestBrowserSignsOutOfEveryTabEvenWithABrokenConfig(t *testing.T) {
 }
 
 func TestBrowserDecidesInBulk(t *testing.T) {
+	t.Parallel()
 	s := serve(t, filetest.Tree{"a": "a", "b": "b", "c": "c", "d": "d"})
 	s.ask("", governor.Delete("a"))
 	spared := s.ask("", governor.Delete("b"))
@@ -174,11 +180,13 @@ func TestBrowserDecidesInBulk(t *testing.T) {
 }
 
 func TestBrowserOnAPhoneShowsNamesPicturesAndSmallChanges(t *testing.T) {
+	t.Parallel()
 	long := strings.Repeat("some-folder/", 15) + "the-name.txt"
 	s := serve(t, filetest.Tree{long: "limit = 100\nend\n", "p.jpg": mediatest.Photo{}.JPEG()})
 	s.ask("", overwrite(long, "limit = 700\nend \n"))
 	photo := s.ask("", governor.Delete("p.jpg"))
 	s.do(chromedp.EmulateViewport(360, 740))
+	s.open("/")
 	s.see("#inbox .summary", "the-name.txt")
 	s.await(`[...document.querySelectorAll(".summary, html")].every(e => e.scrollWidth <= e.clientWidth && (e.matches("html") || getComputedStyle(e).overflow == "visible"))`)
 	s.load(200, click("#inbox a"))
@@ -188,6 +196,7 @@ func TestBrowserOnAPhoneShowsNamesPicturesAndSmallChanges(t *testing.T) {
 }
 
 func TestBrowserSaysWhatDidNotComeBack(t *testing.T) {
+	t.Parallel()
 	s := serve(t, filetest.Tree{"a": "a", "x": "x"})
 	req := s.approve(s.ask("", governor.Move("a", "b"), governor.Delete("x")))
 	theirs, err := s.gov.Agent(governor.Scope{Org: "beta"}).Request(t.Context(), governor.Plan{Ops: []governor.Op{governor.Delete("b")}})
@@ -211,6 +220,7 @@ func TestBrowserSaysWhatDidNotComeBack(t *testing.T) {
 }
 
 func TestBrowserAndCommandAgreeOnAnUndoOfOnePath(t *testing.T) {
+	t.Parallel()
 	s := serve(t, filetest.Tree{"a": "a", "b": "b"})
 	req := s.approve(s.ask("", governor.Delete("a"), governor.Delete("b")))
 	said := string(s.run("undo", string(req.UndoToken), "--only", "a"))
@@ -227,6 +237,7 @@ func TestBrowserAndCommandAgreeOnAnUndoOfOnePath(t *testing.T) {
 }
 
 func TestBrowserNamesWhoeverUndid(t *testing.T) {
+	t.Parallel()
 	s := serve(t, filetest.Tree{"a": "old\n"})
 	req := s.ask("", overwrite("a", "new\n"))
 	second := s.colleague("support")
@@ -247,6 +258,7 @@ func TestBrowserNamesWhoeverUndid(t *testing.T) {
 }
 
 func TestBrowserRewindsARunAfterAPreview(t *testing.T) {
+	t.Parallel()
 	start := filetest.Tree{"notes": "mine\n", "code": "one\n"}
 	s := serve(t, start)
 	s.approve(s.ask("", overwrite("code", "two\n")))

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"github.com/filegov/filegov/internal/dev/filetest"
@@ -64,6 +65,9 @@ func newTab(t *testing.T) *tab {
 		cancel()
 		<-done
 	})
+	// Tests run side by side, and each one's window must behave as if it were in front.
+	_, err = chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	filetest.Check(t, err)
 	return &tab{t, ctx}
 }
 

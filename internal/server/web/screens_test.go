@@ -57,6 +57,7 @@ func (b *tab) screenAt(name, path string) {
 }
 
 func TestBrowserScreensWithNothingInThem(t *testing.T) {
+	t.Parallel()
 	f, b := newFixture(t, nil), newPhone(t)
 	b.load(401, chromedp.Navigate(f.server.URL))
 	b.screen("sign-in")
@@ -86,6 +87,7 @@ func TestBrowserScreensWithNothingInThem(t *testing.T) {
 }
 
 func TestBrowserScreensOfDeciding(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, shop())
 	plan := f.ask("The build folder is out of date, and totals ignored the quantity",
 		governor.DeleteTree("build"), governor.Delete("report (1).pdf"), overwrite("src/total.go", newCode), governor.Move(longName, "archive/"))
@@ -134,6 +136,7 @@ func TestBrowserScreensOfDeciding(t *testing.T) {
 }
 
 func TestBrowserScreensOfLargePlansAndPictures(t *testing.T) {
+	t.Parallel()
 	wide, tall := mediatest.Photo{Width: 480, Height: 240}.JPEG(), mediatest.Photo{Width: 240, Height: 480}.JPEG()
 	tree := filetest.Tree{"beach.jpg": wide, "logo.jpg": wide, "broken.png": "no picture", "old.log": "x"}
 	ops := []governor.Op{governor.Delete("old.log")}
@@ -162,6 +165,7 @@ func TestBrowserScreensOfLargePlansAndPictures(t *testing.T) {
 }
 
 func TestBrowserScreensOfALiveInboxAndOfRefusals(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, shop())
 	first := f.ask("", governor.Delete("draft.txt"))
 	dependent := f.ask("", governor.Move("build/a.o", "a.o"), governor.DeleteTree("build"))
@@ -179,6 +183,7 @@ func TestBrowserScreensOfALiveInboxAndOfRefusals(t *testing.T) {
 }
 
 func TestBrowserScreensOfUndoing(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, shop())
 	done := f.approve(f.ask("", overwrite("src/total.go", newCode), governor.Move("draft.txt", "final.txt")))
 	b := f.phone()
@@ -204,6 +209,7 @@ func TestBrowserScreensOfUndoing(t *testing.T) {
 }
 
 func TestBrowserScreensOfARun(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, shop())
 	f.approve(f.ask("totals ignored the quantity", overwrite("src/total.go", newCode), governor.Move(longName, "archive/")))
 	script := f.script("./clean.sh --all", func() { filetest.Check(t, os.Remove(f.Root+"/notes.md")) })
@@ -259,6 +265,7 @@ func (standInHub) Machines(context.Context) ([]inbox.Machine, error) {
 }
 
 func TestBrowserScreensOfAHubAndOfRareStatuses(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t, shop())
 	asked := f.ask("it was paid", governor.Delete(longName))
 	hub := standInHub{Reviewer: f.reviewer}
