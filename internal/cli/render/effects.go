@@ -131,12 +131,10 @@ func (p *Printer) effect(from base, e governor.Effect, remarks view.Remarks) str
 	if d.Via != "" {
 		detail += ", through the link " + d.Via
 	}
-	detail = "  " + p.Paint(Faint, "("+detail+")")
 	if d.To != "" {
-		line = p.continued(line, " ", "→ "+d.To+slash+detail)
-	} else {
-		line += detail
+		line = p.continued(line, " ", "→ "+d.To+slash)
 	}
+	line = p.continued(line, "  ", p.Paint(Faint, "("+detail+")"))
 	remark := remarks[e.Path]
 	if remark.Text == "" {
 		return line
@@ -150,7 +148,8 @@ func (p *Printer) effect(from base, e governor.Effect, remarks view.Remarks) str
 
 // continued joins more to an effect's line, or puts it below if a terminal would wrap it.
 func (p *Printer) continued(line, gap, more string) string {
-	if p.IsTerminal() && p.height(sampleIndent+line+gap+more) > 1 {
+	lastRow := strings.TrimPrefix(line[strings.LastIndexByte(line, '\n')+1:], sampleIndent)
+	if p.IsTerminal() && p.height(sampleIndent+lastRow+gap+more) > 1 {
 		gap = "\n" + sampleIndent
 	}
 	return line + gap + more

@@ -40,7 +40,12 @@ func (p *Printer) Request(req governor.Request) {
 
 // Headline prints where a request stands, and why.
 func (p *Printer) Headline(req governor.Request) {
-	line := p.Paint(statusStyle(req.Status), string(req.Status)) + " " + p.Paint(Bold, string(req.ID))
+	outcome := view.OfRequest(req)
+	status := p.Paint(statusStyle(req.Status), string(req.Status))
+	if p.IsTerminal() && outcome.Partial() {
+		status = p.Paint(Yellow, outcome.Word)
+	}
+	line := status + " " + p.Paint(Bold, string(req.ID))
 	if req.Machine != "" {
 		line += " on " + escape.Line(req.Machine)
 	}
@@ -60,10 +65,9 @@ func (p *Printer) Headline(req governor.Request) {
 		line += " by " + escape.Line(req.DecidedBy)
 	}
 	p.Linef("%s", line)
-	outcome := view.OfRequest(req)
 	wasDecidedBefore := req.Repeated && req.Status != governor.StatusPending
 	if wasDecidedBefore || req.Queued != "" || outcome.Partial() || req.Observed {
-		p.Linef("%s. %s", outcome.Title, outcome.Files)
+		p.prose(outcome.Title + ". " + outcome.Files)
 	}
 	if req.ReplacedBy != "" {
 		p.Linef("%s %s", p.Paint(Faint, "part of it was approved as"), req.ReplacedBy)

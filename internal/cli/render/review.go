@@ -56,7 +56,7 @@ func (p *Printer) review(review governor.Review, show limits) (shortened bool) {
 	from := baseOf(review.Roots, review.Ops)
 	if part := review.Part; part != nil {
 		o := view.OfRequest(*part)
-		p.Linef("%s %s. %s", p.Paint(Faint, "that part:"), o.Title, o.Files)
+		p.prose(p.Paint(Faint, "that part:") + " " + o.Title + ". " + o.Files)
 		review.Ops = part.Ops
 	}
 	shortened = p.effects(from, review.Ops, view.RemarksOf(review), show.effects)
@@ -71,7 +71,7 @@ func (p *Printer) review(review governor.Review, show limits) (shortened bool) {
 	shortened = p.warnings(view.OfRequest(review.Request).Warnings, show.warnings) || shortened
 	if review.Reason != "" {
 		reason, cut := p.clip(escape.Line(review.Reason), maxReasonRows, show.wholeLines)
-		p.Linef("%s %s", p.Paint(Faint, "the agent's reason:"), reason)
+		p.prose(p.Paint(Faint, "the agent's reason:") + " " + reason)
 		shortened = shortened || cut
 	}
 	return shortened
@@ -90,7 +90,11 @@ func (p *Printer) origin(req governor.Request) {
 	if req.Scope.Run != "" {
 		line += ", run " + escape.Shell(req.Scope.Run)
 	}
-	line += "), asked " + p.Time(req.CreatedAt)
+	if req.Observed {
+		line += "), seen " + p.Time(req.CreatedAt)
+	} else {
+		line += "), asked " + p.Time(req.CreatedAt)
+	}
 	if req.Status == governor.StatusPending {
 		line += ", expires " + p.Time(req.ExpiresAt)
 	}

@@ -81,6 +81,24 @@ func (p *Printer) height(text string) (rows int) {
 	return rows
 }
 
+// prose prints sentences. A terminal gets them broken between words, and indented
+// after the first row so that an agent's words cannot pass for a line of ours.
+func (p *Printer) prose(text string) {
+	if !p.IsTerminal() {
+		p.Linef("%s", text)
+		return
+	}
+	row, rest, _ := strings.Cut(text, " ")
+	for word := range strings.FieldsSeq(rest) {
+		if p.height(row+" "+word) > 1 {
+			p.Linef("%s", row)
+			row = " "
+		}
+		row += " " + word
+	}
+	p.Linef("%s", row)
+}
+
 // Gist prints what a request does and how many warnings it has, for just above
 // a question: the rest may have scrolled away.
 func (p *Printer) Gist(review governor.Review, leftOut int) {

@@ -40,6 +40,14 @@ func TestAPersonIsNotToldThatAPartlyApprovedRequestIsCancelled(t *testing.T) {
 	wantText(t, printed(list), "P-1\tcancelled\t", "P-3\tpending, approve queued\t")
 }
 
+func TestAReviewOnATerminalIsWordedForAPerson(t *testing.T) {
+	review := governor.Review{Request: governor.Request{ID: "P-1", Status: governor.StatusCancelled, ReplacedBy: "P-2", DecidedBy: "ops"}}
+	review.Reason = strings.Repeat("word ", 11) + "unbroken"
+	show := func(p *Printer) { p.Review(review, false) }
+	wantText(t, onTerminal(t, show), "partly approved P-1 by ops", "word\n  unbroken\n")
+	wantText(t, printed(show), "cancelled P-1 by ops", review.Reason)
+}
+
 func TestTheLogNamesAnAgentInFull(t *testing.T) {
 	change := LoggedChange{LogEntry: governor.LogEntry{Event: "executed", Actor: "agent claude", Scope: governor.Scope{Agent: "claude"}, ID: "P-12345678"}}
 	wantText(t, onTerminal(t, func(p *Printer) { p.LogChanges([]LoggedChange{change}) }), "P-12345678  claude")

@@ -14,7 +14,7 @@ func (p *Printer) Undo(undo governor.Undo) {
 	outcome := view.OfUndo(undo)
 	if undo.Queued != "" {
 		p.Linef("%s the undo of %s, which is still %s", p.Paint(Yellow, "queued"), p.Paint(Bold, string(undo.ID)), undo.Status)
-		p.Linef("%s", outcome.Files)
+		p.prose(outcome.Files)
 		p.Next("see where it stands", "files show "+string(undo.ID))
 		return
 	}
