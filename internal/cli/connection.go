@@ -104,8 +104,12 @@ func reminders(h host.Host, project string) (notes []string) {
 	for _, p := range connect.Obstacles(h, project) {
 		notes = append(notes, p.Path+": "+p.Message+"; "+p.Hint)
 	}
+	top := worktree.Top(project)
+	if top != "" && top != project {
+		notes = append(notes, "only this folder is connected, not the rest of its git repository; to cover that too, connect in "+escape.Shell(top))
+	}
 	note := "these settings hold this machine's paths, so do not commit them"
-	if worktree.Top(project) != "" {
+	if top != "" {
 		note += "; .git/info/exclude lists them, which hides those that git does not track"
 	}
 	return append(notes, note)

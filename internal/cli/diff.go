@@ -10,6 +10,7 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/inbox"
+	"github.com/filegov/filegov/internal/text/escape"
 )
 
 func newDiffCommand(a *app) *cobra.Command {
@@ -44,6 +45,9 @@ func runDiff(ctx context.Context, a *app, args []string, stat, reveal bool) erro
 	switch {
 	case len(args) > 0:
 		opts.ID, _, err = r.Find(ctx, args[0])
+		if errors.Is(err, governor.ErrInvalid) && looksLikePath(args[0]) {
+			return failure.Invalid("to list the requests that changed that path: files log "+escape.Shell(args[0]), "%q is not an id or a token", args[0])
+		}
 	case a.scope.Run != "":
 		opts.Run = a.scope.Run
 	default:

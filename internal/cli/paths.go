@@ -50,6 +50,12 @@ func absolutePath(path string) (string, error) {
 	return filepath.Clean(path), err
 }
 
+// looksLikePath guesses at an argument that should have been an id. It only chooses a hint.
+func looksLikePath(arg string) bool {
+	_, err := os.Lstat(arg)
+	return err == nil || strings.ContainsAny(arg, "/.")
+}
+
 func absolutePaths(paths []string) ([]string, error) { return eachPath(paths, absolutePath) }
 
 func eachPath(paths []string, spell func(string) (string, error)) ([]string, error) {

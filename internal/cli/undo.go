@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/failure"
 	"github.com/filegov/filegov/internal/inbox"
+	"github.com/filegov/filegov/internal/text/escape"
 	"github.com/filegov/filegov/internal/text/view"
 )
 
@@ -98,6 +100,9 @@ func (a *app) printUndos(undos ...governor.Undo) error {
 
 func namedToken(ctx context.Context, a *app, r inbox.Reviewer, name string) (governor.Token, error) {
 	id, token, err := a.find(ctx, r, name)
+	if errors.Is(err, governor.ErrInvalid) && looksLikePath(name) {
+		return "", failure.Invalid("to bring that path back: files undo --only "+escape.Shell(name), "%q is not an id or a token", name)
+	}
 	if err != nil || token != "" {
 		return token, err
 	}
