@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -16,6 +17,8 @@ import (
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
 	"github.com/filegov/filegov/internal/hub/protocol"
+	"github.com/filegov/filegov/internal/hub/store"
+	"github.com/filegov/filegov/internal/server/tokens"
 )
 
 func (f *fleet) approve(hub *daemon, status int, token string, req governor.Request) string {
@@ -152,9 +155,6 @@ func TestATokenReachesOnlyWhatIsItsOwn(t *testing.T) {
 	}
 
 	output(t, 0, f.command("token", "revoke", "laptop"))
-	for _, route := range []string{protocol.RouteHello, protocol.RouteReport, protocol.RouteWait, protocol.RouteTake, protocol.RouteLeave} {
-		f.call(hub, 401, m.auth, "POST "+route, claim)
-	}
 	m.serve()
 	until(t, "the machine is turned away", func() bool { return strings.Contains(m.server.log(), "revoked") })
 	m.wantFile("mine", true)
@@ -163,6 +163,44 @@ func TestATokenReachesOnlyWhatIsItsOwn(t *testing.T) {
 	m.files("leave")
 	f.call(hub, 404, f.ops, "GET /v1/requests/"+string(req.ID), "")
 	m.files("approve", string(req.ID))
+}
+
+// A copy of the hub remembers a machine's token for a moment, so each call must check it again.
+func TestARevokedTokenGetsNothingFromAnyCall(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	f := newFleet(t)
+	hub := f.hub()
+	s, err := store.Open(ctx, f.db.url, f.key)
+	filetest.Check(t, err)
+	defer s.Close()
+	revoked, secret, err := s.CreateToken(ctx, tokens.Machine, "local", "laptop")
+	filetest.Check(t, err)
+	f.call(hub, 200, secret, "POST "+protocol.RouteHello, "")
+	_, err = s.Revoke(ctx, "", "laptop")
+	filetest.Check(t, err)
+
+	// The name goes to a new token, and a decision waits for it.
+	m := f.machine(hub, "laptop")
+	req := m.park("mine")
+	f.await(hub, req.ID, governor.StatusPending)
+	m.server.kill()
+	f.approve(hub, 202, f.ops, req)
+	_, hello := s.Hello(ctx, revoked)
+	_, report := s.Report(ctx, revoked, protocol.Report{})
+	_, wait := s.AwaitOrders(ctx, revoked, 0)
+	for i, err := range []error{hello, report, wait, s.Leave(ctx, revoked)} {
+		if !errors.Is(err, governor.ErrForbidden) {
+			t.Errorf("call %d: %v", i+1, err)
+		}
+	}
+	if orders, err := s.Take(ctx, revoked); err != nil || len(orders) > 0 {
+		t.Errorf("%+v, %v", orders, err)
+	}
+	for _, route := range []string{protocol.RouteHello, protocol.RouteReport, protocol.RouteWait, protocol.RouteTake, protocol.RouteLeave} {
+		f.call(hub, 401, secret, "POST "+route, "")
+	}
+	has(t, f.call(hub, 200, f.ops, "GET /v1/requests/"+string(req.ID), ""), `"status":"pending"`, `"queued":"approve"`)
 }
 
 func TestAPersonsOwnEditsStayOnTheMachine(t *testing.T) {

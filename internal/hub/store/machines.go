@@ -57,7 +57,10 @@ func (s *Store) Leave(ctx context.Context, who tokens.Identity) error {
 // dismiss also resets the cursor, so that a machine that comes back sends its waiting requests again.
 func (c *change) dismiss(ctx context.Context, who tokens.Identity, why string) error {
 	m := machine{org: who.Org, name: who.Name}
-	err := c.QueryRow(ctx, "UPDATE machines SET cursor_seq = 0, cursor_time = 0 WHERE org = $1 AND name = $2 RETURNING id", m.org, m.name).Scan(&m.id)
+	err := c.QueryRow(ctx, "UPDATE machines SET cursor_seq = 0, cursor_time = 0 WHERE id = (SELECT machine FROM tokens WHERE id = $1) RETURNING id", who.ID).Scan(&m.id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return errRevoked()
+	}
 	c.queue("DELETE FROM requests WHERE machine = $1 AND status = 'pending'", m.id)
 	c.queue("DELETE FROM orders WHERE machine = $1 AND done_at IS NULL", m.id)
 	c.log(m, governor.LogEntry{Event: eventMachineOut, Actor: "hub", Detail: why + "; its waiting requests and queued decisions were dropped from the hub"})

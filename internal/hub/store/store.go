@@ -46,6 +46,7 @@ type Store struct {
 	pool    *pgxpool.Pool
 	key     Key
 	signals signals
+	recent  recentMachines
 }
 
 // Open checks the key and brings the schema up to date. It makes keyFile only

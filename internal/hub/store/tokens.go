@@ -59,14 +59,22 @@ func (s *Store) Tokens(ctx context.Context) ([]tokens.Identity, error) {
 	return all, explain(err)
 }
 
-// Lookup returns whom secret stands for at this moment, or tokens.ErrUnknown.
+// Lookup returns whom secret stands for, or tokens.ErrUnknown. A reviewer's token
+// is looked up each time. A machine's is checked again by whatever it goes on to do.
 func (s *Store) Lookup(secret string) (tokens.Identity, error) {
+	hash := tokens.Hash(secret)
+	if who, ok := s.recent.get(hash); ok {
+		return who, nil
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), changeTimeout)
 	defer cancel()
-	rows, _ := s.pool.Query(ctx, "SELECT "+tokenColumns+" FROM tokens WHERE sha256 = $1", tokens.Hash(secret))
+	rows, _ := s.pool.Query(ctx, "SELECT "+tokenColumns+" FROM tokens WHERE sha256 = $1", hash)
 	who, err := pgx.CollectOneRow(rows, scanToken)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return who, tokens.ErrUnknown
+	}
+	if err == nil && who.Role == tokens.Machine {
+		s.recent.add(hash, who)
 	}
 	return who, explain(err)
 }
