@@ -86,6 +86,22 @@ func TestStrayKeysDecideNothing(t *testing.T) {
 	s.wantStatuses("pending pending")
 }
 
+func TestAPathTypedWhereNothingCanBeLeftOutDecidesNothing(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, filetest.Tree{"y": ""}, "")
+	s.output(nil, "request", "delete", "y")
+
+	c := s.console("review")
+	c.answer("x")
+	c.expect("press Enter to go back: ")
+	c.press("y")
+	c.expect("y")
+	c.press("\r")
+	c.answer("q")
+	c.exits(0)
+	s.wantStatuses("pending")
+}
+
 func TestReviewRunsOnlyWhatItShowed(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, filetest.Tree{"a": "old", "b": ""}, "")

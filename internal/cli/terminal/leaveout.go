@@ -49,6 +49,16 @@ func (s *Screen) leaveOut(ctx context.Context, review governor.Review, left left
 	return left, nil
 }
 
+// refuseToLeaveOut still reads a line. A person who presses the key from habit
+// goes on to type a path, whose letters would otherwise answer the question.
+func (s *Screen) refuseToLeaveOut(ctx context.Context) error {
+	_, err := s.line(ctx, "nothing can be left out of this request; press Enter to go back:")
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
 // addLeftOut adds places to left, and prints all that is then left out.
 func (s *Screen) addLeftOut(review governor.Review, left leftOut, places []int) {
 	for _, place := range places {

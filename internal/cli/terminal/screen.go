@@ -81,7 +81,7 @@ func (s *Screen) Decide(ctx context.Context, review governor.Review, offer Offer
 	for {
 		keys := keysFor(review, offer, left)
 		s.out.Gist(review, len(left))
-		key, err := s.ask(ctx, s.menu(keys)+" >", string(keys))
+		key, err := s.ask(ctx, s.menu(keys)+" >", string(keys)+string(keyLeave))
 		if errors.Is(err, io.EOF) {
 			return Choice{Key: KeyQuit}, nil
 		} else if err != nil {
@@ -97,7 +97,11 @@ func (s *Screen) Decide(ctx context.Context, review governor.Review, offer Offer
 			}
 			s.page(func(p *render.Printer) { p.Review(whole, true) })
 		case keyLeave:
-			left, err = s.leaveOut(ctx, review, left)
+			if slices.Contains(keys, keyLeave) {
+				left, err = s.leaveOut(ctx, review, left)
+			} else {
+				err = s.refuseToLeaveOut(ctx)
+			}
 			if err != nil {
 				return Choice{}, err
 			}
