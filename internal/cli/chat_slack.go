@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -36,7 +37,8 @@ const slackSteps = `1. At https://api.slack.com/apps, create an app from that ma
 token_file = "slack.token"
 app_token_file = "slack-app.token"
 channel = "C0123456789"
-reviewers = { "U0123456789" = "ops" }`
+reviewers = { "U0123456789" = "ops" }
+org = %q`
 
 func runChatSlack(ctx context.Context, a *app) error {
 	path, err := configFile()
@@ -49,7 +51,7 @@ func runChatSlack(ctx context.Context, a *app) error {
 	}
 	if configured.Slack == nil {
 		a.out.Linef("%s", slack.Manifest)
-		a.remark(slackSteps, escape.Line(path))
+		a.remark(slackSteps, escape.Line(path), cmp.Or(a.scope.Org, "local"))
 		return nil
 	}
 	bot, workspace, err := checkSlack(ctx, *configured.Slack)

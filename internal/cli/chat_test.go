@@ -191,6 +191,9 @@ func TestSlacksTokensAreChecked(t *testing.T) {
 	if out := s.output(nil, "chat", "slack"); !json.Valid([]byte(out)) || !strings.Contains(out, "socket_mode_enabled") {
 		t.Errorf("the manifest is\n%s", out)
 	}
+	if out, _ := s.direct("chat", "slack", "--org", "acme").CombinedOutput(); !strings.Contains(string(out), `org = "acme"`) {
+		t.Errorf("the steps leave out the org:\n%s", out)
+	}
 	s.configure(s.slackTable(slack.URL))
 	if out, err := s.direct("chat", "slack").CombinedOutput(); err != nil || !strings.Contains(string(out), "both tokens work") {
 		t.Errorf("%v\n%s", err, out)
