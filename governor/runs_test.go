@@ -66,7 +66,7 @@ func TestADiffFollowsWhatARequestWroteWithoutCheckpoints(t *testing.T) {
 	w.differs(governor.DiffOptions{Run: acme.Run}, "moved a c -1 +3", "deleted old/b -b")
 
 	w.write(tree{"c": "4\n"})
-	w.differs(governor.DiffOptions{ID: last.ID}, "changed c the new version is not kept")
+	w.differs(governor.DiffOptions{ID: last.ID}, "changed c the new version has since been changed, moved or removed, and no copy of it is kept")
 	_, err := w.reviewer.Diff(ctx, governor.DiffOptions{ID: w.request(remove("c")).ID})
 	w.failsWith(err, governor.ErrConflict, "pending")
 }

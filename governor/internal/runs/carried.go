@@ -1,8 +1,6 @@
 package runs
 
 import (
-	"cmp"
-	"context"
 	"encoding/hex"
 	"io/fs"
 	"os"
@@ -20,40 +18,28 @@ import (
 // carriedOut returns the transitions of a request that filegov ran itself, or
 // took a snapshot for.
 //
-// The trash has what such a request removed. What it wrote is not copied, so it
-// is found by following it through the later jobs: to the trash if one of them
-// removed it, and otherwise to where it is now.
-func (n *net) carriedOut(ctx context.Context, req *ledger.Stored) (steps []*transition, err error) {
-	if n.slots == nil {
-		n.slots, err = n.ledger.Trash().List(ctx)
-		if err != nil {
-			return nil, err
-		}
-		n.moves = movesOf(n.slots)
-	}
-	i := slices.IndexFunc(n.slots, func(slot trash.Slot) bool { return slot.Token == req.Tokens[0] })
-	if i < 0 {
+// What such a request removed and wrote is not copied. Each version is read where
+// later jobs have left it, which may be in a root or in the trash.
+func (n *net) carriedOut(req *ledger.Stored) (steps []*transition, err error) {
+	traces, ok := n.traces[req.Tokens[0]]
+	if !ok {
 		return nil, failure.New(model.CodeDamaged, "`files doctor` says what is missing", "the trash has no record of request %s", req.ID)
 	}
-	later := n.slots[i+1:]
-	for _, e := range n.slots[i].Entries {
+	for _, e := range traces {
+		files := n.filesOf(e)
 		switch {
 		case e.From != "" && e.To != "":
-			for rel, v := range n.filesOf(e, n.follow(e.To, i)) {
+			for rel, v := range files {
 				steps = append(steps, &transition{from: paths.Join(e.From, rel), to: paths.Join(e.To, rel), before: v, after: v})
 			}
 		case e.To != "":
-			steps = append(steps, created(e.To, n.filesOf(e, n.follow(e.To, i)))...)
+			steps = append(steps, created(e.To, files)...)
 		default:
-			kept := e.Item
-			if kept == "" && len(later) > 0 { // an undo has put it back
-				kept = n.follow(e.From, i+restoredBy(later, req.Tokens[0]))
-			}
-			for rel, v := range n.filesOf(e, kept) {
+			for rel, v := range files {
 				steps = append(steps, &transition{from: paths.Join(e.From, rel), before: v})
 			}
-			if req.Preview.RunByHost { // a snapshot knows only what was there before
-				steps = append(steps, created(e.From, filesAt(n.follow(e.From, i)))...)
+			if e.Successor != "" { // a snapshot knows only what was there before
+				steps = append(steps, created(e.From, filesAt(e.Successor))...)
 			}
 		}
 	}
@@ -86,42 +72,19 @@ func created(path string, files map[string]*version) (steps []*transition) {
 	return steps
 }
 
-// restoredBy returns the index of the slot after the first undo of a job.
-func restoredBy(later []trash.Slot, job model.Token) int {
-	return 1 + slices.IndexFunc(later, func(slot trash.Slot) bool { return slot.Origin == job })
-}
-
-// movesOf gives each slot's entries the slot's index as their turn.
-func movesOf(slots []trash.Slot) (moves paths.Moves[trash.Entry]) {
-	for i, slot := range slots {
-		for _, e := range slot.Entries {
-			if to := cmp.Or(e.Item, e.To); e.From != "" && (to != "" || e.InStore) {
-				moves.Add(i, e.From, to, e)
-			}
+// filesOf returns the files of an entry, by their paths below it. A single file
+// is known by its digest, whatever is at its place now.
+func (n *net) filesOf(e trash.Trace) map[string]*version {
+	files := filesAt(e.Place)
+	for part, place := range e.Parts {
+		for rel, v := range filesAt(place) {
+			files[paths.Join(part, rel)] = v
 		}
 	}
-	return moves
-}
-
-// follow returns where the entry is that was at path after the slot with that index.
-func (n *net) follow(path string, slot int) string {
-	for hop := range n.moves.Follow(path, slot) {
-		if hop.Note.InStore { // only its digest finds it there
-			return ""
-		}
-		path = hop.Path
-	}
-	return path
-}
-
-// filesOf returns the files of an entry that should be at place, by their paths
-// below it. A single file is known by its digest, whatever is there now.
-func (n *net) filesOf(e trash.Entry, place string) map[string]*version {
-	files := filesAt(place)
 	if e.Type != "file" {
 		return files
 	}
-	v := &version{mode: 0o644, size: e.Bytes, places: []string{place}}
+	v := &version{mode: 0o644, size: e.Bytes, places: []string{e.Place}, traced: true}
 	if found := files[""]; found != nil && found.mode.IsRegular() {
 		v.mode = found.mode
 	}

@@ -29,7 +29,10 @@ func (v *Viewer) Diff(ctx context.Context, opts model.DiffOptions) (model.Change
 	if err != nil {
 		return changes, failure.Explain(err)
 	}
-	net := newNet(v.ledger)
+	net, err := newNet(ctx, v.ledger, requests)
+	if err != nil {
+		return changes, failure.Explain(err)
+	}
 	for _, req := range requests {
 		changes.Requests = append(changes.Requests, req.ID)
 		changes.Roots = policy.Union(changes.Roots, req.Preview.Roots)
@@ -44,7 +47,7 @@ func (v *Viewer) Diff(ctx context.Context, opts model.DiffOptions) (model.Change
 				return changes, failure.Explain(err)
 			}
 		}
-		if err := net.add(ctx, req, progress.Back); err != nil {
+		if err := net.add(req, progress.Back); err != nil {
 			return changes, failure.Explain(err)
 		}
 	}
@@ -164,9 +167,9 @@ func (t *transition) compare(protected, reveal bool) (file model.FileChange, mas
 	after, haveAfter := t.after.read()
 	switch {
 	case !haveBefore:
-		file.Note = "the old version is not kept"
+		file.Note = t.before.whyUnread("old")
 	case !haveAfter:
-		file.Note = "the new version is not kept"
+		file.Note = t.after.whyUnread("new")
 	case before.Exists && after.Exists && before.Size <= diff.MaxSize && before.Size == after.Size && slices.Equal(before.Content, after.Content):
 		return file, 0, differs
 	default:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/trash"
 )
@@ -32,23 +33,33 @@ func (t *transition) path() string {
 // deleted leaves nothing.
 type net struct {
 	ledger  *ledger.Ledger
-	present map[string]*transition   // by where the file is now
-	gone    map[string]*transition   // by where it was at first
-	slots   []trash.Slot             // read when first needed
-	moves   paths.Moves[trash.Entry] // of those slots
+	present map[string]*transition        // by where the file is now
+	gone    map[string]*transition        // by where it was at first
+	traces  map[model.Token][]trash.Trace // of the requests that filegov carried out
 }
 
-func newNet(l *ledger.Ledger) *net {
-	return &net{ledger: l, present: map[string]*transition{}, gone: map[string]*transition{}}
+// newNet returns an empty net, to which any of requests can be added.
+func newNet(ctx context.Context, l *ledger.Ledger, requests []*ledger.Stored) (n *net, err error) {
+	n = &net{ledger: l, present: map[string]*transition{}, gone: map[string]*transition{}}
+	var origins []model.Token
+	for _, req := range requests {
+		if !req.Observed && !req.Purged {
+			origins = append(origins, req.Tokens[0])
+		}
+	}
+	if len(origins) > 0 { // it reads every manifest
+		n.traces, err = l.Trash().Trace(ctx, origins)
+	}
+	return n, err
 }
 
 // add leaves out what back, the entries of the request's partial undos, took back.
-func (n *net) add(ctx context.Context, req *ledger.Stored, back []trash.Entry) (err error) {
+func (n *net) add(req *ledger.Stored, back []trash.Entry) (err error) {
 	var steps []*transition
 	if req.Observed {
 		steps, err = n.observed(req)
 	} else {
-		steps, err = n.carriedOut(ctx, req)
+		steps, err = n.carriedOut(req)
 	}
 	if err != nil {
 		return err

@@ -20,6 +20,8 @@ type version struct {
 	digest trash.Digest // zero if it is not known
 	// places are the files that may hold its content now, likeliest first.
 	places []string
+	// traced says that filegov made no copy of it, and only knows where it left the file.
+	traced bool
 }
 
 func (v *version) gitMode() string {
@@ -62,6 +64,14 @@ func (v *version) read() (file diff.File, found bool) {
 		}
 	}
 	return file, false
+}
+
+// whyUnread is for a version that read does not find. which is "old" or "new".
+func (v *version) whyUnread(which string) string {
+	if v.traced {
+		return "the " + which + " version has since been changed, moved or removed, and no copy of it is kept"
+	}
+	return "the " + which + " version is not kept"
 }
 
 // readSmall follows no final link, so that what is read is what the gate was asked about.

@@ -1,0 +1,57 @@
+package governor_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/filegov/filegov/governor"
+)
+
+func TestARequestKeepsItsDiffThroughUndosRedosAndLaterRequests(t *testing.T) {
+	w := newWorld(t, tree{"a": "1\n", "b": "3\n", "d/x": "x\n", "d/y": "y\n"})
+	req := w.approve(w.request(overwrite("a", "2\n"), overwrite("b", "4\n"), removeTree("d")))
+	isWhole := func() {
+		t.Helper()
+		w.differs(governor.DiffOptions{ID: req.ID}, "changed a -1 +2", "changed b -3 +4", "deleted d/x -x", "deleted d/y -y")
+	}
+	token := req.UndoToken
+	for range 4 {
+		token = w.undo(token).UndoToken
+		isWhole()
+	}
+	review, err := w.reviewer.Review(ctx, req.ID, governor.ReviewOptions{})
+	if w.check(err); len(review.Diffs) != 2 || !strings.Contains(review.Diffs[0].Text, "+2") {
+		t.Fatalf("the review's diffs are %+v", review.Diffs)
+	}
+
+	later := w.do(overwrite("a", "5\n"))
+	isWhole()
+	w.undo(later)
+	isWhole()
+
+	w.undo(req.UndoToken, "d/x")
+	isWhole()
+	w.write(tree{"b": "edited\n"})
+	_, err = w.reviewer.Undo(ctx, req.UndoToken, governor.UndoOptions{Only: []string{w.path("b")}, Force: true})
+	w.check(err)
+	w.undo(req.UndoToken, "a")
+	w.differs(governor.DiffOptions{ID: req.ID}, "changed a -1 +2",
+		"changed b the new version has since been changed, moved or removed, and no copy of it is kept", "deleted d/x -x", "deleted d/y -y")
+}
+
+func TestEachRequestOfARewoundRunKeepsItsDiff(t *testing.T) {
+	w := newWorld(t, tree{"a": "1\n"})
+	first := w.approve(w.request(overwrite("a", "2\n")))
+	w.do(move("a", "b"))
+	last := w.approve(w.request(overwrite("b", "3\n")))
+	var rewind governor.Token
+	for undo, err := range w.reviewer.Rewind(ctx, governor.RewindOptions{Run: acme.Run}) {
+		w.check(err)
+		rewind = undo.UndoToken
+	}
+	for range 2 { // rewound, and then redone
+		w.differs(governor.DiffOptions{ID: first.ID}, "changed a -1 +2")
+		w.differs(governor.DiffOptions{ID: last.ID}, "changed b -2 +3")
+		w.undo(rewind)
+	}
+}
