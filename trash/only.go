@@ -71,6 +71,9 @@ func (p *planner) narrow(sel selection) (choice, error) {
 			p.found[path] = true
 		}
 	}
+	if err := w.chooseEmptiedTrees(); err != nil {
+		return choice{}, err
+	}
 	w.addDependents()
 	return w.result(), nil
 }

@@ -145,7 +145,7 @@ func (p *planner) summarize() *Undo {
 	for _, share := range p.order {
 		standing := p.standing(share.Origin)
 		share.InEffect = anyInEffect(standing)
-		share.Stays = entriesOf(standing)
+		share.Stays = p.entriesOf(standing)
 		m.InEffect = m.InEffect || share.InEffect
 		undo.Snapshot = undo.Snapshot || share.Snapshot
 		undo.Suspects = append(undo.Suspects, share.Suspects...)

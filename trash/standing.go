@@ -168,7 +168,7 @@ func (h *history) undoneAmong(target Target) map[string]bool {
 type Standing struct {
 	// Back is what the undos that have not been redone did.
 	Back []Entry
-	// Stays is what is still in effect. A tree stays even if parts of it are back.
+	// Stays is what is still in effect. A tree is counted without the parts of it that are back.
 	Stays []Entry
 }
 
@@ -180,7 +180,7 @@ func (t *Trash) Standing(origin Token, history []Token) (Standing, error) {
 	if err != nil {
 		return Standing{}, err
 	}
-	standing := Standing{Stays: entriesOf(h.standing(origin))}
+	standing := Standing{Stays: h.entriesOf(h.standing(origin))}
 	_, against := h.sides(origin)
 	for _, l := range against {
 		for i, c := range l.Steps {
@@ -192,12 +192,22 @@ func (t *Trash) Standing(origin Token, history []Token) (Standing, error) {
 	return standing, nil
 }
 
-func entriesOf(chosen []selection) (entries []Entry) {
+// entriesOf describes what stands of the chosen steps.
+func (h *history) entriesOf(chosen []selection) (entries []Entry) {
 	for _, sel := range chosen {
+		taken := h.partsTakenFrom(sel.layer)
 		for _, i := range sel.steps {
-			if c := sel.Steps[i]; !c.incidental() {
-				entries = append(entries, sel.entry(c))
+			c := sel.Steps[i]
+			if c.incidental() {
+				continue
 			}
+			e := sel.entry(c)
+			for _, part := range taken[e.From] {
+				// A part of a moved tree may have grown since the move.
+				e.Files = max(0, e.Files-part.Files)
+				e.Bytes = max(0, e.Bytes-part.Bytes)
+			}
+			entries = append(entries, e)
 		}
 	}
 	return entries
