@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -27,11 +28,11 @@ func (req Request) Summary() string {
 	case len(req.Ops) == 1:
 		return req.Ops[0].Describe(req.shorten).String()
 	}
-	return req.phrases(req.batches(), maxPath, false) + " (" + total(req.Ops) + ")"
+	return req.phrases(req.batches(), fit{width: maxPath}) + " (" + total(req.Ops) + ")"
 }
 
-// SummaryWithin is Summary in at most so many columns. Sizes give way first,
-// then directories, so that the names and the destination are the last to go.
+// SummaryWithin is Summary in at most so many columns. Sizes give way first, then
+// directories. Then operations are counted instead of named, the gravest last.
 func (req Request) SummaryWithin(columns int) string {
 	if req.RunByHost {
 		return "run " + req.command(min(maxCommand, columns-len("run ")))
@@ -41,20 +42,49 @@ func (req Request) SummaryWithin(columns int) string {
 		return line
 	}
 	batches := req.batches()
-	// A name that is cut to less than this says less than a count and a folder do.
-	const readable, narrowest = 14, 8
-	for _, try := range []struct {
-		terse bool
-		least int
-	}{{false, readable}, {true, narrowest}} {
-		for width := max(columns, try.least); width >= try.least; width-- {
-			line = req.phrases(batches, width, try.terse)
-			if displaywidth.String(line) <= columns {
-				return line
-			}
+	for f := range fits(len(batches), columns) {
+		line = req.phrases(batches, f)
+		if displaywidth.String(line) <= columns {
+			return line
+		}
+	}
+	// Not even the counts fit, so whole verbs go.
+	for n := len(batches) - 1; n > 0; n-- {
+		line = req.phrases(batches[:n], fit{counted: n, brief: true}) + ", …"
+		if displaywidth.String(line) <= columns {
+			break
 		}
 	}
 	return displaywidth.TruncateString(line, columns, "…")
+}
+
+// A fit is one way to shorten a summary.
+type fit struct {
+	width   int // of each path, at most
+	counted int // how many of the last batches name no file
+	// brief writes "+3" for "and 3 more". It leaves out the folder of a batch that is counted, and
+	// the destination of a single effect.
+	brief bool
+}
+
+// fits yields the ways to shorten a summary of so many batches, those that say most first.
+func fits(batches, columns int) iter.Seq[fit] {
+	// A name that is cut to less than this says less than a count and a folder do.
+	readable := 14
+	if batches == 1 {
+		readable = 10 // here it is all that tells one request from another
+	}
+	return func(yield func(fit) bool) {
+		for counted := range batches + 1 {
+			for _, brief := range []bool{false, true} {
+				for width := max(columns, readable); width >= readable; width-- {
+					if !yield(fit{width, counted, brief}) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 func (req Request) command(columns int) string {
@@ -89,41 +119,66 @@ func (req Request) batches() []batch {
 	return batches
 }
 
-// phrases words each batch, with no path wider than width. If terse, several effects are only counted.
-func (req Request) phrases(batches []batch, width int, terse bool) string {
+// phrases words each batch.
+func (req Request) phrases(batches []batch, f fit) string {
 	var phrases []string
-	for _, b := range batches {
-		phrases = append(phrases, req.phrase(b, width, terse))
+	for i, b := range batches {
+		switch {
+		case i >= len(batches)-f.counted:
+			phrases = append(phrases, req.countedPhrase(b, f))
+		case b.count == 1:
+			phrases = append(phrases, req.phraseOfOne(b, f))
+		default:
+			phrases = append(phrases, req.phraseOfSeveral(b, f))
+		}
 	}
 	return cmp.Or(strings.Join(phrases, ", "), "change nothing")
 }
 
-func (req Request) phrase(b batch, width int, terse bool) string {
-	spell := func(path string) string { return words.FitPath(req.shorten(path), width) }
-	if b.count == 1 {
-		phrase := b.first.Verb() + " " + spell(b.first.Path)
-		switch to := b.first.To; {
-		case to == "":
-			return phrase
-		case spell(to) != req.shorten(to) && name(to) == name(b.first.Path): // the name need not be said twice
-			return phrase + " into " + spell(b.dir) + "/"
-		default:
-			return phrase + " to " + spell(to)
+func (req Request) countedPhrase(b batch, f fit) string {
+	phrase := b.first.Verb() + " " + words.Number(b.count)
+	if f.brief {
+		return phrase
+	}
+	return phrase + req.where(b, f)
+}
+
+func (req Request) phraseOfOne(b batch, f fit) string {
+	spell := func(path string) string { return words.FitPath(req.shorten(path), f.width) }
+	phrase := b.first.Verb() + " " + spell(b.first.Path)
+	switch to := b.first.To; {
+	case to == "" || f.brief:
+		return phrase
+	case spell(to) != req.shorten(to) && name(to) == name(b.first.Path): // the name need not be said twice
+		return phrase + " into " + spell(b.dir) + "/"
+	default:
+		return phrase + " to " + spell(to)
+	}
+}
+
+func (req Request) phraseOfSeveral(b batch, f fit) string {
+	where := req.where(b, f)
+	spell := func(path string) string {
+		if where == "" {
+			return words.FitPath(req.shorten(path), f.width)
 		}
+		return words.FitPath(escape.Line(name(path)), f.width)
 	}
-	where := ""
-	if len(b.dir) > 1 && !slices.Contains(req.Roots, b.dir) {
-		where = " " + preposition(b.first) + " " + spell(b.dir) + "/"
-		spell = func(path string) string { return words.FitPath(escape.Line(name(path)), width) }
+	rest := " and " + words.Number(b.count-1) + " more"
+	if f.brief {
+		rest = " +" + words.Number(b.count-1)
+	} else if b.count == 2 {
+		rest = " and " + spell(b.last.Path)
 	}
-	if terse {
-		return b.first.Verb() + " " + words.Number(b.count) + where
+	return b.first.Verb() + " " + spell(b.first.Path) + rest + where
+}
+
+// where names the batch's folder, as in " into Photos/", unless that is a root.
+func (req Request) where(b batch, f fit) string {
+	if len(b.dir) <= 1 || slices.Contains(req.Roots, b.dir) {
+		return ""
 	}
-	rest := words.Number(b.count-1) + " more"
-	if b.count == 2 {
-		rest = spell(b.last.Path)
-	}
-	return b.first.Verb() + " " + spell(b.first.Path) + " and " + rest + where
+	return " " + preposition(b.first) + " " + words.FitPath(req.shorten(b.dir), f.width) + "/"
 }
 
 func name(path string) string {

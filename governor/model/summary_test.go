@@ -52,3 +52,32 @@ func TestANarrowSummaryKeepsTheNameAndTheDestination(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowSummaryCountsWhatItHasNoRoomToName(t *testing.T) {
+	mixed := planOf(
+		Effect{Op: OpMove, Path: "/r/quarterly-report.pdf", To: "/r/Documents/quarterly-report.pdf"},
+		Effect{Op: OpOverwrite, Path: "/r/notes.txt"},
+		Effect{Op: OpDelete, Path: "/r/README.md"},
+	)
+	logs := planOf(Effect{Op: OpDelete, Path: "/r/monday.log"}, Effect{Op: OpDelete, Path: "/r/tuesday.log"})
+	for _, c := range []struct {
+		req     Request
+		columns int
+		want    string
+	}{
+		{mixed, 38, "delete README.md, create 1, move 1"},
+		{mixed, 30, "delete 1, create 1, move 1"},
+		{mixed, 22, "delete 1, create 1, …"},
+		{logs, 33, "delete monday.log and tuesday.log"},
+		{logs, 20, "delete monday.log +1"},
+	} {
+		if got := c.req.SummaryWithin(c.columns); got != c.want {
+			t.Errorf("in %d columns: got %q, want %q", c.columns, got, c.want)
+		}
+	}
+	for columns := 12; columns < 100; columns++ {
+		if got := mixed.SummaryWithin(columns); displaywidth.String(got) > columns || strings.Contains(got, "……") {
+			t.Errorf("in %d columns: %q", columns, got)
+		}
+	}
+}
