@@ -424,3 +424,19 @@ func TestSkipResolvesAPathAsTheRequestDid(t *testing.T) {
 	}
 	w.holds(tree{"x/y/": "", "link": "-> x/y", "x/a": "kept"})
 }
+
+func TestSkipSaysWhatWouldBeAndNotThatSomethingChanged(t *testing.T) {
+	w := newWorld(t, tree{"d/x": "x", "a": "a", "b": "b"})
+	for says, plan := range map[string][]governor.Op{
+		"would take a directory that holds 1 file": {move("d/x", "x"), removeTree("d")},
+		"would not be empty":                       {move("d/x", "x"), remove("d")},
+		"would still be in the way":                {move("a", "c"), move("b", "a")},
+		"would not be there":                       {move("a", "c"), move("c", "e")},
+		"would not be what was shown":              {move("a", "c"), overwrite("a", "new")},
+	} {
+		_, err := w.reviewer.Approve(ctx, w.request(plan...).ID, governor.ApproveOptions{SkipOps: []int{1}})
+		if e := w.failsWith(err, governor.ErrConflict, says); e.Problems[0].Op != 2 {
+			t.Errorf("%s: the problem is of operation %d, want 2", says, e.Problems[0].Op)
+		}
+	}
+}

@@ -125,3 +125,60 @@ func TestWhatAProtectedFileHoldsNeverShowsThroughAPlan(t *testing.T) {
 		}
 	}
 }
+
+func TestASelectorPassesOverWhatAnEarlierOneDeletes(t *testing.T) {
+	w := newWorld(t, tree{"a.txt": "same", "b.txt": "same", "c.txt": "else"})
+	w.setDate("a.txt", 2001, time.May)
+	start := w.snapshot()
+	plan := []governor.Op{
+		selecting(governor.OpDelete, governor.Selector{Duplicate: true}, ""),
+		selecting(governor.OpMove, governor.Selector{Kind: "document"}, "Documents/"),
+	}
+	token := w.do(plan...)
+	w.holds(tree{"Documents/a.txt": "same", "Documents/c.txt": "else"})
+	w.undo(token)
+	w.isAsIt(start)
+
+	req := w.request(plan...)
+	w.write(tree{"a.txt": "edited"})
+	w.cannotApprove(req, governor.ErrStale, "no longer be a copy")
+}
+
+func TestAPathThatThePlanTookAwayIsNotCalledMisspelt(t *testing.T) {
+	w := newWorld(t, tree{"a.txt": "same", "b.txt": "same", "d/x": "x"})
+	texts := governor.Selector{Glob: "*.txt"}
+	for says, plan := range map[string][]governor.Op{
+		"operation 1 deletes it":                          {remove("a.txt"), selecting(governor.OpMove, texts, "out/")},
+		"operation 2 deletes it":                          {selecting(governor.OpCopy, texts, "out/"), remove("a.txt"), removeCopy("b.txt", "a.txt")},
+		`operation 1 deletes "` + w.path("d"):             {removeTree("d"), edit("d/x", "x", "y")},
+		`operation 1 moves it to "` + w.path("out/b.txt"): {selecting(governor.OpMove, texts, "out/"), remove("b.txt")},
+	} {
+		_, err := w.try(plan...)
+		if e := w.failsWith(err, governor.ErrMissing, says); !strings.Contains(e.Hint, "change their order") {
+			t.Errorf("%s: the hint is %q", says, e.Hint)
+		}
+	}
+}
+
+func TestASelectorThatReachesIntoARepositoryWarns(t *testing.T) {
+	w := newWorld(t, tree{".git/HEAD": "", "a.txt": "a", "proj/.git/HEAD": "", "proj/README.md": "r", "proj/docs/b.txt": "b", "linked/.git": "gitdir: x", "linked/c.txt": "c"})
+	documents := governor.Selector{Kind: "document"}
+	req := w.request(selecting(governor.OpMove, documents, "Documents/"))
+	w.warns(req.Warnings, "in_repository")
+	if got := req.Warnings[0].Message; !strings.Contains(got, "3 files out of 2 git repositories") || !strings.Contains(got, w.path("linked/c.txt")) {
+		t.Errorf("the warning is %q", got)
+	}
+	w.warns(w.request(selecting(governor.OpDelete, documents, "")).Warnings, "in_repository")
+	for _, harmless := range []governor.Op{
+		selecting(governor.OpCopy, documents, "Documents/"),
+		selecting(governor.OpMove, governor.Selector{Under: "proj", Kind: "document"}, "Documents/"),
+		selecting(governor.OpMove, governor.Selector{Glob: "README.md"}, "proj/docs/"),
+	} {
+		w.warns(w.request(harmless).Warnings)
+	}
+	_, err := w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{Skip: []string{w.path("proj"), w.path("linked")}})
+	w.check(err)
+	if _, err := os.Stat(w.path("proj/README.md")); err != nil {
+		t.Error(err)
+	}
+}

@@ -106,7 +106,7 @@ func (l *Ledger) draftWithout(ctx context.Context, old *Stored, opts model.Appro
 	content := l.store.NewContent()
 	if err := sim.Narrow(shown, sealed, old.Content, content); err != nil {
 		_ = content.Close()
-		return nil, l.whyNotNarrowed(ctx, old, err)
+		return nil, l.whyNotNarrowed(ctx, old, kept, err)
 	}
 	d := draftOf(sim, pol, old.Scope, content)
 	d.Preview.Reason = p.Reason
@@ -116,14 +116,18 @@ func (l *Ledger) draftWithout(ctx context.Context, old *Stored, opts model.Appro
 }
 
 // whyNotNarrowed tells a request that is stale from one whose operations depend on the skipped ones.
-func (l *Ledger) whyNotNarrowed(ctx context.Context, old *Stored, cause error) error {
+func (l *Ledger) whyNotNarrowed(ctx context.Context, old *Stored, kept []int, cause error) error {
 	if !errors.Is(cause, model.ErrStale) {
 		return cause
 	}
 	if err := l.Recheck(ctx, old); err != nil {
 		return err
 	}
-	e := failure.OfProblems(model.CodeConflict, "nothing was changed; skip that path too, or deny the request and say what to leave out", "other operations depend on the skipped ones", failure.From(cause).Problems)
+	problems := failure.From(cause).Problems
+	for i := range problems { // the reviewer knows the operations by their numbers in the whole request
+		problems[i].Op = kept[problems[i].Op-1] + 1
+	}
+	e := failure.OfProblems(model.CodeConflict, "nothing was changed; skip that path too, or deny the request and say what to leave out", "other operations depend on the skipped ones", problems)
 	e.Reason = model.ReasonDependsOnSkipped
 	return e
 }

@@ -14,22 +14,29 @@ import (
 
 // expand gives each operation that has a selector, by its index, a literal one for
 // each entry that it picks. It also counts the literal operations of the whole plan.
-// Nothing has been played yet, so all selectors see the disk as it is.
+// Nothing has been played yet, so all selectors see the disk as it is. But each passes
+// over what an earlier one deletes: the writer of the plan cannot know where they overlap.
 func (s *Simulation) expand(ops []model.Op) (selected map[int][]model.Op, count int, err error) {
 	selected = map[int][]model.Op{}
+	var deleted paths.Set
 	for i, op := range ops {
 		if op.Match == nil {
 			count++
 			continue
 		}
 		written := step{Op: op, index: i}
-		picked, err := s.selectFor(written)
+		picked, err := s.selectFor(written, &deleted)
 		if isFatal(err) {
 			return nil, 0, failure.From(err)
 		} else if err != nil {
 			s.refuse(&written, err)
 		}
 		selected[i] = picked
+		if op.Kind == model.OpDelete && i < len(ops)-1 {
+			for _, op := range picked {
+				deleted.Add(op.Path)
+			}
+		}
 		count += len(picked)
 		if count > planjson.MaxOps {
 			return nil, 0, failure.New(model.CodeTooLarge, "select fewer, such as one folder or year at a time, or name their directory instead", "the plan comes to over %s operations", words.Number(planjson.MaxOps))
@@ -38,10 +45,11 @@ func (s *Simulation) expand(ops []model.Op) (selected map[int][]model.Op, count 
 	if count == 0 && len(s.refusals) == 0 {
 		return nil, 0, failure.New(model.CodeExists, "nothing was parked, and there is nothing to do", "all that the plan selects is at its destination already")
 	}
+	s.warnOfRepositories()
 	return selected, count, nil
 }
 
-func (s *Simulation) selectFor(written step) ([]model.Op, error) {
+func (s *Simulation) selectFor(written step, deleted *paths.Set) ([]model.Op, error) {
 	if err := planjson.Check(written.Op); err != nil {
 		return nil, err
 	}
@@ -57,7 +65,7 @@ func (s *Simulation) selectFor(written step) ([]model.Op, error) {
 		return nil, errNoMatch(written, selection)
 	}
 	s.warnOfPassedOver(selection)
-	matches := outermost(selection.Matches)
+	matches := outermost(slices.DeleteFunc(selection.Matches, func(match find.Match) bool { return deleted.Covers(match.Path) }))
 	if written.KeepBoth && len(matches) > 1 && !to.NamesFiles() {
 		return nil, failure.Invalid("to put them inside it, end it with a slash", "%q would be the name of each of %s, with only a number to tell them apart", written.To, words.Count(len(matches), "file"))
 	}
@@ -79,6 +87,7 @@ func (s *Simulation) selectFor(written step) ([]model.Op, error) {
 		// Sorting a folder a second time leaves what is sorted alone.
 		if op.Kind != model.OpMove || links.OfEntry(op.To) != op.Path {
 			picked = append(picked, op)
+			s.repositories.note(op, match)
 		}
 	}
 	return picked, nil

@@ -89,13 +89,14 @@ func (s *Simulation) Recheck(shown []model.Effect, sealed []Precondition, runByH
 		e.Hint = "nothing was changed; the request is refused under today's rules"
 		return e
 	}
-	return s.checkSame(shown, func(i int) string { return stale[i] })
+	return s.checkSame(shown, whyRefusedNow, func(i int) string { return stale[i] })
 }
 
 // Narrow drafts a request from some operations of a parked one, and copies their
 // content from one to the other. The error is model.ErrStale if they would not
 // do just what was shown: leaving out a move from a folder must not send that
-// file to the trash with the folder.
+// file to the trash with the folder. Its problems blame what was left out, so
+// they hold only if the whole request is not stale.
 func (s *Simulation) Narrow(shown []model.Effect, sealed []Precondition, from io.ReaderAt, to io.Writer) error {
 	s.mode = drafting
 	s.content = newContentWriter(to, nil)
@@ -108,6 +109,6 @@ func (s *Simulation) Narrow(shown []model.Effect, sealed []Precondition, from io
 		return err
 	}
 	s.checkLastVersionsKept()
-	stale := func(i int) string { return whyStale(shown[i], s.Effects[i], sealed[i], s.Preconditions[i]) }
-	return cmp.Or(s.checkSame(shown, stale), s.policy.CheckKnown(s.Roots...))
+	differs := func(i int) string { return whyDifferentWithout(shown[i], s.Effects[i], sealed[i], s.Preconditions[i]) }
+	return cmp.Or(s.checkSame(shown, whyRefusedWithout, differs), s.policy.CheckKnown(s.Roots...))
 }

@@ -46,6 +46,9 @@ type Simulation struct {
 	twins      []twin
 	lastNumber map[string]int // that keep_both gave to each name
 	checked    map[*node]bool // directories that were checked for write access
+
+	departures   departures
+	repositories repositories
 }
 
 // New returns a simulation of a plan that is asked for in scope.
@@ -89,9 +92,11 @@ func (s *Simulation) run(steps iter.Seq[step], played func(int, *step)) error {
 func (s *Simulation) record(steps iter.Seq[step], count int) error {
 	s.Effects = make([]model.Effect, count)
 	s.Preconditions = make([]Precondition, count)
+	s.departures.operations = make([]int, 0, count)
 	return s.run(steps, func(i int, st *step) {
 		s.Effects[i] = effects.WithRawPaths(st.effect)
 		s.Preconditions[i] = st.found
+		s.departures.operations = append(s.departures.operations, st.index)
 		s.forgetStates()
 	})
 }
@@ -145,7 +150,7 @@ func (s *Simulation) resolve(typed string, follow bool) (confine.Path, *node, er
 func (s *Simulation) existing(typed string, follow bool) (confine.Path, *node, error) {
 	path, n, err := s.resolve(typed, follow)
 	if err == nil && n == nil {
-		err = failure.Missing(path.String(), s.tree.LookAlike(path.String()))
+		err = s.errMissing(path.String())
 	}
 	return path, n, err
 }

@@ -27,23 +27,20 @@ type Precondition struct {
 	newest string // the file in the target that changed last
 }
 
-// checkSame fails unless each operation would still do what was shown. For one
-// that was not refused, stale says why it would not, or returns "".
-func (s *Simulation) checkSame(shown []model.Effect, stale func(index int) string) error {
-	refused := map[int]refusal{}
+// checkSame fails unless each operation would still do what was shown. refused says
+// why not for one that was refused. For any other, differs says why, or returns "".
+func (s *Simulation) checkSame(shown []model.Effect, refused func(model.Effect, refusal) string, differs func(index int) string) error {
+	refusals := map[int]refusal{}
 	for _, r := range s.refusals {
-		refused[r.Op-1] = r
+		refusals[r.Op-1] = r
 	}
 	var problems []model.Problem
 	for i, was := range shown {
 		var why string
-		switch r, ok := refused[i]; {
-		case !ok:
-			why = stale(i)
-		case r.Code == model.CodeExists:
-			why = fmt.Sprintf("%q has appeared", cmp.Or(was.To, was.Path))
-		default:
-			why = r.Message
+		if r, ok := refusals[i]; ok {
+			why = refused(was, r)
+		} else {
+			why = differs(i)
 		}
 		if why != "" {
 			problems = append(problems, failure.WithRawPath(model.Problem{Op: i + 1, Path: was.Path, Code: model.CodeStale, Message: escape.Line(why)}))
@@ -53,6 +50,14 @@ func (s *Simulation) checkSame(shown []model.Effect, stale func(index int) strin
 		return nil
 	}
 	return failure.OfProblems(model.CodeStale, "nothing was changed; ask for a new request", "the request is stale", problems)
+}
+
+// whyRefusedNow is for an operation that the disk no longer allows.
+func whyRefusedNow(was model.Effect, r refusal) string {
+	if r.Code == model.CodeExists {
+		return fmt.Sprintf("%q has appeared", cmp.Or(was.To, was.Path))
+	}
+	return r.Message
 }
 
 // whyStale returns "" if the operation would still do the same.
