@@ -97,9 +97,9 @@ func twoThousandOperations() scenario {
 				return keepingBoth(selecting(governor.OpCopy, governor.Selector{Glob: filepath.Base(path), Under: filepath.Dir(path)}, path))
 			})
 		case i < 80:
-			s.before[path], s.after[path] = "teh teh", "the the"
+			s.before[path], s.after[path] = "old old", "new new"
 			makers = append(makers, func() governor.Op {
-				return governor.Op{Kind: governor.OpOverwrite, Path: path, Edits: []governor.Edit{{Old: "teh", New: "the", All: true}}}
+				return governor.Op{Kind: governor.OpOverwrite, Path: path, Edits: []governor.Edit{{Old: "old", New: "new", All: true}}}
 			})
 		case i%3 == 0:
 			makers = append(makers, func() governor.Op { return remove(path) })
