@@ -3,7 +3,6 @@ package governor_test
 import (
 	"encoding/json"
 	"flag"
-	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -61,20 +60,6 @@ func includes(got, want any) bool {
 	return got == want
 }
 
-// withTrueStays corrects one figure of format 2's reading, which is worked out and not stored:
-// it counts both files of "build" as still deleted, though an undo has brought one back.
-func withTrueStays(pinned string) string {
-	const stays = `"stays": [
-    {
-     "op": "delete",
-     "path": "/srv/shop/build",
-     "type": "dir",
-     "files": %d,
-     "bytes": %d
-`
-	return strings.Replace(pinned, fmt.Sprintf(stays, 2, 4), fmt.Sprintf(stays, 1, 2), 1)
-}
-
 func TestFormatsOfEveryReleaseOpenWhole(t *testing.T) {
 	formats, err := os.ReadDir("testdata/formats")
 	filetest.Check(t, err)
@@ -88,7 +73,7 @@ func TestFormatsOfEveryReleaseOpenWhole(t *testing.T) {
 		read := w.readAll()
 		var got, want any
 		w.check(json.Unmarshal(read, &got))
-		w.check(json.Unmarshal([]byte(withTrueStays(string(pinned))), &want))
+		w.check(json.Unmarshal(pinned, &want))
 		if !includes(got, want) {
 			t.Errorf("%s now reads as:\n%s", dir, read)
 		}
