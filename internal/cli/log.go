@@ -45,7 +45,7 @@ one record a line.`,
 	}
 	cmd.Flags().BoolVar(&verify, "verify", false, "check that no record was edited, removed or reordered")
 	cmd.Flags().Uint16VarP(&limit, "limit", "n", 0, "show only the latest `COUNT` records")
-	cmd.Flags().StringVar(&find, "find", "", "show only what has `TEXT` in a path, reason or command, in any case")
+	cmd.Flags().StringVar(&find, "find", "", "show only what has `TEXT` in a path, agent's reason or command, in any case")
 	cmd.Flags().StringVar(&feed.since, "since", "", "start at `WHEN`: after a record's seq, an age such as 2h, or a date")
 	cmd.Flags().BoolVarP(&feed.follow, "follow", "f", false, "wait for new records, until interrupted")
 	return cmd

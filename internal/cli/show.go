@@ -49,7 +49,7 @@ func runShow(ctx context.Context, a *app, name string, opts governor.ReviewOptio
 	if shortened {
 		a.out.Next("see all", "files show --all "+string(id))
 	}
-	if review.Status == governor.StatusPending {
+	if review.Status == governor.StatusPending && review.Queued == "" {
 		a.out.Next("deny", "files deny "+string(id))
 	}
 	a.out.Outlook(review.Request)

@@ -12,7 +12,7 @@ import (
 // are written as \u escapes, which a parser reads as the same string.
 // As with all output, a write that fails is for Flush to report.
 func (p *Printer) JSON(v any) error {
-	// This writes what encoding/json would, but as it goes: a large plan is 20 MB of it.
+	// This gives the values that encoding/json would, but writes as it goes: a large plan is 20 MB.
 	if err := json.MarshalWrite(escapingJSON{p}, v, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false)); err != nil {
 		return err
 	}

@@ -102,3 +102,25 @@ func TestARunIsFoundByItsAgentAndItsRewindListsAFileOnce(t *testing.T) {
 		t.Errorf("the preview lists %q", listed)
 	}
 }
+
+func TestARunWithNoDiffIsSaidToBeOverOnlyIfItIs(t *testing.T) {
+	const over = "None of the run’s changes is in effect"
+	f := newFixture(t, nil)
+	req := f.approve(f.ask("", governor.Op{Kind: governor.OpMkdir, Path: "made"}))
+	c := f.signIn("ours")
+	c.get(runPath(acme.Run)).want(http.StatusOK, "no difference to show").lacks(over)
+	f.undo(req, governor.UndoOptions{})
+	c.get(runPath(acme.Run)).want(http.StatusOK, over)
+}
+
+// A hub has no approved part to show if the review was too large to send.
+func TestOperationsThatMayBeLeftOutAreNotHeadedAsApproved(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"a": "a", "b": "b"})
+	whole := f.approve(f.ask("", governor.Delete("a"), governor.Delete("b")), 1).MadeFrom
+	f.signIn("ours").get("/requests/"+string(whole)).want(http.StatusOK, "What was approved")
+	req, err := f.reviewer.Status(t.Context(), whole)
+	filetest.Check(t, err)
+	if title := (row{req}).EffectsTitle(); title != "What it asked for" {
+		t.Errorf("all of its operations are headed %q", title)
+	}
+}

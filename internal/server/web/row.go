@@ -90,9 +90,7 @@ func (r row) EffectsTitle() string {
 		return "What was undone"
 	case r.Observed:
 		return "What changed"
-	case extent == view.PartRan:
-		return "What was approved"
-	case extent == view.Never:
+	case extent == view.PartRan, extent == view.Never:
 		return "What it asked for"
 	}
 	return "Effects"
