@@ -34,7 +34,7 @@ func TestTheFirstSchemaIsMigratedAndReadWhole(t *testing.T) {
 	s, err := store.Open(t.Context(), f.db.url, "testdata/schema1/hub.key")
 	filetest.Check(t, err)
 	defer s.Close()
-	if migrated := f.db.dump("--schema-only", "--no-privileges"); tablesIn(migrated) != tablesIn(newSchema) {
+	if migrated := f.db.dump("--schema-only", "--no-privileges"); tablesIn(t, migrated) != tablesIn(t, newSchema) {
 		t.Errorf("migrated:\n%s\nnew:\n%s", migrated, newSchema)
 	}
 
@@ -61,7 +61,13 @@ func TestTheFirstSchemaIsMigratedAndReadWhole(t *testing.T) {
 }
 
 // tablesIn leaves out what a dump says of the schema named public, which restore makes anew.
-func tablesIn(dump string) string { return dump[strings.Index(dump, "CREATE TABLE"):] }
+func tablesIn(t *testing.T, dump string) string {
+	_, tables, found := strings.Cut(dump, "CREATE TABLE")
+	if !found {
+		t.Fatalf("the dump has no table:\n%s", dump)
+	}
+	return tables
+}
 
 func readPinnedRequests(t *testing.T, s *store.Store, p governor.Principal) []governor.Request {
 	requests, err := s.List(t.Context(), p, governor.ListOptions{})
