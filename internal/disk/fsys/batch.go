@@ -1,16 +1,23 @@
 package fsys
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // fewSyncs is how many entries a Batch syncs one by one on Linux. Syncing a
 // whole filesystem also waits for what other programs wrote, which is worth it
 // only for many files.
 const fewSyncs = 32
+
+// writeOutsAtOnce is how many entries a Batch hands to a Mac's drive together.
+// Each call only waits for the drive, so side by side they take about as long as one.
+const writeOutsAtOnce = 32
 
 // A Batch makes many files and directories durable for about the price of one.
 // Add each when it is complete, and it may then be closed. None is durable
@@ -24,6 +31,14 @@ const fewSyncs = 32
 type Batch struct {
 	mu      sync.Mutex
 	volumes map[Volume]*batchVolume
+	// unwritten has a descriptor for each entry that a Mac's drive has yet to be handed.
+	unwritten   []unwrittenEntry
+	writeOutErr error
+}
+
+type unwrittenEntry struct {
+	file *os.File
+	path string
 }
 
 // A batchVolume is a Batch's work on one volume.
@@ -52,9 +67,37 @@ func (b *Batch) add(f *os.File, path string, syncNow func() error) error {
 	case !later:
 		return syncNow()
 	case OnMac():
-		return Call("write out", path, "", func() error { return unlessUnsyncable(writeOut(f)) })
+		return b.leaveToWriteOut(f, path)
 	}
 	return nil
+}
+
+func (b *Batch) leaveToWriteOut(f *os.File, path string) error {
+	file, err := duplicate(f)
+	if err != nil {
+		return &os.PathError{Op: "write out", Path: path, Err: err}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.unwritten = append(b.unwritten, unwrittenEntry{file, path})
+	if len(b.unwritten) < writeOutsAtOnce {
+		return nil
+	}
+	return b.writeOutAll()
+}
+
+// writeOutAll needs b.mu. The entries were added by other calls too, so a failure is kept for Flush.
+func (b *Batch) writeOutAll() error {
+	var all errgroup.Group
+	for _, e := range b.unwritten {
+		all.Go(func() error {
+			defer e.file.Close()
+			return Call("write out", e.path, "", func() error { return unlessUnsyncable(writeOut(e.file)) })
+		})
+	}
+	b.unwritten = nil
+	b.writeOutErr = cmp.Or(b.writeOutErr, all.Wait())
+	return b.writeOutErr
 }
 
 // leaveToFlush reports whether f is one that Flush will finish, and notes that it must.
@@ -91,6 +134,9 @@ func (b *Batch) leaveToFlush(f *os.File, path string) (later bool, err error) {
 func (b *Batch) Flush() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if err := b.writeOutAll(); err != nil {
+		return err
+	}
 	for _, v := range b.volumes {
 		if v.unflushed {
 			err := Call("sync", v.path, "", func() error { return unlessUnsyncable(syncVolume(v.file)) })
@@ -111,7 +157,11 @@ func (b *Batch) Close() {
 	for _, v := range b.volumes {
 		_ = v.file.Close()
 	}
+	for _, e := range b.unwritten {
+		_ = e.file.Close()
+	}
 	b.volumes = nil
+	b.unwritten = nil
 }
 
 // unlessUnsyncable drops the error of a filesystem that has no way to sync a directory.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -44,6 +45,25 @@ func TestOnAMacACopyOfManyFilesTakesOneFullFlush(t *testing.T) {
 		t.Fatalf("100 files and their directory took %v", calls)
 	}
 	filetest.Equal(t, "the copy", filetest.Read(t, d.Path()+"/dst"), filetest.Read(t, d.Path()+"/src"))
+}
+
+func TestOnAMacTheFlushWaitsForEveryFile(t *testing.T) {
+	d := open(t, manyFiles(40))
+	t.Cleanup(fsys.ActAsMac())
+	var written, writtenAtFlush atomic.Int64
+	t.Cleanup(fsys.Intercept(func(op, _ string) error {
+		switch op {
+		case "write out":
+			written.Add(1)
+		case "sync":
+			writtenAtFlush.Store(written.Load())
+		}
+		return nil
+	}))
+	filetest.Check(t, fsys.Copy(context.Background(), d, "src", d, "dst", fsys.CopyOptions{}))
+	if n := writtenAtFlush.Load(); n != 41 {
+		t.Fatalf("the drive had %d of 40 files and their directory when it was flushed", n)
+	}
 }
 
 func TestAFailedFlushFailsTheCopy(t *testing.T) {
