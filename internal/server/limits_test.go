@@ -47,7 +47,9 @@ func TestOversizedBodiesAreRefused(t *testing.T) {
 	wantStatus(t, f.begin(f.agent, "POST /mcp", maxBody+1, "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n"), 413)
 	wantStatus(t, f.begin(f.reviewer, f.park(deleteA).route("POST", "/deny"), maxBody+1, ""), 413)
 
-	unannounced := io.MultiReader(strings.NewReader(`{"reason": "`), strings.NewReader(strings.Repeat("x", maxBody)))
+	// Many operations, and not one long string, on which the race detector spends minutes.
+	op := `{"op": "overwrite", "path": "a", "content": "` + strings.Repeat("x", 16<<10) + `"},`
+	unannounced := io.MultiReader(strings.NewReader(`{"ops": [`), strings.NewReader(strings.Repeat(op, maxBody/len(op)+1)))
 	if got, err := f.do(t.Context(), f.agent, "POST /v1/requests", unannounced); got.Error.Code != governor.CodeTooLarge {
 		t.Errorf("got %d %s %v", got.status, got.text, err)
 	}
