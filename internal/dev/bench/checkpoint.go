@@ -159,6 +159,7 @@ func largerCheckpoints(w *workspace) round {
 	measure := func(name string) (s side) {
 		root := filepath.Join(w.root, name)
 		w.store = w.watchedStore(fmt.Sprint(name, w.round), root)
+		w.shrink()
 		s.first = w.run(w.command(w.binary, "runs", "--all"), nil) // unlike a hook, it has no deadline
 		s.unchanged = w.hook("PreToolUse", script(root, "call"))
 		w.check(os.WriteFile(filepath.Join(root, "changed"), fmt.Append(nil, w.round), 0o644))
