@@ -9,6 +9,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -142,7 +143,14 @@ func TestMetadataThatDoesNotEndIsGivenUp(t *testing.T) {
 	}
 }
 
+func allowForAPDF(t *testing.T, timeout time.Duration) {
+	was := pdfTimeout
+	t.Cleanup(func() { pdfTimeout = was })
+	pdfTimeout = timeout
+}
+
 func TestOneReaderOutlivesEveryBadPDF(t *testing.T) {
+	allowForAPDF(t, 5*time.Minute) // on a busy machine, time must not run out before another limit is met
 	var reader PDFReader
 	defer reader.Close()
 	read := func(content string) (string, error) {
@@ -155,6 +163,7 @@ func TestOneReaderOutlivesEveryBadPDF(t *testing.T) {
 		{"", "cut short"},
 		{mediatest.PDF(""), "may be a scan"},
 		{terabytesOfTable, "memory"},
+		{mediatest.PDF(slices.Repeat([]string{strings.Repeat("x", 1<<20)}, maxPDFText>>20)...), "over 16 MiB of text"},
 	} {
 		if text, err := read(c.content); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %q and %v, want %q", text, err, c.want)
@@ -168,8 +177,7 @@ func TestOneReaderOutlivesEveryBadPDF(t *testing.T) {
 }
 
 func TestAPDFThatNeverEndsIsGivenUp(t *testing.T) {
-	defer func(was time.Duration) { pdfTimeout = was }(pdfTimeout)
-	pdfTimeout = 200 * time.Millisecond
+	allowForAPDF(t, 200*time.Millisecond)
 	loop := mediatest.PDFOf("<< /Type /Catalog /Pages 2 0 R >>", "<< /Type /Pages /Kids [2 0 R] /Count 1 >>")
 	var reader PDFReader
 	defer reader.Close()

@@ -25,7 +25,7 @@ const (
 	maxPDFMemory = 512 << 20
 )
 
-// pdfTimeout is a variable so that a test need not wait that long.
+// pdfTimeout is a variable so that tests can change it.
 var pdfTimeout = 10 * time.Second
 
 // IsPDF reports whether a file that starts with head is a PDF.
