@@ -1,6 +1,7 @@
 package chattest
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,13 +26,13 @@ const (
 // Slack stands in for the Web API and Socket Mode.
 type Slack struct {
 	Chat
-	socket      *websocket.Conn
-	sent, acked int
+	socket *websocket.Conn
+	acked  map[string]bool // by the id of an envelope
 }
 
 // NewSlack starts a stand-in that takes one post or edit in each interval.
 func NewSlack(t testing.TB, interval time.Duration) *Slack {
-	s := &Slack{}
+	s := &Slack{acked: map[string]bool{}}
 	s.start(t, interval, s.serve)
 	return s
 }
@@ -47,21 +48,19 @@ func (s *Slack) PressIn(channel, user, data string) {
 		team = slackTeam
 		id = user
 	}
-	envelope := fmt.Appendf(nil, `{"type": "interactive", "envelope_id": "e", "payload": {"type": "block_actions", "team": {"id": %q}, "user": {"id": %q, "team_id": %q},
-		"channel": {"id": %q}, "actions": [{"type": "button", "block_id": "b", "action_id": "a", "value": %s}]}}`, slackTeam, id, team, channel, quote(data))
-	s.Until("a connection", func() bool {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.socket == nil || s.socket.WriteMessage(websocket.TextMessage, envelope) != nil {
-			return false
-		}
-		s.sent++
-		return true
-	})
+	envelopeID := rand.Text()
+	envelope := fmt.Appendf(nil, `{"type": "interactive", "envelope_id": %q, "payload": {"type": "block_actions", "team": {"id": %q}, "user": {"id": %q, "team_id": %q},
+		"channel": {"id": %q}, "actions": [{"type": "button", "block_id": "b", "action_id": "a", "value": %s}]}}`, envelopeID, slackTeam, id, team, channel, quote(data))
+	// The socket may belong to a process that has just been killed. A person would then press again.
+	var tried *websocket.Conn
 	s.Until("an acknowledgement", func() bool {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		return s.acked == s.sent
+		if !s.acked[envelopeID] && s.socket != nil && s.socket != tried {
+			tried = s.socket
+			_ = tried.WriteMessage(websocket.TextMessage, envelope) // if this fails, the next socket gets it
+		}
+		return s.acked[envelopeID]
 	})
 }
 
@@ -129,9 +128,7 @@ func (s *Slack) serveSocket(w http.ResponseWriter, r *http.Request) {
 		}
 		err = conn.ReadJSON(&ack)
 		s.mu.Lock()
-		if ack.EnvelopeID == "e" {
-			s.acked++
-		}
+		s.acked[ack.EnvelopeID] = true
 		if err != nil && s.socket == conn {
 			s.socket = nil
 		}
