@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/governor"
-	"github.com/filegov/filegov/internal/dev/filetest"
 	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
@@ -20,8 +19,7 @@ func TestDisksCheckpointsSurvivePowerCuts(t *testing.T) {
 		t.Run(fstype, func(t *testing.T) {
 			d := newDisk(t, fstype)
 			onDisks(t, "/dev/shm", d.dir)
-			untilDone(t, func(t filetest.TB, i int64) bool {
-				m := newMishap(t)
+			eachMishap(t, func(m *mishap, i int64) bool {
 				cut := sync.OnceFunc(func() {
 					if i%2 == 0 {
 						d.syncUnrelated()

@@ -13,16 +13,26 @@ import (
 	"github.com/filegov/filegov/internal/disk/fsys"
 )
 
-// A mishap is one call around which something goes wrong. A person has edited a
-// file since the last checkpoint, and the call destroys that edit.
+// A mishap is one call around which something goes wrong. The call destroys work that no checkpoint has yet.
 type mishap struct {
 	*session
 	call   governor.Call
 	before tree
+	first  bool // the root has no checkpoint at all
 	ran    bool
 }
 
-func newMishap(t filetest.TB) *mishap {
+var mishaps = map[string]func(filetest.TB) *mishap{"first": firstMishap, "later": laterMishap}
+
+func firstMishap(t filetest.TB) *mishap {
+	w := newWorld(t, tree{"edited": "old", "dir/a": "a"})
+	w.restart(func(o *governor.Options) { o.Checkpoint = o.Roots })
+	s := w.session("r")
+	return &mishap{session: s, call: s.newCall(), before: w.state(), first: true}
+}
+
+// laterMishap has a file that a person edited since the last checkpoint.
+func laterMishap(t filetest.TB) *mishap {
 	w := newWatchedWorld(t, tree{"edited": "old", "dir/a": "a"})
 	w.write(tree{"edited": "a person's"})
 	s := w.session("r")
@@ -48,6 +58,12 @@ func (m *mishap) runCall() {
 func (m *mishap) isUndoable() {
 	m.t.Helper()
 	m.restart()
+	if m.first && !m.ran { // the agent tries again, on what the broken checkpoint left
+		m.live()
+		if !m.ran {
+			m.t.Fatalf("the call is still blocked")
+		}
+	}
 	m.checkpoint()
 	if m.ran {
 		m.undoRun()
@@ -56,58 +72,43 @@ func (m *mishap) isUndoable() {
 		}
 	}
 	m.isIn(m.before)
-	m.only(m.list(governor.StatusExecuted), "overwrite edited")
+	if !m.first {
+		m.only(m.list(governor.StatusExecuted), "overwrite edited")
+	}
 	m.isSound()
+}
+
+// eachMishap calls try with a new mishap of each kind and 1, 2, 3… until it returns false.
+func eachMishap(t *testing.T, try func(m *mishap, n int64) bool) {
+	for name, newMishap := range mishaps {
+		t.Run(name, func(t *testing.T) {
+			untilDone(t, func(t filetest.TB, n int64) bool { return try(newMishap(t), n) })
+		})
+	}
 }
 
 func TestFaultsDuringACheckpointLeaveTheCallUndoable(t *testing.T) {
 	inMemory(t)
 	for _, name := range []string{"once", "from then on"} {
-		untilDone(t, func(t filetest.TB, i int64) bool {
-			if !thorough {
-				i *= 7
-			}
-			m := newMishap(t)
-			reached := failing(faults[name], i, m.live)
-			m.isUndoable()
-			return reached
+		t.Run(name, func(t *testing.T) {
+			eachMishap(t, func(m *mishap, i int64) bool {
+				if !thorough {
+					i *= 7
+				}
+				reached := failing(faults[name], i, m.live)
+				m.isUndoable()
+				return reached
+			})
 		})
 	}
 }
 
-func TestFaultsDuringAFirstCheckpointLeaveTheCallUndoable(t *testing.T) {
-	inMemory(t)
-	untilDone(t, func(t filetest.TB, i int64) bool {
-		if !thorough {
-			i *= 5
-		}
-		w := newWorld(t, tree{"edited": "old", "dir/a": "a"})
-		w.restart(func(o *governor.Options) { o.Checkpoint = o.Roots })
-		s := w.session("r")
-		m := &mishap{session: s, call: s.newCall(), before: w.state()}
-		reached := failing(faults["from then on"], i, func() {
-			if m.hook().Judge(ctx, m.call).Verdict == governor.VerdictPass {
-				m.runCall()
-			}
-		})
-		m.restart()
-		if !m.ran { // the agent tries again
-			m.live()
-		}
-		m.undoRun()
-		m.isIn(m.before)
-		m.isSound()
-		return reached
-	})
-}
-
 func TestKilledHooksLeaveTheCallUndoable(t *testing.T) {
 	inMemory(t)
-	untilDone(t, func(t filetest.TB, i int64) bool {
+	eachMishap(t, func(m *mishap, i int64) bool {
 		if !thorough {
 			i *= 5
 		}
-		m := newMishap(t)
 		out, err := m.child("hook", fmt.Sprint(i)).Output()
 		m.ran = strings.Contains(string(out), "allowed")
 		m.isUndoable()
