@@ -98,9 +98,7 @@ func twoThousandOperations() scenario {
 			})
 		case i < 80:
 			s.before[path], s.after[path] = "old old", "new new"
-			makers = append(makers, func() governor.Op {
-				return governor.Op{Kind: governor.OpOverwrite, Path: path, Edits: []governor.Edit{{Old: "old", New: "new", All: true}}}
-			})
+			makers = append(makers, func() governor.Op { return everywhere(edit(path, "old", "new")) })
 		case i%3 == 0:
 			makers = append(makers, func() governor.Op { return remove(path) })
 		default:

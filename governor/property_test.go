@@ -132,6 +132,13 @@ func (m *model) apply(op governor.Op, content string) (governor.Effect, error) {
 				effect.Path = filepath.Join(filepath.Dir(effect.Path), target)
 			}
 		}
+		for _, e := range op.Edits {
+			old, err := os.ReadFile(path)
+			if err != nil || !strings.Contains(string(old), e.Old) {
+				return effect, errors.New("nothing to edit")
+			}
+			content = strings.ReplaceAll(string(old), e.Old, e.New)
+		}
 		effect.Files, effect.Bytes = 1, int64(len(content))
 		return effect, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
 	}
@@ -196,6 +203,7 @@ func (m *model) plan(w *world) (ops func() []governor.Op, effects []governor.Eff
 			func() governor.Op { return remove(path) },
 			func() governor.Op { return removeTree(path) },
 			func() governor.Op { return overwrite(path, content) },
+			func() governor.Op { return everywhere(edit(path, "i", "ii")) },
 			func() governor.Op { return copyTo(path, fresh) },
 			func() governor.Op { return replacing(copyTo(path, to)) },
 			func() governor.Op { return keepingBoth(copyTo(path, to)) },

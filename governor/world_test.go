@@ -266,6 +266,13 @@ func replace(path, to string) governor.Op {
 	return governor.Op{Kind: governor.OpMove, Path: path, To: to, Replace: true}
 }
 
+func everywhere(op governor.Op) governor.Op {
+	for i := range op.Edits {
+		op.Edits[i].All = true
+	}
+	return op
+}
+
 func edit(path string, oldAndNew ...string) governor.Op {
 	op := governor.Op{Kind: governor.OpOverwrite, Path: path}
 	for pair := range slices.Chunk(oldAndNew, 2) {
