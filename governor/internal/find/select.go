@@ -57,8 +57,10 @@ type search struct {
 	*conditions
 	policy *policy.Policy
 
-	mu sync.Mutex // guards the Selection, and the gate, which is for one goroutine
+	mu sync.Mutex // guards what follows, and the gate, which is for one goroutine
 	Selection
+	// byDir holds what the walk finds, since one growing list would be copied again and again.
+	byDir [][]Match
 }
 
 // Select finds what sel matches on the disk. A relative Under starts at dir.
@@ -77,7 +79,8 @@ func Select(ctx context.Context, pol *policy.Policy, dir string, sel model.Selec
 			return Selection{}, err
 		}
 	}
-	slices.SortFunc(s.Matches, func(a, b Match) int { return strings.Compare(a.Path, b.Path) })
+	s.Matches = slices.Concat(s.byDir...)
+	s.byDir = nil
 
 	if opts.Dates || !sel.Before.IsZero() || !sel.After.IsZero() {
 		s.keepByDate()
@@ -85,6 +88,7 @@ func Select(ctx context.Context, pol *policy.Policy, dir string, sel model.Selec
 	if sel.Contains != "" {
 		s.keepContaining()
 	}
+	slices.SortFunc(s.Matches, func(a, b Match) int { return strings.Compare(a.Path, b.Path) })
 	if sel.Duplicate {
 		s.keepDuplicates()
 	}

@@ -165,9 +165,11 @@ func (w *walker) admit(d *fsys.Dir, candidates []Match) {
 	candidates = slices.DeleteFunc(candidates, func(m Match) bool {
 		return !w.fitsSize(m.Size) || w.Empty && m.Mode.IsDir() && !isEmpty(d, m.Path)
 	})
-	w.mu.Lock()
-	w.Matches = append(w.Matches, candidates...)
-	w.mu.Unlock()
+	if len(candidates) > 0 {
+		w.mu.Lock()
+		w.byDir = append(w.byDir, candidates)
+		w.mu.Unlock()
+	}
 }
 
 // isEmpty is false for a directory that cannot be read, which the walk has noted.
