@@ -126,11 +126,11 @@ func runRootsRemove(a *app, dir string) error {
 	if err != nil {
 		return err
 	}
-	file, err := configFile()
+	home, err := config.Locate("")
 	if err != nil {
 		return err
 	}
-	switch removed, err := config.RemoveRoot(file, dir); {
+	switch removed, err := config.RemoveRoot(home.ConfigFile(), dir); {
 	case err != nil:
 		return err
 	case !removed:
@@ -139,6 +139,10 @@ func runRootsRemove(a *app, dir string) error {
 		return a.out.JSON(map[string]string{"removed": dir})
 	}
 	a.out.Linef("removed the root %s; its files are untouched", escape.Line(dir))
+	hosts, _ := home.Connections(paths.Real(dir)) // only for advice: the root is removed either way
+	for _, name := range slices.Sorted(maps.Keys(hosts)) {
+		a.out.Next("disconnect "+name+", whose hook is still there", "cd "+escape.Shell(dir)+" && "+connectCommand(name, []string{"--remove"}))
+	}
 	a.out.Next("add it again", "files init "+escape.Shell(dir))
 	return nil
 }
