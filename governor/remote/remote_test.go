@@ -51,6 +51,12 @@ func TestBothSidesFollowARequest(t *testing.T) {
 	}
 	is(governor.StatusExecuted)(reviewer.Approve(ctx, id, governor.ApproveOptions{}))
 	is(governor.StatusExecuted)(agent.Wait(ctx, id))
+	if runs, err := reviewer.Runs(ctx, governor.RunsOptions{}); err != nil || len(runs) != 1 || runs[0].Run != "acme/tidy" || runs[0].Changed != 1 {
+		t.Errorf("the runs are %+v, %v", runs, err)
+	}
+	if changes, err := reviewer.Diff(ctx, governor.DiffOptions{Run: "acme/tidy"}); err != nil || len(changes.Files) != 1 || !strings.Contains(changes.Files[0].Text, "+stopped") {
+		t.Errorf("the run changed %+v, %v", changes, err)
+	}
 	for _, err := range reviewer.Rewind(ctx, governor.RewindOptions{Run: "acme/tidy"}) {
 		filetest.Check(t, err)
 	}
