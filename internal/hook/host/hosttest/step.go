@@ -33,11 +33,6 @@ func Edit(path, from, to string) Step {
 	return func(s *Session, _ []string) []toolCall { return s.driver.edit(s.absolute(path), from, to) }
 }
 
-// Patch calls apply_patch, which only Codex has.
-func Patch(text string) Step {
-	return func(*Session, []string) []toolCall { return []toolCall{patchCall(text)} }
-}
-
 // MCP calls a tool of the server named filegov.
 func MCP(tool string, args Args) Step {
 	return func(s *Session, _ []string) []toolCall { return []toolCall{s.driver.mcp(tool, args)} }
