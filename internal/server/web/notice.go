@@ -52,6 +52,19 @@ func badForm(why string) notice {
 	return notice{status: http.StatusBadRequest, Title: "That form is not valid", Message: why, Advice: reloadAdvice}
 }
 
+// hubAway is the notice for a hub that could not look up who is asking. It got no
+// further than that, so a decision that came with the visit is known to be unmade.
+func hubAway(cause error, unmade bool) notice {
+	n := explain(cause)
+	n.Title = "The hub cannot be used just now"
+	n.Advice = "Try again in a moment. If it lasts, tell whoever runs the hub."
+	if unmade {
+		n.Title = "Your decision was not made"
+		n.Advice = "Nothing was changed. Go back, and decide again in a moment. If it lasts, tell whoever runs the hub."
+	}
+	return n
+}
+
 // repeated is the notice for a decision that had been made before.
 func repeated(req governor.Request) *notice {
 	return &notice{status: http.StatusOK, Title: view.NothingNew, Message: view.OfRequest(req).Title + "."}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -91,6 +92,29 @@ func TestOnlyARefusedTokenEndsASession(t *testing.T) {
 	during(ErrThrottled, http.StatusTooManyRequests).want(http.StatusOK)
 	during(errors.New("cannot read tokens.json"), http.StatusServiceUnavailable).want(http.StatusOK)
 	during(tokens.ErrUnknown, http.StatusUnauthorized).want(http.StatusUnauthorized)
+}
+
+func TestAThrottledTokenIsNotToldToWait(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"a": "a"})
+	req := f.ask("", governor.Delete("a"))
+	c := f.signIn("ours")
+	f.refusals.Store("ours", ErrThrottled)
+	c.approve(req).want(http.StatusTooManyRequests, "Your decision was not made", "has been revoked", "A good token still works").lacks("Wait")
+}
+
+// awaySessions is the store of a hub whose database does not answer.
+type awaySessions struct{ SessionStore }
+
+func (awaySessions) Load(context.Context, string) ([]byte, error) {
+	return nil, &governor.Error{Code: governor.CodeBusy, Message: "the database does not answer"}
+}
+
+func TestAHubWithoutItsDatabaseSaysThatTheDecisionWasNotMade(t *testing.T) {
+	hub := httptest.NewServer(New(Config{Sessions: awaySessions{}}))
+	defer hub.Close()
+	c := newClient(t, hub.URL+sessionPrefix+"ANY")
+	c.approve(governor.Request{ID: "P-0000"}).want(http.StatusServiceUnavailable, "Your decision was not made", "the database does not answer").lacks("Other work")
+	c.get("/").want(http.StatusServiceUnavailable, "the database does not answer", "whoever runs the hub").lacks("Other work", "Your decision")
 }
 
 func (ss *sessions) holds(s *session) bool {

@@ -56,10 +56,10 @@ func (s *site) askToSignIn(w http.ResponseWriter, resume resumption, cause error
 	switch {
 	case errors.Is(cause, ErrThrottled):
 		status = http.StatusTooManyRequests
-		page.Message = "Too many failed attempts. Wait a minute, then try again."
+		page.Message = "That token is unknown, or has been revoked, and this address has sent too many such. A good token still works."
 		w.Header().Set("Retry-After", "60")
 	case page.IsFleet && errors.Is(cause, governor.ErrBusy):
-		renderProblem(w, frame{}, explain(cause))
+		renderProblem(w, frame{}, hubAway(cause, resume.Unmade))
 		return
 	case page.IsFleet && errors.Is(cause, governor.ErrForbidden):
 		status = http.StatusForbidden
