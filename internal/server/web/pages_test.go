@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/filegov/filegov/governor"
 	"github.com/filegov/filegov/internal/dev/filetest"
+	"github.com/filegov/filegov/internal/inbox"
 	"github.com/filegov/filegov/internal/server/tokens"
 )
 
@@ -128,4 +130,24 @@ func TestAPrefixLeadsToItsRequest(t *testing.T) {
 		theirs.get(requestPath(prefix)).want(http.StatusNotFound).lacks(string(id))
 	}
 	ours.get(requestPath(id[:4])).want(http.StatusBadRequest, "at least four")
+}
+
+func TestTheTrashShowsDamageThatLeavesNoFileToList(t *testing.T) {
+	f := newFixture(t, filetest.Tree{"lost.txt": "a", "garbled.txt": "b"})
+	lost := f.approve(f.ask("", governor.Delete("lost.txt")))
+	f.approve(f.ask("", governor.Delete("garbled.txt")))
+	c := f.signIn("ours")
+	c.get("/trash").want(http.StatusOK, "brings it back").lacks("files doctor")
+
+	kept, err := f.reviewer.Trash(t.Context())
+	filetest.Check(t, err)
+	filetest.Check(t, os.Remove(kept[0].Items[0].KeptAt))
+	filetest.Write(t, kept[1].Slot, filetest.Tree{"manifest.json": "garbage"})
+	c.get("/trash").want(http.StatusOK, string(lost.ID), "has been removed", "files doctor").lacks("brings it back")
+	c.get("/trash?find=lost.txt").want(http.StatusOK, string(lost.ID))
+	c.get("/trash?find=zebra").lacks(string(lost.ID))
+
+	// A garbled manifest names no org and no request, so only a reviewer of all orgs sees it.
+	f.site.Reviewer = func(governor.Principal) (inbox.Reviewer, error) { return f.reviewer, nil }
+	c.get("/trash").want(http.StatusOK, "empty or garbled").lacks(`/requests/"`, "no agent")
 }

@@ -20,9 +20,12 @@ type trashPage struct {
 	Rows  []trashRow
 	Files int
 	Bytes int64
+	// HasProblem says that some row on this page may not come back.
+	HasProblem bool
 }
 
-// A trashRow is one file or tree, and the request that put it there.
+// A trashRow is one file or tree, and the request that put it there. A request
+// with a problem and no file to list has one row with no Name.
 type trashRow struct {
 	governor.TrashedItem
 	Dir, Name string
@@ -49,6 +52,10 @@ func (v *visit) trash() error {
 		if f.Agent != "" && f.Agent != t.Scope.Agent || f.Run != "" && f.Run != t.Scope.Run {
 			continue
 		}
+		// Its paths are known only from the problem's words, and its root not at all.
+		if len(t.Items) == 0 && t.Problem != "" && f.Root == "" && search.Text(t.Problem) {
+			rows = append(rows, trashRow{Of: &kept[i]})
+		}
 		for _, item := range t.Items {
 			if search.Text(item.Path) && (f.Root == "" || paths.Within(f.root(), item.Path)) {
 				dir, name := paths.Split(item.Path)
@@ -61,6 +68,7 @@ func (v *visit) trash() error {
 	page.Rows = pageOf(v, &page.listing, rows)
 	for _, r := range page.Rows {
 		f.offer(r.Of.Scope, nil)
+		page.HasProblem = page.HasProblem || r.Of.Problem != ""
 	}
 	render(v.w, http.StatusOK, "trash", page)
 	return nil
