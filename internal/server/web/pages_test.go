@@ -70,6 +70,9 @@ func TestListsArePaged(t *testing.T) {
 	wantRows(c.get("/").want(http.StatusOK, "102 waiting", `href="?page=2"`, "data-live"), ids[2:])
 	wantRows(c.get("/?page=2").lacks(`href="?page=3"`, "data-live"), ids[:2])
 	wantRows(c.get("/?page=3"), nil)
+	// Arrivals change how many rows a live page has, and whether they are the latest.
+	c.get("/").want(http.StatusOK, "There are earlier ones").lacks("The latest")
+	c.get("/?agent=tidy").want(http.StatusOK, `href="?agent=tidy&amp;page=1">More have arrived`)
 
 	for _, id := range slices.Backward(ids) {
 		_, err := f.reviewer.Deny(t.Context(), governor.ID(id), "")
