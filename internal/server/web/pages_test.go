@@ -2,6 +2,7 @@ package web
 
 import (
 	"bufio"
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -153,4 +154,14 @@ func TestTheTrashShowsDamageThatLeavesNoFileToList(t *testing.T) {
 	// A garbled manifest names no org and no request, so only a reviewer of all orgs sees it.
 	f.site.Reviewer = func(governor.Principal) (inbox.Reviewer, error) { return f.reviewer, nil }
 	c.get("/trash").want(http.StatusOK, "empty or garbled").lacks(`/requests/"`, "no agent")
+}
+
+type emptyFleet struct{ inbox.Reviewer }
+
+func (emptyFleet) Machines(context.Context) ([]inbox.Machine, error) { return nil, nil }
+
+func TestNoMachinesIsSaidOnlyOfTheReviewersOrgs(t *testing.T) {
+	f := newFixture(t, nil)
+	f.site.Reviewer = func(governor.Principal) (inbox.Reviewer, error) { return emptyFleet{f.reviewer}, nil }
+	f.signIn("ours").get("/machines").want(http.StatusOK, "No machine of your orgs", "--org ORG --name NAME")
 }
