@@ -304,3 +304,16 @@ func TestBrowserScreensOfAHubAndOfRareStatuses(t *testing.T) {
 		b.screenAt("hub-"+string(req.ID), requestPath(req.ID))
 	}
 }
+
+func TestBrowserScreensOfADamagedTrash(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, shop())
+	f.approve(f.ask("", governor.Delete(longName)))
+	f.approve(f.ask("", governor.Delete("draft.txt")))
+	kept, err := f.reviewer.Trash(t.Context())
+	filetest.Check(t, err)
+	filetest.Check(t, os.Remove(kept[0].Items[0].KeptAt))
+	b := f.phone()
+	b.screenAt("trash-damaged", "/trash")
+	b.await(`new Set([".alert", ".by"].map(c => getComputedStyle(document.querySelector(c)).color)).size == 2`)
+}
