@@ -56,7 +56,6 @@ func badForm(why string) notice {
 // further than that, so a decision that came with the visit is known to be unmade.
 func hubAway(cause error, unmade bool) notice {
 	n := explain(cause)
-	n.Title = "The hub cannot be used just now"
 	n.Advice = "Try again in a moment. If it lasts, tell whoever runs the hub."
 	if unmade {
 		n.Title = "Your decision was not made"

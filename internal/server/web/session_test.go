@@ -113,8 +113,8 @@ func TestAHubWithoutItsDatabaseSaysThatTheDecisionWasNotMade(t *testing.T) {
 	hub := httptest.NewServer(New(Config{Sessions: awaySessions{}}))
 	defer hub.Close()
 	c := newClient(t, hub.URL+sessionPrefix+"ANY")
-	c.approve(governor.Request{ID: "P-0000"}).want(http.StatusServiceUnavailable, "Your decision was not made", "the database does not answer").lacks("Other work")
-	c.get("/").want(http.StatusServiceUnavailable, "the database does not answer", "whoever runs the hub").lacks("Other work", "Your decision")
+	c.approve(governor.Request{ID: "P-0000"}).want(http.StatusServiceUnavailable, "Your decision was not made", "the database does not answer")
+	c.get("/").want(http.StatusServiceUnavailable, "cannot be done just now", "the database does not answer", "whoever runs the hub").lacks("Your decision")
 }
 
 func (ss *sessions) holds(s *session) bool {

@@ -52,8 +52,8 @@ func OfError(e *model.Error) Trouble {
 		return Trouble{"That does not fit the request", "Nothing was changed. Look at it again."}
 	case model.CodeOutsideRoot, model.CodeProtected, model.CodeDenied:
 		return Trouble{"The rules no longer allow this", "Nothing was changed."}
-	case model.CodeBusy:
-		return Trouble{"Other work is under way", "Try again in a moment."}
+	case model.CodeBusy: // other work, but also a database or a machine that is away
+		return Trouble{"That cannot be done just now", "Try again in a moment."}
 	case model.CodeDamaged, model.CodeFailed:
 		return Trouble{"That did not work", e.Hint}
 	}
