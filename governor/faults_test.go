@@ -52,13 +52,13 @@ var acrossDisks = scenario{
 }
 
 var adding = scenario{
-	before: tree{"d/a": "a", "d/e/b": "b", "twin": "a", "old": "o", "x.log": "x", "note": "teh teh"},
-	after:  tree{"d/a": "a", "d/e/b": "b", "bak/d/a": "A", "bak/d/e/": "", "old": "b", "new/dir/": "", "x.log": "x", "x (2).log": "x", "note": "the the"},
+	before: tree{"d/a": "a", "d/e/b": "b", "twin": "a", "old": "o", "x.log": "x", "note": "cat cat"},
+	after:  tree{"d/a": "a", "d/e/b": "b", "bak/d/a": "A", "bak/d/e/": "", "old": "b", "new/dir/": "", "x.log": "x", "x (2).log": "x", "note": "dog dog"},
 	ops: func() []governor.Op {
 		return []governor.Op{
 			copyTo("d", "bak/"), overwrite("bak/d/a", "A"), remove("bak/d/e/b"), replacing(copyTo("d/e/b", "old")), mkdir("new/dir"),
 			removeCopy("twin", "d/a"), keepingBoth(selecting(governor.OpCopy, governor.Selector{Glob: "*.log"}, "{name}")),
-			everywhere(edit("note", "teh", "the")),
+			everywhere(edit("note", "cat", "dog")),
 		}
 	},
 }
