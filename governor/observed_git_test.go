@@ -79,6 +79,29 @@ func TestObservedAnUndoSaysHowToMoveHeadBack(t *testing.T) {
 	}
 }
 
+func TestObservedMovingHeadBackNamesTheCommitsThatItWouldLeave(t *testing.T) {
+	const mine = "git commit -q --allow-empty -m mine"
+	for _, c := range []struct{ agent, person, left string }{
+		{"true", mine, "mine"},
+		{"git checkout -qb topic", "git checkout -q main; " + mine + "; git checkout -q topic", "mine"},
+		{"git checkout -q --detach", mine, "mine"},
+		{"git checkout -qb topic", mine, ""}, // that one stays on its branch
+	} {
+		w, s := newRepository(t)
+		s.sh("echo 2 >a; " + c.agent)
+		w.shell(c.person)
+		_, warnings := s.undoRun()
+		w.says(warnings, "head_moved")
+		var left string
+		if parts := strings.Split(warnings[len(warnings)-1].Message, "`"); len(parts) > 1 {
+			left = w.shell(parts[1] + " --format=%s")
+		}
+		if left != c.left {
+			t.Errorf("after %q and %q, it would leave %q: %v", c.agent, c.person, left, warnings)
+		}
+	}
+}
+
 func TestObservedHeadGoesBackToWhereTheRunFoundIt(t *testing.T) {
 	w, s := newRepository(t)
 	first := w.shell("git rev-parse HEAD")

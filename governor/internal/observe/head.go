@@ -22,6 +22,13 @@ const (
 // readHead returns where HEAD stands in the repository that holds root. It reads
 // git's files itself, because starting git would cost every call more than the rest.
 func readHead(root string) ledger.Head {
+	if own, common, found := findRepository(root); found {
+		return resolveHead(own, common)
+	}
+	return ledger.Head{}
+}
+
+func findRepository(root string) (own, common gitReader, found bool) {
 	for _, dir := range append([]string{root}, slices.Collect(paths.Ancestors(root))...) {
 		gitDir := filepath.Join(dir, ".git")
 		if _, err := os.Lstat(gitDir); err != nil {
@@ -32,9 +39,9 @@ func readHead(root string) ledger.Head {
 			gitDir = absoluteFrom(dir, linked)
 		}
 		commonDir := absoluteFrom(gitDir, readStart(filepath.Join(gitDir, "commondir"), maxRefFile))
-		return resolveHead(filesIn(gitDir), filesIn(commonDir))
+		return filesIn(gitDir), filesIn(commonDir), true
 	}
-	return ledger.Head{}
+	return nil, nil, false
 }
 
 // absoluteFrom resolves a path that git wrote into a file in dir.
@@ -97,8 +104,31 @@ func headWarning(root string, was ledger.Head) (w model.Warning, moved bool) {
 	default:
 		command = fmt.Sprintf("%s symbolic-ref HEAD %s && %s", git, escape.Shell(was.Ref), command)
 	}
-	return effects.NewWarning(warnHeadMoved, "git's HEAD has moved from %s to %s, and undo leaves it there; to move it back: %s",
-		describeHead(was), describeHead(now), command), true
+	var caution string
+	if ranges := leftByMovingBack(root, was, now); len(ranges) > 0 {
+		caution = fmt.Sprintf(". Moving it back leaves behind the commits that `git log %s` lists, which may include yours", strings.Join(ranges, " "))
+	}
+	return effects.NewWarning(warnHeadMoved, "git's HEAD has moved from %s to %s, and undo leaves it there%s; to move it back: %s",
+		describeHead(was), describeHead(now), caution, command), true
+}
+
+// leftByMovingBack returns the ranges of commits that would then be neither on the old
+// branch nor under a detached HEAD. Nothing tells who made them, and the old branch may
+// have gone on while HEAD was elsewhere.
+func leftByMovingBack(root string, was, now ledger.Head) (ranges []string) {
+	var tips []string
+	if _, common, found := findRepository(root); found {
+		tips = append(tips, resolveRef(common, was.Ref))
+	}
+	if now.Ref == "" {
+		tips = append(tips, now.Commit)
+	}
+	for _, tip := range slices.Compact(tips) {
+		if tip != "" && tip != was.Commit {
+			ranges = append(ranges, fmt.Sprintf("%.12s..%.12s", was.Commit, tip))
+		}
+	}
+	return ranges
 }
 
 func describeHead(h ledger.Head) string {
