@@ -2,6 +2,7 @@ package governor_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -304,6 +305,57 @@ func TestObservedWhatTheRunMadeMayGoUnasked(t *testing.T) {
 		}
 	}
 	w.warns(w.only(s.sh("rm -r made dist"), "delete dist", "delete made").Warnings)
+}
+
+func TestObservedAPersonsFileDoesNotBecomeTheRunsByBeingWrittenAnew(t *testing.T) {
+	files := tree{".gitignore": "dist/\n", "dist/app.js": "js", "stashed": "s", "drafts/a": "a", "renamed": "r", "hidden": "h"}
+	for i := range 300 { // more than are remembered one by one
+		files[fmt.Sprint("many/", i)] = ""
+	}
+	w := newWatchedWorld(t, files, withRules(governor.Rule{MadeByRun: true}, governor.Rule{Ignored: true}, governor.Rule{Ops: []governor.OpKind{governor.OpMove}}))
+	w.shell("git init -q; touch many/tracked; git add .gitignore many/tracked; git commit -qm first")
+	s := w.session("r")
+	asks := func(want governor.Verdict, rels ...string) {
+		t.Helper()
+		for _, rel := range rels {
+			if j := s.hook().Judge(ctx, s.newCall(removeTree(rel))); j.Verdict != want {
+				t.Errorf("deleting %s gives %s, want %s", rel, j.Verdict, want)
+			}
+		}
+	}
+	s.sh("touch own")
+	for from, to := range map[string]string{"renamed": "new name", "hidden": "dist/hidden", "own": "still own"} {
+		call := s.start(s.newCall(move(from, w.path(to))))
+		w.shell(fmt.Sprintf("mv %q %q; echo edited >tmp; mv tmp %[2]q", from, to))
+		s.end(call)
+	}
+	asks(governor.VerdictGrant, "new name", "dist")
+	asks(governor.VerdictSnapshot, "still own")
+
+	s.sh("git stash -uq -- stashed drafts")
+	s.sh("git stash pop -q; touch made")
+	asks(governor.VerdictGrant, "stashed", "drafts")
+	asks(governor.VerdictSnapshot, "made")
+
+	s.sh("git stash -uq -- many")
+	s.sh("git stash pop -q")
+	asks(governor.VerdictGrant, "many/7", "many/299")
+}
+
+func TestObservedAFileToolsWriteIsUndoneUnderEveryNameOfTheFile(t *testing.T) {
+	w := newWatchedWorld(t, tree{"a": "old", "dir/other": "o"})
+	if err := os.Link(w.path("a"), w.path("dir/link")); err != nil {
+		t.Skip("this disk has no hard links")
+	}
+	w.checkpoint()
+	s := w.session("r")
+	call := s.newCall()
+	call.Reach, call.Writes = governor.ReachPaths, []string{w.path("a")}
+	s.start(call)
+	w.shell("echo new >a")
+	w.only(s.end(call), "overwrite a", "overwrite dir/link")
+	s.undoRun()
+	w.holds(tree{"a": "old", "dir/link": "old", "dir/other": "o"})
 }
 
 func TestObservedWhatIsLeftOutIsNamedWhenLost(t *testing.T) {

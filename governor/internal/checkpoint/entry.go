@@ -172,3 +172,12 @@ func (e *Entry) holds(match func(*Entry) bool) bool {
 // CreatedBy reports whether the run that maker names created e itself, and
 // nobody else has changed it. It says nothing of a directory's entries.
 func (e *Entry) CreatedBy(maker string) bool { return maker != "" && e.maker == maker }
+
+// Disown says that no run created e, which must be new to a scan that is not yet committed.
+func (e *Entry) Disown() { e.maker = "" }
+
+// MarkMoved is Disown for an entry that is known to have come from another path.
+func (e *Entry) MarkMoved() {
+	e.Disown()
+	e.set(moved, true)
+}

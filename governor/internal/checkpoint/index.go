@@ -50,6 +50,31 @@ func (x *Index) HoldsMoved(path string) bool {
 	return x.At(path).holds(func(e *Entry) bool { return e.is(moved) })
 }
 
+// WithHardLinks returns the paths, and the other names that their files have in
+// the root. A write under one name changes them all.
+func (x *Index) WithHardLinks(named []string) []string {
+	files := map[uint64]*Entry{}
+	for _, path := range named {
+		if e := x.At(path); e.IsFile() {
+			files[e.Inode] = e
+		}
+	}
+	isOtherName := func(e *Entry) bool {
+		file := files[e.Inode]
+		return file != nil && file != e && file.Born == e.Born
+	}
+	if len(files) == 0 || !x.Top.holds(isOtherName) { // as a rule, so no path need be spelt out
+		return named
+	}
+	all := slices.Clone(named)
+	for path, e := range x.Top.Paths(x.Root) {
+		if isOtherName(e) {
+			all = append(all, path)
+		}
+	}
+	return all
+}
+
 // Coverage sums up what the index holds and what it leaves out.
 func (x *Index) Coverage() model.Coverage {
 	c := model.Coverage{Root: x.Root, LeftOut: []model.Gap{}}

@@ -25,6 +25,11 @@ func (h *hearing) consent(by string) observe.Consent {
 	consent := observe.Consent{By: by, CommandRule: h.risk.Commands.Rule}
 	removals := slices.DeleteFunc(slices.Clone(h.draft.Preview.Ops), func(e model.Effect) bool { return e.Op == model.OpOverwrite })
 	consent.Removes = pathsAtRisk(removals)
+	for _, e := range removals {
+		if e.Op == model.OpMove && !h.checkpoint.MadeByRun(e.Path) {
+			consent.Arrivals = append(consent.Arrivals, e.To)
+		}
+	}
 	for _, op := range h.call.Searched {
 		if op.Kind != model.OpOverwrite {
 			consent.Removes = append(consent.Removes, paths.Real(op.Path))

@@ -101,7 +101,11 @@ func likeliestOwner(live []*call, ev event) (owner *call) {
 // They are sure to be its work only at its own after-event, and if no other run's call overlapped it.
 func (v *visit) observe(only []string, owner *call, ev event) error {
 	sure := owner != nil && owner == ev.ended && !owner.Overlapped
-	scan, err := v.scan(only, owner, sure)
+	index, err := v.root.Index()
+	if err != nil {
+		return err
+	}
+	scan, err := v.scan(index.WithHardLinks(only), owner, sure)
 	if err != nil {
 		return err
 	}
@@ -109,7 +113,9 @@ func (v *visit) observe(only []string, owner *call, ev event) error {
 	if owner != nil {
 		inSnapshot = owner.Consent.Snapshot
 	}
-	return v.commit(v.newChangeSet(scan, owner, sure, func(path string) bool { return !withinAny(inSnapshot, path) }))
+	s := v.newChangeSet(scan, owner, sure, func(path string) bool { return !withinAny(inSnapshot, path) })
+	v.correctOrigins(s)
+	return v.commit(s)
 }
 
 // commit makes a changeSet's scan the index, and records its changes if it has any.

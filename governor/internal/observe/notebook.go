@@ -32,6 +32,8 @@ type notebook struct {
 	Job *job `cbor:"5,keyasint,omitempty"`
 	// Runs has the runs that have worked in the root lately.
 	Runs []reminder `cbor:"6,keyasint,omitempty"`
+	// Taken has the paths from which each run has removed what it had not made.
+	Taken []reminder `cbor:"7,keyasint,omitempty"`
 }
 
 // A reminder is something to keep in mind for a run, for a while.
@@ -40,7 +42,8 @@ type reminder struct {
 	Since   int64    `cbor:"2,keyasint,omitempty"`
 	Request model.ID `cbor:"3,keyasint,omitempty"`
 	// Head is where git's HEAD stood before the run's first call.
-	Head ledger.Head `cbor:"4,keyasint,omitempty"`
+	Head  ledger.Head `cbor:"4,keyasint,omitempty"`
+	Paths []string    `cbor:"5,keyasint,omitempty"`
 }
 
 type scope = model.Scope
@@ -82,6 +85,8 @@ type Consent struct {
 	CommandRule string `cbor:"5,keyasint,omitempty"`
 	// IfRun takes the place of all this once the call has run, which its host lets it do only if a person agrees.
 	IfRun *Consent `cbor:"6,keyasint,omitempty"`
+	// Arrivals are the paths to which it moves what its run has not made.
+	Arrivals []string `cbor:"7,keyasint,omitempty"`
 }
 
 // makerOf returns the name by which an index knows a run.
@@ -161,7 +166,7 @@ func (n *notebook) prune() {
 		surplus--
 		return surplus >= 0 || age(c.Started) > forgottenAfter || len(c.Strays) > maxRemembered
 	})
-	for _, list := range []*[]reminder{&n.Background, &n.Untold, &n.Runs} {
+	for _, list := range []*[]reminder{&n.Background, &n.Untold, &n.Runs, &n.Taken} {
 		recent := (*list)[max(0, len(*list)-maxRemembered):]
 		*list = slices.DeleteFunc(recent, func(r reminder) bool { return age(r.Since) > forgottenAfter })
 	}
