@@ -81,7 +81,7 @@ func (p *planner) changeFor(n *node) (*change, error) {
 		return c, nil
 	case n.Data.made != nil:
 		c.Parent = true
-		c.stage = stageStandIn(n.Data.made)
+		c.stage = stageStandIn(n)
 		p.listStandIn(n.Data.made, c.To)
 		return c, nil
 	}

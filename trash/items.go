@@ -50,6 +50,15 @@ func (s *session) locationOf(path string) paths.Text {
 
 func (p *planner) comesFromTrash(n *node) bool { return n.Origin == "" || p.locationOf(n.Origin) != "" }
 
+// isKeptBy reports whether it was job that sent n to the trash, where it is until this plan runs.
+func (p *planner) isKeptBy(n *node, job *manifest) bool {
+	if n.Origin == "" {
+		return n.Data.keeper == job
+	}
+	location := p.locationOf(n.Origin)
+	return location != "" && strings.HasSuffix(paths.Parent(string(itemOf(location))), string(job.Token))
+}
+
 // discard sends n to the trash by a new step. If the reversed step had restored
 // it, from is the location that it came from.
 func (v *inversion) discard(n *node, step *change, from paths.Text) {

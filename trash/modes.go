@@ -35,12 +35,26 @@ func (v *inversion) findModes() error {
 			v.leave(t, "is no longer there, so its mode cannot go back", "")
 			continue
 		}
-		if now := modeOf(t.node); now != c.Chmod.New && now != c.Chmod.Old && !t.echo {
-			v.overridden = append(v.overridden, override{Conflict{Path: t.path, Reason: "has been given another mode since", Seal: now.String()}, v.share, nil})
+		// An undo plays the changes of mode of an entry that it goes on to trash,
+		// but does not make them. A redo starts from where that play ended.
+		if t.node.Data.mode == nil && v.isKeptBy(t.node, v.job) {
+			v.setMode(t.node, c.Chmod.New)
+		}
+		if !hasEitherMode(t.node, c.Chmod) && !t.echo {
+			v.overridden = append(v.overridden, override{Conflict{Path: t.path, Reason: "has been given another mode since", Seal: modeOf(t.node).String()}, v.share, nil})
 		}
 		v.modes = append(v.modes, t)
 	}
 	return nil
+}
+
+// hasEitherMode reports whether n's mode is the one from before c, or from after it.
+func hasEitherMode(n *node, c *modeChange) bool {
+	now := modeOf(n)
+	if n.Data.made != nil && now == c.New|ownerBits { // the undo itself has opened it
+		return true
+	}
+	return now == c.New || now == c.Old
 }
 
 func modeOf(n *node) fs.FileMode {
@@ -60,12 +74,16 @@ func (v *inversion) resetModes() error {
 			continue
 		}
 		v.out.Steps = append(v.out.Steps, &change{From: path, To: path, Chmod: &modeChange{Old: modeOf(t.node), New: old}, Echo: t.echo, fileVersion: v.glance(t.node)})
-		if t.node.Data.mode == nil {
-			v.chmodded = append(v.chmodded, t.node)
-		}
-		t.node.Data.mode = &old
+		v.setMode(t.node, old)
 	}
 	return nil
+}
+
+func (p *planner) setMode(n *node, mode fs.FileMode) {
+	if n.Data.mode == nil {
+		p.chmodded = append(p.chmodded, n)
+	}
+	n.Data.mode = &mode
 }
 
 // ownerBits are what it takes to rename a directory, or an entry in it.
@@ -90,9 +108,9 @@ func (p *planner) unlockAround(n *node) {
 	}
 }
 
-// stagedMode returns the mode that a saved version is made with.
+// stagedMode returns the mode that a saved version or a stand-in is made with.
 func stagedMode(n *node) fs.FileMode {
-	if n.Data.unlocked {
+	if n.Data.unlocked || n.Data.made != nil {
 		return modeOf(n) | ownerBits
 	}
 	return modeOf(n)

@@ -104,7 +104,7 @@ func (v *inversion) addStandIn(parent, occupant *node, path string, echo bool) (
 	if err != nil {
 		return nil, err
 	}
-	dir := &node{Entry: confine.Entry{Mode: fs.ModeDir}, Data: nodeData{made: model, standIn: true}}
+	dir := &node{Entry: confine.Entry{Mode: fs.ModeDir | model.mode}, Data: nodeData{made: model, standIn: true}}
 	step.fileVersion = v.glance(dir)
 	v.detach(dir, step)
 	_, name := paths.Split(path)

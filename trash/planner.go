@@ -53,6 +53,8 @@ type node = tree.Node[nodeData]
 type nodeData struct {
 	// saved is set for an entry that is to be made from the content store.
 	saved *savedVersion
+	// keeper is the job that has that version as an item.
+	keeper *manifest
 	// made describes a directory that is to be made as a stand-in.
 	made    *dirModel
 	standIn bool

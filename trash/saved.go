@@ -33,7 +33,7 @@ func (p *planner) expand(l *layer, c *change) (*node, error) {
 	}
 	nodes := map[string]*node{}
 	for _, e := range c.Stored { // each after its directory
-		n := &node{Entry: confine.Entry{Mode: e.Version.Mode, Size: e.Version.Size}, Data: nodeData{saved: e.Version}}
+		n := &node{Entry: confine.Entry{Mode: e.Version.Mode, Size: e.Version.Size}, Data: nodeData{saved: e.Version, keeper: l.job}}
 		if e.Rel == "" {
 			nodes[""] = n
 			continue

@@ -90,6 +90,9 @@ type dirModel struct {
 	recorded *parentDir
 	// takers are the origins that took the real one away.
 	takers []Token
+	// mode is the real one's, as far as that is known, but open to its owner:
+	// something is about to be put in it.
+	mode fs.FileMode
 }
 
 func (v *inversion) modelFor(path string) (*dirModel, error) {
@@ -111,15 +114,25 @@ func (v *inversion) modelFor(path string) (*dirModel, error) {
 		return nil, err
 	}
 	model.takers = trail.origins
-	v.dirs.Trim()
-	if _, err := v.dirs.Open(v.abs(paths.Text(trail.path))); err == nil {
-		model.like = v.abs(paths.Text(trail.path))
+	if model.recorded != nil {
+		model.mode = model.recorded.Mode
 	}
+	v.dirs.Trim()
+	if like, err := v.dirs.Open(v.abs(paths.Text(trail.path))); err == nil {
+		model.like = v.abs(paths.Text(trail.path))
+		meta, err := like.Meta()
+		if err != nil {
+			return nil, err
+		}
+		model.mode = meta.Mode
+	}
+	model.mode = model.mode&modeBits | ownerBits
 	return model, nil
 }
 
 // stageStandIn makes an empty directory that is as private as the real one, and has its owner.
-func stageStandIn(model *dirModel) stager {
+func stageStandIn(n *node) stager {
+	model := n.Data.made
 	return func(p *preparation, _ *change, slot *fsys.Dir, name string) error {
 		if err := cmp.Or(slot.SetHeritage(fsys.Heritage{}), slot.Mkdir(name, 0o700)); err != nil {
 			return err
@@ -136,15 +149,20 @@ func stageStandIn(model *dirModel) stager {
 			}
 		case model.recorded != nil:
 			meta.Stat = fsys.Stat{Mode: model.recorded.Mode, UID: model.recorded.UID, GID: model.recorded.GID}
-		default:
+		case n.Data.mode == nil:
 			return nil
+		default: // only its mode is known
+			var err error
+			if meta.Stat, err = slot.Stat(name); err != nil {
+				return err
+			}
 		}
 		dir, err := slot.OpenDir(name)
 		if err != nil {
 			return err
 		}
 		defer dir.Close()
-		meta.Mode |= 0o700 // something is about to be put in it
+		meta.Mode = fs.ModeDir | stagedMode(n)
 		return cmp.Or(dir.SetMeta(meta), p.batch.AddDir(dir))
 	}
 }
