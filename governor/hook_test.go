@@ -203,6 +203,13 @@ func TestHookSnapshotUndoes(t *testing.T) {
 	w.holds(tree{"a": "written in place"})
 }
 
+func TestHookSnapshotOfAFileThatIsGoneClaimsToTrashNothing(t *testing.T) {
+	w := newWorld(t, tree{"a": "old"}, func(o *governor.Options) { o.Rules = []governor.Rule{{Name: "edits", Decision: governor.Allow}} })
+	req := hookJudge(w, hookEdit(w, "a"), governor.VerdictSnapshot)
+	w.shell("rm a")
+	w.says(w.undo(req.UndoToken).Warnings, "snapshot", "if they replace anything")
+}
+
 func TestHookGrantIsSpentOnce(t *testing.T) {
 	w := newWorld(t, tree{"a": "a"})
 	call := hookEdit(w, "a")

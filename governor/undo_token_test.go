@@ -106,8 +106,8 @@ func TestTheTokenOfAForcedUndoNeedsNoForce(t *testing.T) {
 		mine := w.state()
 		// A run may have changed nothing, or nothing that can go back.
 		undos, err := w.rewindWith(governor.RewindOptions{Run: "r", Force: true})
-		if err == nil {
-			w.undo(undos[0].UndoToken)
+		if err == nil && w.undo(undos[0].UndoToken).PartlyRedone {
+			t.Fatal("a whole redo was called a part")
 		}
 		w.isIn(mine)
 	})

@@ -103,6 +103,11 @@ type selection struct {
 	only   []string
 }
 
+// hasChanges reports whether any of the steps is one that a person is told of.
+func (sel selection) hasChanges() bool {
+	return sel.inEffect && slices.ContainsFunc(sel.steps, func(i int) bool { return !sel.Steps[i].incidental() && !sel.Steps[i].Echo })
+}
+
 // standing returns what an undo of token has to take back, oldest first.
 func (h *history) standing(token Token) (chosen []selection) {
 	// Echoes belong to the job that made them, and not to what a request did.

@@ -61,6 +61,8 @@ type Undo struct {
 	Slot
 	// Repeated says that an earlier undo, the one in Slot, has done it already.
 	Repeated bool
+	// Partial says that some of what the token did still stands afterwards. Only PlanUndo sets it.
+	Partial bool
 	// Snapshot says that it restores copies made by Save over whatever is there now.
 	Snapshot bool
 	// Suspects are moved entries that will move back, though each may be
@@ -170,6 +172,7 @@ func (t *Trash) PlanUndo(ctx context.Context, token Token, opts UndoOptions) (*U
 		return h.repeat(token, opts.Only)
 	}
 	undo.m.Undoes = token
+	undo.Partial = slices.ContainsFunc(h.standing(token), selection.hasChanges) // h has the plan's layers by now
 	return undo, nil
 }
 

@@ -57,6 +57,9 @@ type Undo struct {
 	Repeated bool `json:"repeated,omitempty"`
 	// Stays is what is still in effect of a request that was undone only in part.
 	Stays []Effect `json:"stays,omitempty"`
+	// PartlyRedone says that this was a redo, and that some of what the token
+	// had undone is still undone.
+	PartlyRedone bool `json:"partly_redone,omitempty"`
 	// Conflicts lists what Force overrode, and Fingerprint covers them.
 	Conflicts   []Problem `json:"conflicts,omitempty"`
 	Fingerprint string    `json:"fingerprint,omitempty"`

@@ -27,6 +27,7 @@ func (h *History) results(ctx context.Context, a *attempt, plan *trash.Undo, tok
 		if share.InEffect && !share.Redoes {
 			undo.Stays = EffectsOfRequest(share.Stays)
 		}
+		undo.PartlyRedone = share.Redoes && plan.Partial
 		results = append(results, undo)
 	}
 	if last := len(results) - 1; a.purged > 0 && last >= 0 {
@@ -57,6 +58,7 @@ func combine(results []model.Undo) model.Undo {
 		all.Requests = append(all.Requests, undo.ID)
 		all.Ops = append(all.Ops, undo.Ops...)
 		all.Stays = append(all.Stays, undo.Stays...)
+		all.PartlyRedone = all.PartlyRedone || undo.PartlyRedone
 		all.Warnings = append(all.Warnings, undo.Warnings...)
 		all.Conflicts = append(all.Conflicts, undo.Conflicts...)
 	}
@@ -71,7 +73,7 @@ func warningsOf(req *ledger.Stored, share *trash.Share) (warnings []model.Warnin
 		warnings = slices.DeleteFunc(slices.Clone(req.Request().Warnings), func(w model.Warning) bool { return w.Code != effects.WarnBeyondUndo })
 	}
 	if share.Snapshot {
-		warn("snapshot", "these are copies from before a command ran; the versions that were there now are in the trash, and files that it created stay")
+		warn("snapshot", "these are copies from before a command ran; if they replace anything, that goes to the trash, and files that the command created stay")
 	}
 	if n := len(share.Suspects); n > 0 {
 		warn("other_file", "%s that moved back may have been replaced or saved anew since the move, such as what was at %q", words.Count(n, "path"), share.Suspects[0])

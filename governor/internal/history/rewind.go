@@ -100,7 +100,7 @@ func (h *History) ofRun(tx *pending.Tx, opts model.RewindOptions) (requests []*l
 		}
 	}
 	if !exists {
-		return nil, failure.New(model.CodeNotFound, "`files runs` lists the runs", "there is no such run as %q", opts.Run)
+		return nil, failure.New(model.CodeNotFound, "`files runs` lists the runs", "nothing is recorded for run %q: there is no such run, or it changed nothing that can be undone", opts.Run)
 	}
 	slices.SortFunc(requests, func(a, b *ledger.Stored) int { return cmp.Compare(b.JobSeqs[0], a.JobSeqs[0]) })
 	return requests, nil

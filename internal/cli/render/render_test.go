@@ -44,6 +44,13 @@ func TestJSONHidesNothingAndReadsBackTheSame(t *testing.T) {
 	})
 }
 
+func TestARepeatedUndoClaimsToRestoreNothing(t *testing.T) {
+	undo := governor.Undo{Undone: "U-1", Repeated: true, AsOf: time.Unix(1, 0), Ops: []governor.Effect{{Op: governor.OpRestore, Path: "/r/a"}}}
+	if got := printed(func(p *Printer) { p.Undo(undo) }); strings.Contains(got, "restore") {
+		t.Errorf("it printed:\n%s", got)
+	}
+}
+
 func TestShortenedPlanAccountsForWhatItLeavesOut(t *testing.T) {
 	req := governor.Request{ID: "P-1", Status: governor.StatusPending, Roots: []string{"/r"}}
 	for i := range 50 {

@@ -59,7 +59,9 @@ func undoWords(undo governor.Undo, extent view.Extent) (verb, state string) {
 	case undo.DryRun:
 		return "would undo", "this was a dry run, so nothing changed"
 	case undo.Repeated:
-		return "undid", "that had been done before, so nothing changed; " + state
+		return "undid nothing more of", "that had been done before, so nothing changed; " + state
+	case undo.PartlyRedone:
+		return "undid part of", "only part of what that undo took back is in effect again; the rest stays undone"
 	case extent == view.PartlyBack:
 		return "undid part of", "the rest of " + requests + " stays in effect"
 	case extent == view.Whole:
@@ -89,7 +91,7 @@ func (p *Printer) forced(from base, conflicts []governor.Problem) {
 }
 
 func (p *Printer) asOf(undo governor.Undo) {
-	if undo.AsOf.IsZero() || !slices.ContainsFunc(undo.Ops, func(e governor.Effect) bool { return e.Op == governor.OpRestore }) {
+	if undo.Repeated || undo.AsOf.IsZero() || !slices.ContainsFunc(undo.Ops, func(e governor.Effect) bool { return e.Op == governor.OpRestore }) {
 		return
 	}
 	before := "the call, "

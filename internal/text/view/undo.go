@@ -28,6 +28,7 @@ func Combine(undos []model.Undo) (all model.Undo) {
 		}
 		all.Fingerprint = undo.Fingerprint
 		all.DryRun = undo.DryRun
+		all.PartlyRedone = all.PartlyRedone || undo.PartlyRedone
 		all.Ops = append(all.Ops, undo.Ops...)
 		all.Stays = append(all.Stays, undo.Stays...)
 		all.Conflicts = append(all.Conflicts, undo.Conflicts...)
@@ -49,6 +50,10 @@ func OfUndo(undo model.Undo) Outcome {
 	case undo.DryRun:
 		o.Extent = NotYet
 		o.Title = "Nothing has changed yet"
+	case undo.PartlyRedone:
+		o.Extent = PartlyBack
+		o.Title = "Only part is in effect again"
+		o.Files = "The rest stays undone."
 	case len(undo.Stays) > 0 && len(undo.Ops) == 0:
 		o.Extent = Whole
 		o.Title = "Nothing came back"
