@@ -3,6 +3,7 @@ package governor_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/filegov/filegov/governor"
 )
@@ -53,5 +54,35 @@ func TestEachRequestOfARewoundRunKeepsItsDiff(t *testing.T) {
 		w.differs(governor.DiffOptions{ID: first.ID}, "changed a -1 +2")
 		w.differs(governor.DiffOptions{ID: last.ID}, "changed b -2 +3")
 		w.undo(rewind)
+	}
+}
+
+// letTheClockTick outlasts the lag of the times that a disk gives to files.
+func letTheClockTick() { time.Sleep(30 * time.Millisecond) }
+
+func TestADiffLeavesOutWhatWasPutInAFolderLater(t *testing.T) {
+	for name, c := range map[string]struct {
+		ops   []governor.Op
+		later tree
+		want  []string
+		warns []string
+	}{
+		"mkdir":          {[]governor.Op{mkdir("e")}, tree{"e/mine": "m\n"}, nil, nil},
+		"mkdir and move": {[]governor.Op{mkdir("e"), move("d/a", "e/")}, tree{"e/mine": "m\n"}, []string{"moved d/a e/a"}, nil},
+		"copy":           {[]governor.Op{copyTo("d", "e")}, tree{"e/mine": "m\n"}, []string{"created e/a +1", "created e/b +2"}, []string{"altered"}},
+		"copy and edit":  {[]governor.Op{copyTo("d", "e")}, tree{"e/b": "3\n"}, []string{"created e/a +1"}, []string{"altered"}},
+		"copy and write": {[]governor.Op{copyTo("d", "e"), overwrite("e/b", "new\n")}, nil, []string{"created e/a +1", "created e/b +new"}, nil},
+		"move":           {[]governor.Op{move("d", "e")}, tree{"e/mine": "m\n"}, []string{"moved d/a e/a", "moved d/b e/b"}, []string{"altered"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tree{"d/a": "1\n", "d/b": "2\n"})
+			opts := governor.DiffOptions{ID: w.approve(w.request(c.ops...)).ID}
+			letTheClockTick()
+			w.write(c.later)
+			w.differs(opts, c.want...)
+			changes, err := w.reviewer.Diff(ctx, opts)
+			w.check(err)
+			w.warns(changes.Warnings, c.warns...)
+		})
 	}
 }

@@ -25,8 +25,16 @@ func (n *net) carriedOut(req *ledger.Stored) (steps []*transition, err error) {
 	if !ok {
 		return nil, failure.New(model.CodeDamaged, "`files doctor` says what is missing", "the trash has no record of request %s", req.ID)
 	}
+	var arrivals paths.Set
+	for _, e := range traces {
+		arrivals.Add(e.To)
+	}
 	for _, e := range traces {
 		files := n.filesOf(e)
+		if e.Type == "dir" {
+			dropOthers(files, e, &arrivals)
+			doubtLater(files, e, n.finished[req.ID])
+		}
 		switch {
 		case e.From != "" && e.To != "":
 			for rel, v := range files {
@@ -75,7 +83,10 @@ func created(path string, files map[string]*version) (steps []*transition) {
 // filesOf returns the files of an entry, by their paths below it. A single file
 // is known by its digest, whatever is at its place now.
 func (n *net) filesOf(e trash.Trace) map[string]*version {
-	files := filesAt(e.Place)
+	files := map[string]*version{}
+	if e.Type != "dir" || e.Files > 0 { // whatever an empty directory holds now came later
+		files = filesAt(e.Place)
+	}
 	for part, place := range e.Parts {
 		for rel, v := range filesAt(place) {
 			files[paths.Join(part, rel)] = v
@@ -102,7 +113,7 @@ func filesAt(place string) map[string]*version {
 		if err != nil || !info.Mode().IsRegular() && !fsys.IsLink(info.Mode()) {
 			return nil //nolint:nilerr // the walk goes on
 		}
-		v := &version{mode: info.Mode(), size: info.Size(), places: []string{path}}
+		v := &version{mode: info.Mode(), size: info.Size(), places: []string{path}, modified: info.ModTime()}
 		if fsys.IsLink(v.mode) {
 			v.link, _ = os.Readlink(path)
 		}

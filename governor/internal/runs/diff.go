@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/internal/effects"
@@ -22,14 +23,18 @@ import (
 func (v *Viewer) Diff(ctx context.Context, opts model.DiffOptions) (model.Changes, error) {
 	changes := model.Changes{Requests: []model.ID{}, Roots: []string{}, Files: []model.FileChange{}, Warnings: []model.Warning{}}
 	var requests []*ledger.Stored
+	var finished map[model.ID]time.Time
 	err := v.ledger.View(ctx, func(tx *pending.Tx) (err error) {
-		changes.Run, requests, err = v.choose(tx, opts)
+		if changes.Run, requests, err = v.choose(tx, opts); err != nil {
+			return err
+		}
+		finished, err = finishTimes(tx, requests)
 		return err
 	})
 	if err != nil {
 		return changes, failure.Explain(err)
 	}
-	net, err := newNet(ctx, v.ledger, requests)
+	net, err := newNet(ctx, v.ledger, requests, finished)
 	if err != nil {
 		return changes, failure.Explain(err)
 	}
@@ -112,6 +117,7 @@ func (v *Viewer) compare(ctx context.Context, changes *model.Changes, net *net, 
 		return err
 	}
 	masked := 0
+	var doubtful []string
 	for _, t := range net.transitions() {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -119,10 +125,17 @@ func (v *Viewer) compare(ctx context.Context, changes *model.Changes, net *net, 
 		if v.wanted != nil && !v.wanted(t.path()) {
 			continue
 		}
+		if t.doubtful {
+			doubtful = append(doubtful, t.path())
+			continue
+		}
 		if file, n, differs := t.compare(t.isProtected(pol.Gate), reveal); differs {
 			changes.Files = append(changes.Files, file)
 			masked += n
 		}
+	}
+	if len(doubtful) > 0 {
+		changes.Warnings = append(changes.Warnings, effects.NewWarning("altered", "left out %s that may have been added or changed afterwards, such as %q", words.Count(len(doubtful), "file"), doubtful[0]))
 	}
 	if masked > 0 {
 		changes.Warnings = append(changes.Warnings, effects.NewWarning("secrets_masked", "masked %s that may be secret; --reveal shows everything", words.Count(masked, "value")))

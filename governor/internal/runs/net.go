@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
 	"github.com/filegov/filegov/governor/model"
@@ -18,6 +19,8 @@ import (
 type transition struct {
 	from, to      string
 	before, after *version
+	// doubtful says that no request is known to have touched the file.
+	doubtful bool
 }
 
 func (t *transition) path() string {
@@ -32,15 +35,16 @@ func (t *transition) path() string {
 // to b, the net has a single move with an edit. A file that is created and then
 // deleted leaves nothing.
 type net struct {
-	ledger  *ledger.Ledger
-	present map[string]*transition        // by where the file is now
-	gone    map[string]*transition        // by where it was at first
-	traces  map[model.Token][]trash.Trace // of the requests that filegov carried out
+	ledger   *ledger.Ledger
+	present  map[string]*transition        // by where the file is now
+	gone     map[string]*transition        // by where it was at first
+	traces   map[model.Token][]trash.Trace // of the requests that filegov carried out
+	finished map[model.ID]time.Time        // likewise
 }
 
 // newNet returns an empty net, to which any of requests can be added.
-func newNet(ctx context.Context, l *ledger.Ledger, requests []*ledger.Stored) (n *net, err error) {
-	n = &net{ledger: l, present: map[string]*transition{}, gone: map[string]*transition{}}
+func newNet(ctx context.Context, l *ledger.Ledger, requests []*ledger.Stored, finished map[model.ID]time.Time) (n *net, err error) {
+	n = &net{ledger: l, finished: finished, present: map[string]*transition{}, gone: map[string]*transition{}}
 	var origins []model.Token
 	for _, req := range requests {
 		if !req.Observed && !req.Purged {
@@ -68,11 +72,13 @@ func (n *net) add(req *ledger.Stored, back []trash.Entry) (err error) {
 	// All that one request did happened at once, as in a swap: so every file
 	// leaves its place before any arrives.
 	for _, step := range steps {
+		step.doubtful = cmp.Or(step.after, step.before, &version{}).doubtful
 		if earlier := n.present[step.from]; earlier != nil && step.before != nil {
 			delete(n.present, step.from)
 			if step.before == step.after { // a move, which says nothing of the content
 				step.after = earlier.after
 			}
+			step.doubtful = step.doubtful && earlier.doubtful
 			step.from = earlier.from
 			step.before = earlier.before
 		}
@@ -121,7 +127,7 @@ func (n *net) transitions() (all []*transition) {
 	gone := maps.Clone(n.gone)
 	for path, t := range n.present {
 		if old := gone[path]; old != nil && t.before == nil {
-			t = &transition{from: path, to: path, before: old.before, after: t.after}
+			t = &transition{from: path, to: path, before: old.before, after: t.after, doubtful: old.doubtful || t.doubtful}
 			delete(gone, path)
 		}
 		all = append(all, t)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"time"
 
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/disk/paths"
@@ -22,6 +23,10 @@ type version struct {
 	places []string
 	// traced says that filegov made no copy of it, and only knows where it left the file.
 	traced bool
+	// modified is set for one that was found in a directory. doubtful says that it
+	// may have been put there, or changed, after the request.
+	modified time.Time
+	doubtful bool
 }
 
 func (v *version) gitMode() string {
