@@ -36,7 +36,14 @@ func (w *world) wantRemarks(id governor.ID, want map[string]string) {
 	var wrong []string
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
 		began := time.Now()
-		remarks := view.RemarksOf(w.review(id))
+		review := w.review(id)
+		remarks := map[string]view.Remark{}
+		for i, remark := range view.RemarksOf(review) {
+			if review.Ops[i].Op != governor.OpDelete {
+				w.t.Fatalf("%q is said of a %s", remark.Text, review.Ops[i].Op)
+			}
+			remarks[review.Ops[i].Path] = remark
+		}
 		wrong = nil
 		for name, text := range want {
 			if got := remarks[w.path(name)].Text; got != text {
@@ -75,6 +82,77 @@ func TestADeleteSaysWhetherAnotherCopyExists(t *testing.T) {
 		"both1":     none,
 		"later":     "",
 	})
+}
+
+func TestACopyThatThePlanItselfLeavesCounts(t *testing.T) {
+	const none = "no other copy in git or in the root"
+	for name, c := range map[string]struct {
+		ops  []governor.Op
+		want string
+	}{
+		"a moved twin":       {[]governor.Op{remove("a"), move("d/b", "Docs/")}, "identical to Docs/b, which this request puts there"},
+		"a moved folder":     {[]governor.Op{remove("a"), move("d", "e"), move("e/b", "e/c")}, "identical to e/c, which this request puts there"},
+		"its own copy":       {[]governor.Op{copyTo("a", "bk/"), remove("a"), removeTree("d")}, "identical to bk/a, which this request puts there"},
+		"one left alone":     {[]governor.Op{copyTo("a", "bk/"), remove("a")}, "identical to d/b, which stays"},
+		"a copy that goes":   {[]governor.Op{copyTo("a", "bk/"), remove("a"), removeTree("d"), removeTree("bk")}, none},
+		"a copy overwritten": {[]governor.Op{remove("a"), move("d/b", "c"), overwrite("c", "other text")}, none},
+		"written anew":       {[]governor.Op{remove("a"), removeTree("d"), overwrite("c", "same")}, "git does not have this version"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tree{"a": "same", "d/b": "same"})
+			w.wantRemarks(w.request(c.ops...).ID, map[string]string{"a": c.want})
+		})
+	}
+}
+
+func TestARepositoryThatMovesStillHasItsVersions(t *testing.T) {
+	w := newWorld(t, tree{"p/a": "committed"}, func(o *governor.Options) { o.AskContainsProtected = true })
+	root := w.root
+	w.root = w.path("p")
+	w.commitAll()
+	w.root = root
+	w.wantRemarks(w.request(remove("p/a"), move("p", "q")).ID, map[string]string{"p/a": "git has this version"})
+}
+
+func TestWhatDependsOnAStaleOperationNoLongerHolds(t *testing.T) {
+	for name, c := range map[string]struct {
+		ops   []governor.Op
+		later tree
+		stale []int
+	}{
+		"the delete after a copy":    {[]governor.Op{copyTo("a", "bk/"), remove("a")}, tree{"bk/a": "other"}, []int{1, 2}},
+		"the overwrite after a copy": {[]governor.Op{copyTo("a", "bk/"), overwrite("a", "new")}, tree{"bk/a": "other"}, []int{1, 2}},
+		"a move onto the source":     {[]governor.Op{copyTo("a", "bk/"), replace("d/x", "a")}, tree{"bk/a": "other"}, []int{1, 2}},
+		"the folder of the source":   {[]governor.Op{copyTo("d/x", "bk/"), removeTree("d")}, tree{"bk/x": "other"}, []int{1, 2}},
+		"a file of the source":       {[]governor.Op{copyTo("d", "bk"), remove("d/x")}, tree{"d/new": "n"}, []int{1, 2}},
+		"the source by another name": {[]governor.Op{copyTo("a", "bk/"), move("a", "c"), remove("c")}, tree{"bk/a": "other"}, []int{1, 2, 3}},
+		"a copy that only depends":   {[]governor.Op{move("a", "c"), copyTo("d/x", "a"), remove("d/x")}, tree{"a": "edited"}, []int{1, 2, 3}},
+		"an emptied folder":          {[]governor.Op{move("d/x", "out/"), remove("d")}, tree{"d/x": "edited"}, []int{1, 2}},
+		"a chain of edits":           {[]governor.Op{overwrite("a", "1"), overwrite("a", "2"), overwrite("a", "3")}, tree{"a": "edited"}, []int{1, 2, 3}},
+		"not the copy before":        {[]governor.Op{copyTo("a", "bk/"), move("a", "c")}, tree{"c": "other"}, []int{2}},
+		"not a folder that is there": {[]governor.Op{mkdir("out"), move("a", "out/")}, tree{"out/mine": "m"}, []int{1}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tree{"a": "precious", "d/x": "x", "apart": "p"})
+			req := w.request(append(c.ops, remove("apart"))...)
+			w.write(c.later)
+			review := w.review(req.ID)
+			var marked []int
+			for i, remark := range view.RemarksOf(review) {
+				if remark.Text == "no longer holds" {
+					marked = append(marked, i+1)
+				}
+			}
+			if slices.Sort(marked); !slices.Equal(marked, c.stale) || !slices.Equal(review.StaleOps, c.stale) {
+				t.Fatalf("%v are marked and %v are stale, want %v", marked, review.StaleOps, c.stale)
+			}
+			part, err := w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{SkipOps: review.StaleOps})
+			w.check(err)
+			if part.Status != governor.StatusExecuted || len(part.Ops) != len(req.Ops)-len(c.stale) {
+				t.Fatalf("the rest is %s: %s", part.Status, part.Summary())
+			}
+		})
+	}
 }
 
 func TestOverlappingRequestsPointToEachOther(t *testing.T) {

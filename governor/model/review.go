@@ -46,8 +46,9 @@ type Review struct {
 	// OmittedDiffs counts those left out without ReviewOptions.All.
 	OmittedDiffs int `json:"omitted_diffs,omitempty"`
 
-	// StaleOps are the operations whose files have changed while the request waits,
-	// counting from 1. Approving fails, unless they are passed as ApproveOptions.SkipOps.
+	// StaleOps are the operations whose files have changed while the request waits, and
+	// those that depend on them, counting from 1. Approving fails, unless they are passed as
+	// ApproveOptions.SkipOps.
 	StaleOps []int `json:"stale_ops,omitempty"`
 	// OtherCopies covers the deletes of a pending request that could be looked into in about a second.
 	OtherCopies []OtherCopy `json:"other_copies,omitempty"`
@@ -65,7 +66,8 @@ type OtherCopy struct {
 	Path string `json:"path"`
 	// InGit counts its files whose exact content is in git's HEAD commit.
 	InGit int `json:"in_git"`
-	// Identical is a file with the same content that the request leaves alone.
+	// Identical is a file with the same content that the request leaves alone, or else
+	// the place to which the request moves or copies one.
 	Identical string `json:"identical,omitempty"`
 	// Searched says that the whole root was searched for such a file.
 	Searched bool `json:"searched,omitempty"`

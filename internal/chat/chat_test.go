@@ -92,7 +92,7 @@ func TestWhatStillHoldsOfAStalePlanCanBeApproved(t *testing.T) {
 		asked := r.Await("delete a")
 		filetest.Write(r.t, r.Root, filetest.Tree{"a": "edited"})
 		r.Press(listed, asked.Data("Approve"))
-		r.AwaitReply("the files of 1 of its 3 operations have changed")
+		r.AwaitReply("files have changed, which stops 1 of its 3 operations")
 		offered := r.Await("no longer holds: delete a", "the rest: delete 2")
 
 		filetest.Write(r.t, r.Root, filetest.Tree{"b": "edited"})

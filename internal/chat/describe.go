@@ -71,7 +71,7 @@ func holdsInPart(review governor.Review) bool {
 }
 
 func staleCount(review governor.Review) string {
-	return fmt.Sprintf("the files of %s of its %s have changed", words.Number(len(review.StaleOps)), words.Count(len(review.Ops), "operation"))
+	return fmt.Sprintf("files have changed, which stops %s of its %s", words.Number(len(review.StaleOps)), words.Count(len(review.Ops), "operation"))
 }
 
 // splitStale returns the operations that a press would run, and those that it would leave out.

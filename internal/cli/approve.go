@@ -39,7 +39,7 @@ it was made. Ctrl-C rolls it back. Four digits of an id are enough.`,
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "with --all, do not ask")
 	cmd.Flags().StringVar(&f.fingerprint, "fingerprint", "", "refuse unless the request has the fingerprint `HASH`")
 	cmd.Flags().StringArrayVar(&f.skip, "skip", nil, "leave out the operations at or below `PATH` (repeatable)")
-	cmd.Flags().BoolVar(&f.skipStale, "skip-stale", false, "leave out the operations whose files have changed")
+	cmd.Flags().BoolVar(&f.skipStale, "skip-stale", false, "leave out the operations whose files have changed, and those that depend on them")
 	a.addEventsFlag(cmd)
 	return cmd
 }

@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -28,6 +29,17 @@ func ChangedPaths(e model.Effect) []string {
 		return []string{e.To}
 	}
 	return []string{e.Path, e.To}
+}
+
+// TakenPaths returns the paths at which the effect deletes, replaces or moves away what is there.
+func TakenPaths(e model.Effect) (taken []string) {
+	if e.Op == model.OpDelete || e.Op == model.OpMove {
+		taken = append(taken, e.Path)
+	}
+	if e.Replaces {
+		taken = append(taken, cmp.Or(e.To, e.Path))
+	}
+	return taken
 }
 
 // NewPathSet returns the paths that effects change.

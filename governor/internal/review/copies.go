@@ -24,11 +24,10 @@ const (
 // An inquiry looks for other copies of what a plan deletes. It compares content,
 // never names or times, and says nothing of a delete that it had no time for.
 type inquiry struct {
-	ctx    context.Context
-	policy *policy.Policy
-	ops    []model.Effect
-	// changes reports whether the plan does anything at or above a path, so that a copy there may not stay.
-	changes func(path string) bool
+	ctx     context.Context
+	policy  *policy.Policy
+	ops     []model.Effect
+	outcome *outcome
 	heads   map[string]*commit // by the top of a work tree
 	sums    map[string]string  // by path
 }
@@ -40,7 +39,7 @@ func otherCopies(ctx context.Context, pol *policy.Policy, review model.Review) [
 	}
 	ctx, stop := context.WithTimeout(ctx, inquiryTime)
 	defer stop()
-	q := &inquiry{ctx: ctx, policy: pol, ops: deletes, changes: effects.NewPathSet(review.Ops).Covers, heads: map[string]*commit{}, sums: map[string]string{}}
+	q := &inquiry{ctx: ctx, policy: pol, ops: deletes, outcome: outcomeOf(review), heads: map[string]*commit{}, sums: map[string]string{}}
 	var copies []model.OtherCopy
 	var unmatched []wanted
 	for _, e := range deletes {
@@ -63,7 +62,8 @@ func otherCopies(ctx context.Context, pol *policy.Policy, review model.Review) [
 		searched = q.findIdentical(copies, unmatched, root) && searched
 	}
 	for _, w := range unmatched {
-		copies[w.index].Searched = searched
+		// What the plan writes is not compared, so a file of that size may be a copy.
+		copies[w.index].Searched = searched && !q.outcome.written[w.size]
 	}
 	return copies
 }
@@ -104,21 +104,29 @@ func (q *inquiry) findIdentical(copies []model.OtherCopy, unmatched []wanted, di
 		return false
 	}
 	bySize := map[int64][]string{}
+	carried := map[int64][]string{}
 	for _, m := range found.Matches {
-		bySize[m.Size] = append(bySize[m.Size], m.Path)
+		if !q.outcome.changed.Covers(m.Path) {
+			bySize[m.Size] = append(bySize[m.Size], m.Path)
+		} else if q.outcome.carried.Covers(m.Path) {
+			carried[m.Size] = append(carried[m.Size], m.Path)
+		}
 	}
 	complete = len(found.Unread) == 0
 	for _, w := range unmatched {
 		c := &copies[w.index]
-		for _, candidate := range bySize[w.size] {
-			if q.changes(candidate) {
-				continue
+		// One that is left alone comes first, since it stays whatever a reviewer leaves out.
+		for _, candidate := range slices.Concat(bySize[w.size], carried[w.size]) {
+			if q.ctx.Err() != nil {
+				return false
 			}
 			ours, theirs := q.sum(c.Path), q.sum(candidate)
 			if ours == "" || theirs == "" {
 				complete = false
 			} else if ours == theirs {
-				c.Identical = candidate
+				c.Identical = q.outcome.placeOf(candidate)
+			}
+			if c.Identical != "" {
 				break
 			}
 		}

@@ -29,7 +29,7 @@ type blob struct {
 // inGit counts the files of a delete whose bytes are in HEAD, and reports whether it could find out.
 func (q *inquiry) inGit(e model.Effect) (files int, known bool) {
 	top := workTreeAbove(e.Path)
-	if top == "" || q.changes(top+"/.git") {
+	if top == "" || q.outcome.placeOf(top+"/.git") == "" {
 		// A repository inside what is deleted may have been pushed elsewhere, which cannot be seen from here.
 		return 0, !isWorkTree(e.Path)
 	}

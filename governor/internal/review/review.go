@@ -79,8 +79,10 @@ func load(ctx context.Context, l *ledger.Ledger, who ledger.Authority, id model.
 	return req, nil
 }
 
-func (v *Reviews) addEvidence(ctx context.Context, review *model.Review, req *ledger.Stored) error {
-	review.StaleOps = recheck(ctx, v.ledger, req, &review.Request)
+func (v *Reviews) addEvidence(ctx context.Context, review *model.Review, req *ledger.Stored) (err error) {
+	if review.StaleOps, err = recheck(ctx, v.ledger, req, &review.Request); err != nil {
+		return err
+	}
 	if err := v.addOverlaps(ctx, review); err != nil {
 		return err
 	}

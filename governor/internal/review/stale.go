@@ -7,6 +7,7 @@ import (
 
 	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/ledger"
+	"github.com/filegov/filegov/governor/internal/simulate"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/fsys"
 	"github.com/filegov/filegov/internal/failure"
@@ -34,21 +35,22 @@ func WarnIfStale(ctx context.Context, l *ledger.Ledger, requests []model.Request
 		}
 		req, err := load(ctx, l, ledger.Authority{AllOrgs: true}, requests[i].ID)
 		if err == nil && req.Status == model.StatusPending {
-			recheck(ctx, l, req, &requests[i])
+			_, _ = recheck(ctx, l, req, &requests[i]) // a list wants only the warnings
 		}
 		req.Close()
 	}
 }
 
 // recheck makes an approval's check, and puts what it finds first among the
-// warnings of shown. It returns the places of the operations that no longer hold.
-func recheck(ctx context.Context, l *ledger.Ledger, req *ledger.Stored, shown *model.Request) (stale []int) {
+// warnings of shown. It returns the places of the operations that no longer hold:
+// those whose files have changed, and those that depend on them.
+func recheck(ctx context.Context, l *ledger.Ledger, req *ledger.Stored, shown *model.Request) (stale []int, err error) {
 	if len(shown.Ops) > largePlan && looksUntouched(ctx, shown.Ops, shown.CreatedAt) {
-		return nil
+		return nil, nil
 	}
-	err := l.Recheck(ctx, req)
+	err = l.Recheck(ctx, req)
 	if err == nil || ctx.Err() != nil {
-		return nil
+		return nil, nil
 	}
 	e := failure.From(err)
 	if e.Code == model.CodeProtected || e.Code == model.CodeDenied {
@@ -56,10 +58,11 @@ func recheck(ctx context.Context, l *ledger.Ledger, req *ledger.Stored, shown *m
 		shown.Warnings = slices.Concat([]model.Warning{refused}, shown.Warnings)
 	}
 	if e.Code != model.CodeStale { // such as a root on a disk that is not plugged in, which says nothing of the files
-		return nil
+		return nil, nil
 	}
+	dependents, err := dependentsOf(ctx, l, req, e.Problems)
 	var warnings []model.Warning
-	for i, problem := range e.Problems {
+	for i, problem := range slices.Concat(e.Problems, dependents) {
 		stale = append(stale, problem.Op)
 		if i < maxStaleWarnings {
 			warnings = append(warnings, effects.NewWarning(view.WarnStale, "the request is stale: %s", problem.Message))
@@ -69,7 +72,21 @@ func recheck(ctx context.Context, l *ledger.Ledger, req *ledger.Stored, shown *m
 		warnings = append(warnings, effects.NewWarning(view.WarnStale, "in all, %s of its %s no longer hold", words.Number(len(stale)), words.Count(len(shown.Ops), "operation")))
 	}
 	shown.Warnings = append(warnings, shown.Warnings...)
-	return stale
+	slices.Sort(stale)
+	return stale, err
+}
+
+// dependentsOf finds what has to be left out along with the stale operations.
+func dependentsOf(ctx context.Context, l *ledger.Ledger, req *ledger.Stored, stale []model.Problem) ([]model.Problem, error) {
+	if req.Preview.RunByHost { // nothing can be left out of a command
+		return nil, nil
+	}
+	pol, err := l.SealedPolicy(req)
+	if err != nil {
+		return nil, err
+	}
+	start := func() *simulate.Simulation { return simulate.New(ctx, pol, req.Scope, l.Listeners) }
+	return simulate.Dependents(start, req.Preview.Ops, req.Seal.Preconditions, stale)
 }
 
 // looksUntouched reports whether every path that ops name is as large as it was, and

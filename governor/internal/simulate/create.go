@@ -34,6 +34,9 @@ func (s *Simulation) mkdir(st *step) error {
 	if s.mode == assessing {
 		return nil
 	}
+	if err := s.proceed(st); err != nil {
+		return err
+	}
 	s.warnOfLookAlike(target.String())
 	return s.place(dir, target)
 }
@@ -65,6 +68,9 @@ func (s *Simulation) copy(st *step) error {
 		acts = append(acts, actAt(model.OpCreate, to, m.bytes, m.insideLast))
 	}
 	if err := s.decide(acts...); err != nil || s.mode == assessing {
+		return err
+	}
+	if err := s.proceed(st); err != nil {
 		return err
 	}
 	if n.Mode.IsDir() && n.Mode&0o200 == 0 { // the copy gets this mode, and must then be moved into place

@@ -30,6 +30,9 @@ func (s *Simulation) delete(st *step) error {
 			return err
 		}
 	}
+	if err := s.proceed(st); err != nil {
+		return err
+	}
 	s.warnIfStuck(n)
 	if s.mode != assessing {
 		s.tree.Detach(n)

@@ -34,6 +34,9 @@ func (s *Simulation) move(st *step) error {
 	if s.mode == assessing {
 		return nil
 	}
+	if err := s.proceed(st); err != nil {
+		return err
+	}
 	s.warnIfStuck(n)
 	s.tree.Detach(n)
 	return s.arrive(st, n, to, occupant)

@@ -48,6 +48,9 @@ func (s *Simulation) overwrite(st *step) error {
 	st.found.Target = before.seal
 	st.found.Content = file.Data.written.content
 	st.found.Base = file.Data.written.like
+	if err := s.proceed(st); err != nil {
+		return err
+	}
 	if old == nil {
 		s.warnOfLookAlike(target.String())
 		return s.place(file, target)

@@ -38,6 +38,7 @@ type Simulation struct {
 	dir     string        // where relative paths start
 	unruled policy.Ruling // decides what no rule matches; if it is zero, that asks
 	content contentWriter
+	veto    func(*step) error // if set, it can refuse a step that is about to change the tree
 
 	tree       *tree.Tree[nodeData]
 	dirs       fsys.Dirs

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"reflect"
 	"strings"
 
 	"github.com/filegov/filegov/governor"
@@ -73,15 +74,16 @@ func (p *Printer) LeftOut(roots []string, effects []governor.Effect, all bool) (
 
 func (p *Printer) list(from base, effects []governor.Effect, remarks view.Remarks, limit int) (shortened bool) {
 	if len(effects) <= limit {
-		for _, e := range effects {
-			p.Linef("  %s %s", p.verb(e), p.effect(from, e, remarks))
+		for i, e := range effects {
+			p.Linef("  %s %s", p.verb(e), p.effect(from, e, remarks[i]))
 		}
 		return false
 	}
 	groups := governor.GroupEffects(effects)
 	shown := groups[:min(len(groups), maxGroups, limit/2)]
+	remarkOn := remarksInTurn(effects, remarks)
 	for _, g := range shown {
-		p.group(from, g, remarks, min(maxSamples, limit/len(shown)-1))
+		p.group(from, g, remarkOn, min(maxSamples, limit/len(shown)-1))
 	}
 	if rest := groups[len(shown):]; len(rest) > 0 {
 		p.Linef("  … and in %s: %s", words.Count(len(rest), "more group"), view.Tally(rest))
@@ -90,15 +92,30 @@ func (p *Printer) list(from base, effects []governor.Effect, remarks view.Remark
 	return true
 }
 
-func (p *Printer) group(from base, g governor.Group, remarks view.Remarks, samples int) {
+// remarksInTurn finds the remarks of effects that grouping has taken out of their
+// places. Equal effects keep their order in a group, so each call takes the next of them.
+func remarksInTurn(effects []governor.Effect, remarks view.Remarks) func(governor.Effect) view.Remark {
+	taken := map[int]bool{}
+	return func(e governor.Effect) view.Remark {
+		for i := range effects {
+			if effects[i].Path == e.Path && !taken[i] && reflect.DeepEqual(effects[i], e) {
+				taken[i] = true
+				return remarks[i]
+			}
+		}
+		return view.Remark{}
+	}
+}
+
+func (p *Printer) group(from base, g governor.Group, remarkOn func(governor.Effect) view.Remark, samples int) {
 	if len(g.Ops) == 1 {
-		p.Linef("  %s %s", p.verb(g.Ops[0]), p.effect(from, g.Ops[0], remarks))
+		p.Linef("  %s %s", p.verb(g.Ops[0]), p.effect(from, g.Ops[0], remarkOn(g.Ops[0])))
 		return
 	}
 	p.Linef("  %s %s %s %s/  %s%s", p.verb(g.Ops[0]), words.Number(len(g.Ops)), view.Preposition(g), from.spell(g.Dir),
 		p.Paint(Faint, "("+words.Amount(g.Files, g.Bytes)+")"), p.Paint(Red, view.Displaced(g)))
 	for _, e := range g.Ops[:min(len(g.Ops), samples)] {
-		p.Linef("%s%s", sampleIndent, p.effect(from, e, remarks))
+		p.Linef("%s%s", sampleIndent, p.effect(from, e, remarkOn(e)))
 	}
 	if len(g.Ops) > samples {
 		p.Linef("%s%s", sampleIndent, p.Paint(Faint, "… and "+words.Number(len(g.Ops)-samples)+" more"))
@@ -118,7 +135,7 @@ func (p *Printer) verb(e governor.Effect) string {
 	return p.Paint(style, e.Verb()) + strings.Repeat(" ", max(0, len(governor.OpOverwrite)-len(e.Verb())))
 }
 
-func (p *Printer) effect(from base, e governor.Effect, remarks view.Remarks) string {
+func (p *Printer) effect(from base, e governor.Effect, remark view.Remark) string {
 	d := e.Describe(from.spell)
 	slash := ""
 	if e.Type == "dir" {
@@ -135,7 +152,6 @@ func (p *Printer) effect(from base, e governor.Effect, remarks view.Remarks) str
 		line = p.continued(line, " ", "→ "+d.To+slash)
 	}
 	line = p.continued(line, "  ", p.Paint(Faint, "("+detail+")"))
-	remark := remarks[e.Path]
 	if remark.Text == "" {
 		return line
 	}

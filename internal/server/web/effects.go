@@ -178,7 +178,7 @@ func (p *plan) ops(indexes []int) (ops []opView) {
 		op := viewOp(e, p.Request)
 		op.Index = i
 		op.Group = p.groupOf[i]
-		op.Remark = p.remarks[e.Path]
+		op.Remark = p.remarks[i]
 		op.Stale = p.stale[i]
 		op.Choice = view.CanLeaveOut(p.Request) && !op.Stale
 		op.LeftOut = p.left.ops.take(i)
@@ -216,14 +216,15 @@ type sample struct {
 }
 
 func sampleOf(effects []governor.Effect, req governor.Request, limit int) sample {
+	req.Ops = effects // remarks go by their places in the list
 	return sampleWith(view.RemarksOf(governor.Review{Request: req}), effects, req, limit)
 }
 
 func sampleWith(remarks view.Remarks, effects []governor.Effect, req governor.Request, limit int) sample {
 	s := sample{More: max(0, len(effects)-limit)}
-	for _, e := range effects[:len(effects)-s.More] {
+	for i, e := range effects[:len(effects)-s.More] {
 		op := viewOp(e, req)
-		op.Remark = remarks[e.Path]
+		op.Remark = remarks[i]
 		s.Ops = append(s.Ops, op)
 	}
 	return s

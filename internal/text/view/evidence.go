@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -11,30 +12,42 @@ type Remark struct {
 	Reassuring bool
 }
 
-// Remarks gives, by path, what a review has found out about single effects.
-type Remarks map[string]Remark
+// Remarks gives what a review has found out about single effects, by their indexes
+// in its Ops. A path will not do, since several operations may name the same one.
+type Remarks map[int]Remark
 
 // RemarksOf words the evidence in a review.
 func RemarksOf(review model.Review) Remarks {
 	remarks := Remarks{}
+	for _, place := range review.StaleOps {
+		remarks[place-1] = Remark{Text: "no longer holds"}
+	}
 	copies := map[string]model.OtherCopy{}
 	for _, c := range review.OtherCopies {
 		copies[c.Path] = c
 	}
-	for _, e := range review.Ops {
-		if e.SameAs != "" {
-			remarks[e.Path] = Remark{"that copy stays", true} // the effect's own words name it
-		} else if c, ok := copies[e.Path]; ok && e.Op == model.OpDelete {
-			remarks[e.Path] = otherCopy(e, c, FromRoot(review.Roots))
+	var filled paths.Set
+	for i, e := range review.Ops {
+		if _, stale := remarks[i]; !stale && len(copies) > 0 {
+			filled.Add(e.To)
 		}
 	}
-	for _, place := range review.StaleOps {
-		remarks[review.Ops[place-1].Path] = Remark{Text: "no longer holds"}
+	for i, e := range review.Ops {
+		if _, stale := remarks[i]; stale {
+			continue
+		}
+		if e.SameAs != "" {
+			remarks[i] = Remark{"that copy stays", true} // the effect's own words name it
+		} else if c, ok := copies[e.Path]; ok && e.Op == model.OpDelete {
+			remarks[i] = otherCopy(e, c, &filled, FromRoot(review.Roots))
+			delete(copies, e.Path) // a later delete there takes something else
+		}
 	}
 	return remarks
 }
 
-func otherCopy(e model.Effect, c model.OtherCopy, spell func(string) string) Remark {
+// otherCopy words c. filled holds the destinations of the request's moves and copies.
+func otherCopy(e model.Effect, c model.OtherCopy, filled *paths.Set, spell func(string) string) Remark {
 	switch {
 	case e.Type == "dir" && c.InGit == e.Files:
 		return Remark{"git has every file in it", true}
@@ -44,6 +57,8 @@ func otherCopy(e model.Effect, c model.OtherCopy, spell func(string) string) Rem
 		return Remark{Text: "git has none of its files"}
 	case c.InGit > 0:
 		return Remark{"git has this version", true}
+	case c.Identical != "" && filled.Covers(c.Identical):
+		return Remark{"identical to " + spell(c.Identical) + ", which this request puts there", true}
 	case c.Identical != "":
 		return Remark{"identical to " + spell(c.Identical) + ", which stays", true}
 	case c.Searched:
