@@ -182,3 +182,25 @@ func TestASelectorThatReachesIntoARepositoryWarns(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestLeavingAPrivateFolderForANewOneWarns(t *testing.T) {
+	w := newWorld(t, tree{"docs/private/a": "a", "docs/private/b": "b", "docs/open": "o", "vault/x": "x"})
+	w.needs(modes)
+	for name, mode := range map[string]os.FileMode{"docs": 0o755, "docs/private": 0o700, "docs/private/a": 0o644, "docs/private/b": 0o644, "vault": 0o700} {
+		w.check(os.Chmod(w.path(name), mode))
+	}
+	all := governor.Selector{Under: "docs"}
+	for _, kind := range []governor.OpKind{governor.OpCopy, governor.OpMove} {
+		warnings := w.request(selecting(kind, all, "Archive/{dir}/")).Warnings
+		w.warns(warnings, "private_folder")
+		w.says(warnings, "private_folder", w.path("docs/private"), w.path("Archive/private"))
+	}
+	for _, harmless := range []governor.Op{
+		selecting(governor.OpMove, all, "vault/{dir}/"),
+		copyTo("docs/private", "Archive/"),
+		move("docs/private/a", "docs/private/old/"),
+		move("docs/open", "Archive/"),
+	} {
+		w.warns(w.request(harmless).Warnings)
+	}
+}

@@ -73,6 +73,7 @@ func (s *Simulation) copy(st *step) error {
 	if err := s.proceed(st); err != nil {
 		return err
 	}
+	s.warnIfOpened(n, from, to)
 	if n.Mode.IsDir() && n.Mode&0o200 == 0 { // the copy gets this mode, and must then be moved into place
 		s.warnIfUnwritable(n)
 	}

@@ -38,6 +38,7 @@ func (s *Simulation) move(st *step) error {
 		return err
 	}
 	s.warnIfStuck(n)
+	s.warnIfOpened(n, from, to)
 	s.tree.Detach(n)
 	return s.arrive(st, n, to, occupant)
 }

@@ -50,6 +50,7 @@ type Simulation struct {
 
 	departures   departures
 	repositories repositories
+	opensFolder  bool // the warning that a private folder is left has been given
 }
 
 // New returns a simulation of a plan that is asked for in scope.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/filegov/filegov/confine"
 	"github.com/filegov/filegov/governor/internal/effects"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/text/diff"
 	"github.com/filegov/filegov/internal/text/words"
 )
@@ -55,6 +56,44 @@ func (s *Simulation) warnIfUnwritable(dir *node) {
 		s.warn("unwritable", "this user cannot write to %q, so approving may fail", dir.Origin)
 	}
 }
+
+// warnIfOpened is for an entry that only its folder keeps from other users, and
+// that goes to a folder which the plan makes. One warning serves for the whole plan.
+func (s *Simulation) warnIfOpened(n *node, from, to confine.Path) {
+	if s.mode != drafting || s.opensFolder || n.Mode.Perm()&0o044 == 0 {
+		return
+	}
+	private := privateAround(n.Parent())
+	if private == nil || !paths.Within(from.Root(), private.Origin) {
+		return
+	}
+	parent := paths.Parent(to.String())
+	if dir, err := s.tree.Find(parent); err != nil || dir != nil && dir.Origin != "" {
+		return
+	}
+	for path := range paths.Ancestors(to.String()) {
+		if paths.Within(path, private.Origin) && path != private.Origin { // both ends lie in it
+			break
+		}
+		if dir, err := s.tree.Find(path); err != nil || dir != nil && isPrivate(dir) {
+			return
+		}
+	}
+	s.opensFolder = true
+	s.warn("private_folder", "%q is closed to other users, but the new folder %q gets the default mode, so they may be able to read what goes there; to keep it private, make the destination yourself with mode 700",
+		private.Origin, parent)
+}
+
+// privateAround returns the nearest private directory at or above dir, or nil.
+func privateAround(dir *node) *node {
+	for dir != nil && !isPrivate(dir) {
+		dir = dir.Parent()
+	}
+	return dir
+}
+
+// isPrivate reports whether only its owner can enter a directory that is on the disk.
+func isPrivate(dir *node) bool { return dir.Origin != "" && dir.Mode.Perm()&0o111 == 0o100 }
 
 func (s *Simulation) warnOfLookAlike(path string) {
 	if s.mode != drafting {
