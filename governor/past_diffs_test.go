@@ -1,6 +1,7 @@
 package governor_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -57,8 +58,19 @@ func TestEachRequestOfARewoundRunKeepsItsDiff(t *testing.T) {
 	}
 }
 
-// letTheClockTick outlasts the lag of the times that a disk gives to files.
-func letTheClockTick() { time.Sleep(30 * time.Millisecond) }
+// letTheClockTick waits until the disk gives a new file a time after now. Some count in whole seconds.
+func (w *world) letTheClockTick() {
+	now := time.Now()
+	isLater := func(path string) bool {
+		w.check(os.WriteFile(path, nil, 0o600))
+		info, err := os.Stat(path)
+		w.check(err)
+		return info.ModTime().After(now)
+	}
+	for !w.has(isLater) {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
 
 func TestADiffLeavesOutWhatWasPutInAFolderLater(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -77,7 +89,7 @@ func TestADiffLeavesOutWhatWasPutInAFolderLater(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, tree{"d/a": "1\n", "d/b": "2\n"})
 			opts := governor.DiffOptions{ID: w.approve(w.request(c.ops...)).ID}
-			letTheClockTick()
+			w.letTheClockTick()
 			w.write(c.later)
 			w.differs(opts, c.want...)
 			changes, err := w.reviewer.Diff(ctx, opts)
