@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"strings"
@@ -110,6 +111,52 @@ func TestAKilledServerLosesNoMessageAndRunsNothingTwice(t *testing.T) {
 		t.Errorf("the log is\n%s", log)
 	}
 	filetest.Equal(t, "the root", filetest.Read(t, s.Root), filetest.Tree{"a": "new", "b": "2", "c": "1"})
+}
+
+// Each request meets two kills: one while the server starts and posts, and one while it acts on a press.
+func TestAServerKilledAtAnyMomentPostsEachRequestAndRunsItAtMostOnce(t *testing.T) {
+	t.Parallel()
+	tg := chattest.NewTelegram(t, 0)
+	slack := chattest.NewSlack(t, 0)
+	s := newSite(t, nil, "")
+	s.configure(s.telegramTable(tg.URL, "1 = 'ops'") + s.slackTable(slack.URL))
+	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // the moments are meant to repeat
+	killWithin := func(most time.Duration, kill func()) {
+		time.Sleep(time.Duration(random.Int64N(int64(most))))
+		kill()
+	}
+	want := filetest.Tree{}
+	for i := range 6 {
+		from, to := fmt.Sprint("from", i), fmt.Sprint("to", i)
+		filetest.Write(t, s.Root, filetest.Tree{from: "moves"})
+		s.park("move", from, to)
+		killWithin(60*time.Millisecond, s.serveUntilKilled())
+
+		kill := s.serveUntilKilled()
+		fromTelegram := tg.Await("move " + from).Data("Approve")
+		fromSlack := slack.Await("move " + from).Data("Approve")
+		slack.Press("1", fromSlack)
+		tg.Press("1", fromTelegram)
+		killWithin(15*time.Millisecond, kill)
+
+		kill = s.serveUntilKilled()
+		tg.Press("1", fromTelegram)
+		var status governor.Status
+		tg.Until("the request to end", func() bool {
+			status = governor.Status(strings.Fields(s.statuses())[i])
+			return status == governor.StatusExecuted || status == governor.StatusFailed
+		})
+		kill()
+		if status == governor.StatusExecuted {
+			want[to] = "moves"
+		} else { // the kill came while it ran, and it was rolled back
+			want[from] = "moves"
+		}
+		filetest.Equal(t, "the root", filetest.Read(t, s.Root), want)
+	}
+	if log := s.output(nil, "log"); strings.Count(log, "\texecuted\t") != strings.Count(s.statuses(), "executed") {
+		t.Errorf("the requests are %s, and the log is\n%s", s.statuses(), log)
+	}
 }
 
 func TestAServerFollowsItsChatsConfigAndTheDoctorSeesItFail(t *testing.T) {

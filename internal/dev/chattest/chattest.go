@@ -4,7 +4,9 @@
 package chattest
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -63,10 +65,20 @@ type Chat struct {
 func (c *Chat) start(t testing.TB, interval time.Duration, serve http.HandlerFunc) {
 	c.t = t
 	c.interval = interval
-	server := httptest.NewServer(serve)
+	server := httptest.NewServer(wholeCalls(serve))
 	t.Cleanup(server.Close)
 	t.Cleanup(server.CloseClientConnections) // first, since a poll or a silent call would hold up Close
 	c.URL = server.URL
+}
+
+// wholeCalls drops a call whose sender died while sending it, so that it is not taken for a malformed one.
+func wholeCalls(serve http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if body, err := io.ReadAll(r.Body); err == nil {
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			serve(w, r)
+		}
+	}
 }
 
 // EverShown returns the text of every reply, and of every version of every message.
