@@ -245,6 +245,13 @@ func TestAnUndoThatTakesTheLastCopySaysSo(t *testing.T) {
 	w.warns(w.undo(back.UndoToken).Warnings, "last_copy")
 }
 
+func TestUndoingOnlyTheCopyOfWhatWasThenDeletedSaysSo(t *testing.T) {
+	w := newWorld(t, tree{"a": "same"})
+	token := w.do(copyTo("a", "bk/"), remove("a"))
+	w.warns(w.undoWith(token, governor.UndoOptions{DryRun: true}).Warnings)
+	w.warns(w.undo(token, "bk/a").Warnings, "last_copy")
+}
+
 func TestRewindingACopyWithTheDeleteOfItsSourceLosesNothing(t *testing.T) {
 	w := newWorld(t, tree{"a": "same"})
 	w.do(governor.Op{Kind: governor.OpCopy, Path: "a", To: "b"})

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/filegov/filegov/governor"
+	"github.com/filegov/filegov/internal/dev/filetest"
 )
 
 // eachWayToDelete runs test after "data" was deleted by a request, and by a script under checkpoints.
@@ -91,4 +92,37 @@ func TestTheLastFileOfAFolderJoinsANewFolderOfThatName(t *testing.T) {
 func TestWhatStaysOfAMovedFolderIsCountedWithoutWhatCameBack(t *testing.T) {
 	w := newWorld(t, tree{"data/a": "1", "data/b": "22"})
 	w.staysOf(w.undo(w.do(move("data", "moved")), "data/a"), 1, 2)
+}
+
+func TestAFileThatOneRequestMovedAndEditedGoesBackWhole(t *testing.T) {
+	start := tree{"d/a": "old", "d/b": "b", "other": "o"}
+	for name, c := range map[string]struct {
+		ops  []governor.Op
+		last string
+		want tree
+	}{
+		"moved, then edited": {[]governor.Op{move("d/a", "m"), overwrite("m", "new")}, "m", tree{"d/a": "old", "d/b": "b"}},
+		"edited, then moved": {[]governor.Op{overwrite("d/a", "new"), move("d/a", "n"), move("n", "m")}, "m", tree{"d/a": "old", "d/b": "b"}},
+		"in a moved folder":  {[]governor.Op{move("d", "e"), overwrite("e/a", "new")}, "e/a", tree{"d/a": "old", "e/b": "b"}},
+	} {
+		for _, only := range []string{"d/a", c.last} {
+			t.Run(name+"/"+only, func(t *testing.T) {
+				w := newWorld(t, start)
+				token := w.do(append(c.ops, remove("other"))...)
+				done := w.snapshot()
+				redo := w.undo(token, only).UndoToken
+				w.holds(c.want)
+				w.undo(redo, only)
+				filetest.Equal(t, "the root after the redo", w.snapshot(), done)
+				w.rewinds(governor.RewindOptions{Only: []string{w.path(only)}}, token)
+				w.holds(c.want)
+			})
+		}
+	}
+}
+
+func TestUndoingAnEditedCopyLeavesItsSourceAlone(t *testing.T) {
+	w := newWorld(t, tree{"a": "old"})
+	w.undo(w.do(copyTo("a", "b"), overwrite("b", "new"), overwrite("a", "newer")), "b")
+	w.holds(tree{"a": "newer"})
 }

@@ -50,6 +50,8 @@ type UndoOptions struct {
 	// Only limits PlanUndo to these real paths, which may lie inside a deleted
 	// or moved tree, and to the changes that they cannot be undone without.
 	Only []string
+	// Along adds paths to Only. One that the job did not change is passed over.
+	Along []string
 	// Force sends later work that is in the way to the trash, and leaves in
 	// effect the steps that cannot be reversed.
 	Force bool
@@ -157,7 +159,7 @@ func (t *Trash) PlanUndo(ctx context.Context, token Token, opts UndoOptions) (*U
 	}
 	chosen := h.standing(token)
 	for i := range chosen {
-		chosen[i].only = opts.Only
+		chosen[i].only = slices.Concat(opts.Only, opts.Along)
 	}
 	undo, err := h.plan(ctx, chosen, opts.Force)
 	if err != nil {

@@ -90,33 +90,15 @@ func (s *nameSet) addNewNames(ops []model.Effect) {
 
 // follow renames the files as ops move them, and drops those that ops delete or replace.
 func (s *nameSet) follow(ops []model.Effect) {
-	const ended, moved = true, false
-	var moves paths.Moves[bool]
-	for i, e := range ops {
-		if e.To != "" { // what is there makes way first
-			moves.Add(2*i+1, e.To, e.To, ended)
-		}
-		switch e.Op {
-		case model.OpDelete:
-			moves.Add(2*i+2, e.Path, e.Path, ended)
-		case model.OpMove:
-			moves.Add(2*i+2, e.Path, e.To, moved)
-		}
-	}
+	journeys := journeysOf(ops)
 	touched := s.touchedBy(ops)
 	for name := range touched {
 		s.remove(name)
 	}
-names:
 	for _, was := range slices.Sorted(maps.Keys(touched)) {
-		name := was
-		for hop := range moves.Follow(was, 0) {
-			if isEnded := hop.Note; isEnded {
-				continue names
-			}
-			name = hop.Path
+		if name := journeys.endOf(was, 0); name != "" {
+			s.add(name, touched[was])
 		}
-		s.add(name, touched[was])
 	}
 }
 

@@ -41,7 +41,8 @@ func (h *History) rewindPaths(ctx context.Context, a *attempt, named *namedPaths
 	var targets []trash.Target
 	for _, req := range a.requests {
 		a.only[req.ID] = slices.Sorted(maps.Keys(w.names[req.ID]))
-		targets = append(targets, trash.Target{Origin: originOf(req), Only: a.only[req.ID]})
+		only := slices.Concat(a.only[req.ID], otherNames(req, a.only[req.ID]))
+		targets = append(targets, trash.Target{Origin: originOf(req), Only: only})
 	}
 	plan, err := h.ledger.Trash().PlanRewind(ctx, targets, h.planOptions(ctx, a.requests, a.force))
 	if err != nil {

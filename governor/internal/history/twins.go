@@ -48,9 +48,16 @@ func (h *History) warnOfLastCopies(ctx context.Context, a *attempt, plan *trash.
 }
 
 // deletesOfCopies returns the deletes with same_as of the attempt's requests, and of those in effect that ran later.
+// The delete of what the same request has copied counts as one.
 func (h *History) deletesOfCopies(ctx context.Context, a *attempt) (deletes []model.Effect) {
 	add := func(req *ledger.Stored) {
+		copies := map[string]string{} // by their sources
 		for _, e := range req.Preview.Ops {
+			if e.Op == model.OpCopy {
+				copies[e.Path] = e.To
+			} else if e.Op == model.OpDelete && e.SameAs == "" {
+				e.SameAs = copies[e.Path]
+			}
 			if e.SameAs != "" {
 				deletes = append(deletes, e)
 			}

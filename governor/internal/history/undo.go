@@ -94,6 +94,7 @@ func (h *History) undoToken(ctx context.Context, a *attempt, typed []string) ([]
 	a.only = map[model.ID][]string{}
 	for _, req := range a.requests {
 		a.only[req.ID] = opts.Only
+		opts.Along = append(opts.Along, otherNames(req, opts.Only)...)
 	}
 	plan, err := h.ledger.Trash().PlanUndo(ctx, a.token, opts)
 	if err != nil {
