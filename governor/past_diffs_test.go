@@ -79,12 +79,16 @@ func TestADiffLeavesOutWhatWasPutInAFolderLater(t *testing.T) {
 		want  []string
 		warns []string
 	}{
-		"mkdir":          {[]governor.Op{mkdir("e")}, tree{"e/mine": "m\n"}, nil, nil},
-		"mkdir and move": {[]governor.Op{mkdir("e"), move("d/a", "e/")}, tree{"e/mine": "m\n"}, []string{"moved d/a e/a"}, nil},
-		"copy":           {[]governor.Op{copyTo("d", "e")}, tree{"e/mine": "m\n"}, []string{"created e/a +1", "created e/b +2"}, []string{"altered"}},
-		"copy and edit":  {[]governor.Op{copyTo("d", "e")}, tree{"e/b": "3\n"}, []string{"created e/a +1"}, []string{"altered"}},
-		"copy and write": {[]governor.Op{copyTo("d", "e"), overwrite("e/b", "new\n")}, nil, []string{"created e/a +1", "created e/b +new"}, nil},
-		"move":           {[]governor.Op{move("d", "e")}, tree{"e/mine": "m\n"}, []string{"moved d/a e/a", "moved d/b e/b"}, []string{"altered"}},
+		"mkdir":           {[]governor.Op{mkdir("e")}, tree{"e/mine": "m\n"}, nil, nil},
+		"mkdir and move":  {[]governor.Op{mkdir("e"), move("d/a", "e/")}, tree{"e/mine": "m\n"}, []string{"moved d/a e/a"}, nil},
+		"copy":            {[]governor.Op{copyTo("d", "e")}, tree{"e/mine": "m\n"}, []string{"created e/a +1", "created e/b +2"}, []string{"altered"}},
+		"copy and edit":   {[]governor.Op{copyTo("d", "e")}, tree{"e/b": "3\n"}, []string{"created e/a +1"}, []string{"altered"}},
+		"copy and write":  {[]governor.Op{copyTo("d", "e"), overwrite("e/b", "new\n")}, nil, []string{"created e/a +1", "created e/b +new"}, nil},
+		"move":            {[]governor.Op{move("d", "e")}, tree{"e/mine": "m\n"}, []string{"moved d/a e/a", "moved d/b e/b"}, []string{"altered"}},
+		"move and edit":   {[]governor.Op{move("d", "e")}, tree{"e/b": "longer\n"}, []string{"moved d/a e/a", "moved d/b e/b"}, nil},
+		"move and delete": {[]governor.Op{move("d", "e"), remove("e/a")}, tree{"e/mine": "m\n", "e/too": "t\n"}, []string{"deleted d/a -1", "moved d/b e/b"}, []string{"altered"}},
+		"move and write":  {[]governor.Op{move("d", "e"), overwrite("e/a", "3\n")}, tree{"e/mine": "m\n"}, []string{"deleted d/a -1", "created e/a +3", "moved d/b e/b"}, []string{"altered"}},
+		"out and back in": {[]governor.Op{move("d/a", "a"), move("d/b", "b"), move("d", "e"), move("a", "e/"), move("b", "e/")}, nil, []string{"moved d/a e/a", "moved d/b e/b"}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, tree{"d/a": "1\n", "d/b": "2\n"})
@@ -95,6 +99,29 @@ func TestADiffLeavesOutWhatWasPutInAFolderLater(t *testing.T) {
 			changes, err := w.reviewer.Diff(ctx, opts)
 			w.check(err)
 			w.warns(changes.Warnings, c.warns...)
+		})
+	}
+}
+
+func TestTheDiffOfARunTellsItsOwnFilesInACopyFromAPersons(t *testing.T) {
+	for name, c := range map[string]struct {
+		later tree
+		next  governor.Op
+		want  []string
+	}{
+		"its own is edited":       {nil, overwrite("e/a", "2\n"), []string{"created e/a +2"}},
+		"an older one moves in":   {nil, move("old", "e/"), []string{"created e/a +1", "moved old/o e/old/o"}},
+		"the person's is moved":   {tree{"e/mine": "m\n"}, move("e", "f"), []string{"created f/a +1", "moved e/mine f/mine"}},
+		"the person's is edited":  {tree{"e/mine": "m\n"}, overwrite("e/mine", "2\n"), []string{"created e/a +1", "changed e/mine -m +2"}},
+		"the person's is deleted": {tree{"e/mine": "m\n"}, removeTree("e"), []string{"deleted e/mine -m"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, tree{"d/a": "1\n", "old/o": "o\n"})
+			run := w.approve(w.request(copyTo("d", "e"))).Scope.Run
+			w.letTheClockTick()
+			w.write(c.later)
+			w.do(c.next)
+			w.differs(governor.DiffOptions{Run: run}, c.want...)
 		})
 	}
 }

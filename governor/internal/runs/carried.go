@@ -32,8 +32,8 @@ func (n *net) carriedOut(req *ledger.Stored) (steps []*transition, err error) {
 	for _, e := range traces {
 		files := n.filesOf(e)
 		if e.Type == "dir" {
-			dropOthers(files, e, &arrivals)
 			doubtLater(files, e, n.finished[req.ID])
+			dropOthers(files, e, &arrivals)
 		}
 		switch {
 		case e.From != "" && e.To != "":
@@ -84,7 +84,7 @@ func created(path string, files map[string]*version) (steps []*transition) {
 // is known by its digest, whatever is at its place now.
 func (n *net) filesOf(e trash.Trace) map[string]*version {
 	files := map[string]*version{}
-	if e.Type != "dir" || e.Files > 0 { // whatever an empty directory holds now came later
+	if e.Type != "dir" || e.From != "" || e.Files > 0 { // whatever a directory that was made empty holds now came later
 		files = filesAt(e.Place)
 	}
 	for part, place := range e.Parts {
@@ -98,6 +98,7 @@ func (n *net) filesOf(e trash.Trace) map[string]*version {
 	v := &version{mode: 0o644, size: e.Bytes, places: []string{e.Place}, traced: true}
 	if found := files[""]; found != nil && found.mode.IsRegular() {
 		v.mode = found.mode
+		v.modified = found.modified
 	}
 	if digest, err := hex.DecodeString(e.Digest); err == nil && len(digest) == len(v.digest) {
 		v.digest = trash.Digest(digest)

@@ -2,7 +2,6 @@ package runs
 
 import (
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/filegov/filegov/governor/internal/ledger"
@@ -43,33 +42,21 @@ func dropOthers(files map[string]*version, e trash.Trace, arrivals *paths.Set) {
 	maps.DeleteFunc(files, func(rel string, _ *version) bool { return arrivals.Covering(paths.Join(e.To, rel))[0] != e.To })
 }
 
-// doubtLater marks the files of a directory that may not be as its job, which was done at finished, left them.
+// doubtLater marks the files of a directory that were written after finished, when its job was done.
 func doubtLater(files map[string]*version, e trash.Trace, finished time.Time) {
-	var bytes int64
-	edited := false
-	for _, v := range files {
-		bytes += v.size
-		edited = edited || v.modified.After(finished)
-	}
-	// Only what is new has its content shown as the request's work.
-	if len(files) == e.Files && bytes == e.Bytes && (!edited || e.From != "") {
+	// A file that was moved and then edited was moved all the same. Only a
+	// surplus shows that some file was never there.
+	if e.From != "" && len(files) <= e.Files {
 		return
 	}
 	var dirs fsys.Dirs
 	defer dirs.Close()
-	changed := map[*version]int64{} // a rename sets this time too, unlike that of the content
 	for _, v := range files {
-		dirs.Trim()
-		if st, err := dirs.Stat(v.places[0]); err == nil {
-			changed[v] = st.Ctime
+		if !v.modified.After(finished) {
+			continue
 		}
-	}
-	limit := finished.UnixNano()
-	if times := slices.Sorted(maps.Values(changed)); len(times) > e.Files { // a disk's clock is coarse, but the count is exact
-		limit = min(limit, times[e.Files]-1)
-	}
-	for _, v := range files {
-		at, known := changed[v]
-		v.doubtful = !known || at > limit
+		dirs.Trim()
+		st, err := dirs.Stat(v.places[0])
+		v.doubtful = err != nil || st.Ctime > finished.UnixNano() // a file can be dated in the future
 	}
 }

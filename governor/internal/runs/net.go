@@ -21,6 +21,12 @@ type transition struct {
 	before, after *version
 	// doubtful says that no request is known to have touched the file.
 	doubtful bool
+	finished time.Time // of the latest request that did, if filegov carried it out
+}
+
+// wasOvertaken reports whether next found a file there that t's request had not left.
+func (t *transition) wasOvertaken(next *transition) bool {
+	return t.doubtful && next.before.modified.After(t.finished)
 }
 
 func (t *transition) path() string {
@@ -73,15 +79,21 @@ func (n *net) add(req *ledger.Stored, back []trash.Entry) (err error) {
 	// leaves its place before any arrives.
 	for _, step := range steps {
 		step.doubtful = cmp.Or(step.after, step.before, &version{}).doubtful
-		if earlier := n.present[step.from]; earlier != nil && step.before != nil {
-			delete(n.present, step.from)
-			if step.before == step.after { // a move, which says nothing of the content
-				step.after = earlier.after
-			}
-			step.doubtful = step.doubtful && earlier.doubtful
-			step.from = earlier.from
-			step.before = earlier.before
+		step.finished = n.finished[req.ID]
+		earlier := n.present[step.from]
+		if earlier == nil || step.before == nil {
+			continue
 		}
+		delete(n.present, step.from)
+		if !step.doubtful && earlier.wasOvertaken(step) {
+			continue
+		}
+		if step.before == step.after { // a move, which says nothing of the content
+			step.after = earlier.after
+		}
+		step.doubtful = step.doubtful && earlier.doubtful
+		step.from = earlier.from
+		step.before = earlier.before
 	}
 	for _, step := range steps {
 		if step.after != nil {

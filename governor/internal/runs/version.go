@@ -23,8 +23,8 @@ type version struct {
 	places []string
 	// traced says that filegov made no copy of it, and only knows where it left the file.
 	traced bool
-	// modified is set for one that was found in a directory. doubtful says that it
-	// may have been put there, or changed, after the request.
+	// modified is set for one that was found on the disk. doubtful says that it
+	// was written after the request that it is listed for.
 	modified time.Time
 	doubtful bool
 }
