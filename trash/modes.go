@@ -35,8 +35,9 @@ func (v *inversion) findModes() error {
 			v.leave(t, "is no longer there, so its mode cannot go back", "")
 			continue
 		}
-		// An undo plays the changes of mode of an entry that it goes on to trash,
-		// but does not make them. A redo starts from where that play ended.
+		// Say a run creates a file with mode 640 and then gives it 700. Its undo records
+		// a step back to 640, but trashes the file as it is, with 700. So the redo must
+		// take the file to have the recorded mode, and not the one in the trash.
 		if t.node.Data.mode == nil && v.isKeptBy(t.node, v.job) {
 			v.setMode(t.node, c.Chmod.New)
 		}

@@ -174,8 +174,12 @@ func (t *Trash) PlanUndo(ctx context.Context, token Token, opts UndoOptions) (*U
 		return h.repeat(token, opts.Only)
 	}
 	undo.m.Undoes = token
-	undo.Partial = slices.ContainsFunc(h.standing(token), selection.hasChanges) // h has the plan's layers by now
+	undo.Partial = h.standsInPart(token) // h has the plan's layers by now
 	return undo, nil
+}
+
+func (h *history) standsInPart(token Token) bool {
+	return slices.ContainsFunc(h.standing(token), selection.hasChanges)
 }
 
 func withToken(history []Token, token Token) []Token {
@@ -195,7 +199,7 @@ func (h *history) repeat(token Token, only []string) (*Undo, error) {
 	if last == nil {
 		return nil, fmt.Errorf("nothing is left to undo there: it was %w", ErrUntouched)
 	}
-	undo := &Undo{Slot: *h.describeShare(last.job, last.Origin), Repeated: true}
+	undo := &Undo{Slot: *h.describeShare(last.job, last.Origin), Repeated: true, Partial: h.standsInPart(token)}
 	shares := map[Token]*Share{}
 	echoes := last.job.onlyEchoes()
 	_, against := h.sides(token)
@@ -204,7 +208,8 @@ func (h *history) repeat(token Token, only []string) (*Undo, error) {
 			continue
 		}
 		if shares[l.Origin] == nil {
-			shares[l.Origin] = &Share{Origin: l.Origin}
+			along, _ := h.sides(l.Origin)
+			shares[l.Origin] = &Share{Origin: l.Origin, Redoes: slices.Contains(along, l) && !l.Echo}
 			undo.Shares = append(undo.Shares, shares[l.Origin])
 		}
 		for _, c := range l.reported(echoes) {

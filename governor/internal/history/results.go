@@ -42,7 +42,10 @@ func (a *attempt) repeated(plan *trash.Undo) (results []model.Undo) {
 	byOrigin := a.byOrigin()
 	for _, share := range plan.Shares {
 		req := byOrigin[share.Origin]
-		results = append(results, model.Undo{Undone: a.token, UndoToken: plan.Token, Ops: effectsOfUndo(share.Entries), ID: req.ID, Status: req.Status, Repeated: true})
+		results = append(results, model.Undo{
+			Undone: a.token, UndoToken: plan.Token, Ops: effectsOfUndo(share.Entries), ID: req.ID, Status: req.Status,
+			Repeated: true, PartlyRedone: share.Redoes && plan.Partial,
+		})
 	}
 	return results
 }

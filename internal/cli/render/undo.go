@@ -55,13 +55,16 @@ func undoWords(undo governor.Undo, extent view.Extent) (verb, state string) {
 		requests = words.Count(len(undo.Requests), "request")
 		state = requests + " are " + string(undo.Status)
 	}
+	if undo.PartlyRedone {
+		state = "only part of what that undo took back is in effect again; the rest stays undone"
+	}
 	switch {
 	case undo.DryRun:
 		return "would undo", "this was a dry run, so nothing changed"
 	case undo.Repeated:
 		return "undid nothing more of", "that had been done before, so nothing changed; " + state
 	case undo.PartlyRedone:
-		return "undid part of", "only part of what that undo took back is in effect again; the rest stays undone"
+		return "undid part of", state
 	case extent == view.PartlyBack:
 		return "undid part of", "the rest of " + requests + " stays in effect"
 	case extent == view.Whole:
