@@ -203,4 +203,6 @@ func TestLeavingAPrivateFolderForANewOneWarns(t *testing.T) {
 	} {
 		w.warns(w.request(harmless).Warnings)
 	}
+	w.check(os.Chmod(w.root, 0o700))
+	w.warns(w.request(move("docs/private/a", "Archive/")).Warnings)
 }

@@ -72,7 +72,7 @@ func (s *Simulation) warnIfOpened(n *node, from, to confine.Path) {
 		return
 	}
 	for path := range paths.Ancestors(to.String()) {
-		if paths.Within(path, private.Origin) && path != private.Origin { // both ends lie in it
+		if !paths.Within(to.Root(), path) {
 			break
 		}
 		if dir, err := s.tree.Find(path); err != nil || dir != nil && isPrivate(dir) {
