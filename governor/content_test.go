@@ -134,3 +134,16 @@ func TestAReadOnlyFileAsksAndASetuidOneWarns(t *testing.T) {
 		t.Fatalf("a host's edit gets the verdict %s", verdict)
 	}
 }
+
+func TestAllTheEditsThatCannotBeTheLastAreNamedAtOnce(t *testing.T) {
+	before, ops, _ := manyEdits(1200<<10, 7)
+	w := newWorld(t, tree{"big": before})
+	req := w.request(ops...)
+	opts := governor.ApproveOptions{SkipOps: []int{len(req.Ops)}}
+	_, err := w.reviewer.Approve(ctx, req.ID, opts)
+	for _, problem := range w.failsWith(err, governor.ErrConflict, "only the result of all its edits").Problems {
+		opts.SkipOps = append(opts.SkipOps, problem.Op)
+	}
+	_, err = w.reviewer.Approve(ctx, req.ID, opts)
+	w.check(err)
+}

@@ -131,11 +131,17 @@ func (s *Simulation) flushEdits() error {
 }
 
 // checkLastVersionsKept refuses an overwrite that was a version in between, and
-// has become the last because later ones were left out.
+// has become the last because later ones were left out. Without it, the versions
+// before it would each become the last in turn, so they are refused as well.
 func (s *Simulation) checkLastVersionsKept() {
 	for _, n := range s.tree.Touched() {
-		if file := n.Data.written; file != nil && !file.content.Kept() && s.tree.Path(n) != "" {
-			s.refuse(&step{index: n.Data.placedBy}, failure.Invalid("", "%q is large, so only the result of all its edits was kept", s.tree.Path(n)))
+		file := n.Data.written
+		if file == nil || file.content.Kept() || s.tree.Path(n) == "" {
+			continue
+		}
+		why := failure.Invalid("", "%q is large, so only the result of all its edits was kept", s.tree.Path(n))
+		for ; file != nil; file = file.earlier {
+			s.refuse(&step{index: file.by}, why)
 		}
 	}
 }

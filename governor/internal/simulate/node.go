@@ -29,6 +29,9 @@ type newFile struct {
 	content *Span
 	text    []byte // its bytes, while a later edit may build on them
 	like    string // the file on the disk whose metadata it keeps
+	by      int    // the index of the overwrite
+	// earlier is the version that it replaced, if that was one whose content was not kept.
+	earlier *newFile
 }
 
 // stateOf returns what n was like when it was last measured, or the zero State.

@@ -65,11 +65,14 @@ func (s *Simulation) overwrite(st *step) error {
 
 // newVersion returns the file that an overwrite writes in place of old, which may be nil.
 func (s *Simulation) newVersion(st *step, target confine.Path, old *node) (*node, error) {
-	file := &node{Data: nodeData{placedBy: st.index, written: &newFile{content: st.span}}}
+	file := &node{Data: nodeData{placedBy: st.index, written: &newFile{content: st.span, by: st.index}}}
 	switch {
 	case old == nil:
 	case old.Data.written != nil:
 		file.Data.written.like = old.Data.written.like
+		if st.span != nil && !old.Data.written.content.Kept() {
+			file.Data.written.earlier = old.Data.written
+		}
 	default:
 		file.Data.written.like = old.Origin
 	}
