@@ -155,6 +155,25 @@ func TestWhatDependsOnAStaleOperationNoLongerHolds(t *testing.T) {
 	}
 }
 
+func TestSkippingACopyDoesNotLetItsSourceGo(t *testing.T) {
+	w := newWorld(t, tree{"a": "precious", "b": "b"})
+	req := w.request(copyTo("a", "bk/"), remove("a"), remove("b"))
+	_, err := w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{SkipOps: []int{1}})
+	w.failsWith(err, governor.ErrConflict, "would not have been copied")
+	_, err = w.reviewer.Approve(ctx, req.ID, governor.ApproveOptions{SkipOps: []int{1, 2}})
+	w.check(err)
+	w.holds(tree{"a": "precious"})
+}
+
+func TestAFolderThatNobodyTouchedIsNotSaidToHaveChanged(t *testing.T) {
+	w := newWorld(t, tree{"d/a": "a", "d/junk": "j"})
+	req := w.request(move("d/a", "k/"), removeTree("d"))
+	w.write(tree{"k/a": "mine"})
+	if warnings := w.review(req.ID).Warnings; len(warnings) != 2 || !strings.Contains(warnings[1].Message, "would take a directory that holds 2 files") {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
 func TestOverlappingRequestsPointToEachOther(t *testing.T) {
 	w := newWorld(t, tree{"d/a": "a", "b": "b"})
 	file, folder, apart := w.request(move("d/a", "a")), w.request(removeTree("d")), w.request(remove("b"))

@@ -52,6 +52,6 @@ func runShow(ctx context.Context, a *app, name string, opts governor.ReviewOptio
 	if review.Status == governor.StatusPending && review.Queued == "" {
 		a.out.Next("deny", "files deny "+string(id))
 	}
-	a.out.Outlook(review.Request)
+	a.out.OutlookOfReview(review)
 	return nil
 }

@@ -92,19 +92,13 @@ func (l *Ledger) draftWithout(ctx context.Context, old *Stored, opts model.Appro
 	if err != nil {
 		return nil, err
 	}
-	var shown []model.Effect
-	var sealed []simulate.Precondition
-	for _, i := range kept {
-		shown = append(shown, p.Ops[i])
-		sealed = append(sealed, old.Seal.Preconditions[i])
-	}
 	pol, err := l.SealedPolicy(old)
 	if err != nil {
 		return nil, err
 	}
 	sim := simulate.New(ctx, pol, old.Scope, l.Listeners)
 	content := l.store.NewContent()
-	if err := sim.Narrow(shown, sealed, old.Content, content); err != nil {
+	if err := sim.Narrow(p.Ops, old.Seal.Preconditions, kept, old.Content, content); err != nil {
 		_ = content.Close()
 		return nil, l.whyNotNarrowed(ctx, old, kept, err)
 	}
@@ -127,7 +121,8 @@ func (l *Ledger) whyNotNarrowed(ctx context.Context, old *Stored, kept []int, ca
 	for i := range problems { // the reviewer knows the operations by their numbers in the whole request
 		problems[i].Op = kept[problems[i].Op-1] + 1
 	}
-	e := failure.OfProblems(model.CodeConflict, "nothing was changed; skip that path too, or deny the request and say what to leave out", "other operations depend on the skipped ones", problems)
+	const hint = "nothing was changed; leave that operation out too (`files review` can, without all that lies below its path), or deny the request and say what to leave out"
+	e := failure.OfProblems(model.CodeConflict, hint, "other operations depend on the skipped ones", problems)
 	e.Reason = model.ReasonDependsOnSkipped
 	return e
 }

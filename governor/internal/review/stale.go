@@ -68,6 +68,7 @@ func recheck(ctx context.Context, l *ledger.Ledger, req *ledger.Stored, shown *m
 			warnings = append(warnings, effects.NewWarning(view.WarnStale, "the request is stale: %s", problem.Message))
 		}
 	}
+	warnings = slices.Compact(warnings) // one change can stop several operations
 	if len(stale) > maxStaleWarnings {
 		warnings = append(warnings, effects.NewWarning(view.WarnStale, "in all, %s of its %s no longer hold", words.Number(len(stale)), words.Count(len(shown.Ops), "operation")))
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/model"
 	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
@@ -63,18 +62,15 @@ func anyRelated(shown []model.Effect, out []bool) bool {
 }
 
 // playWithout plays the operations that are not out, and refuses each that would not do what
-// was shown. It reports whether one was refused after it had been played, since others may rest on that.
+// was shown. The checks of same_as and of last versions can only refuse an operation after it has
+// been played. Others may rest on that one, so again then asks for another play without it.
 func (s *Simulation) playWithout(shown []model.Effect, sealed []Precondition, out []bool) (again bool, err error) {
 	s.mode = replaying
 	var uncopied paths.Set // the sources of the copies so far that are not made
 	s.veto = func(st *step) error {
 		was := shown[st.index]
-		if why := whyDifferentWithout(was, st.effect, sealed[st.index], st.found); why != "" {
+		if why := cmp.Or(whyDifferentWithout(was, st.effect, sealed[st.index], st.found), whyUncopied(was, &uncopied)); why != "" {
 			return failure.Invalid("", "%s", why)
-		}
-		// The copy may be the backup that made this step safe to ask for.
-		if i := slices.IndexFunc(effects.TakenPaths(was), uncopied.Overlaps); i >= 0 {
-			return failure.Invalid("", "%q would not have been copied before the %s", effects.TakenPaths(was)[i], was.Verb())
 		}
 		return nil
 	}

@@ -5,9 +5,11 @@ import (
 	"io"
 	"slices"
 
+	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/internal/input"
 	"github.com/filegov/filegov/governor/internal/policy"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/failure"
 )
 
@@ -75,10 +77,20 @@ func (s *Simulation) Recheck(shown []model.Effect, sealed []Precondition, runByH
 		s.mode = assessing
 	}
 	stale := map[int]string{}
+	var unplayed paths.Set // what the operations that were refused so far would have changed
+	noted := 0
 	compare := func(i int, st *step) {
-		if why := whyStale(shown[i], st.effect, sealed[i], st.found); why != "" {
-			stale[i] = why
+		for ; noted < len(s.refusals); noted++ {
+			unplayed.Add(effects.ChangedPaths(shown[s.refusals[noted].Op-1])...)
 		}
+		why := whyStale(shown[i], st.effect, sealed[i], st.found)
+		if why == "" {
+			return
+		}
+		if unplayed.HasBelow(shown[i].Path) { // so nobody need have touched this directory
+			why = whyDifferentWithout(shown[i], st.effect, sealed[i], st.found)
+		}
+		stale[i] = why
 	}
 	if err := s.run(stepsOfRequest(shown, sealed), compare); err != nil {
 		return err
@@ -92,12 +104,18 @@ func (s *Simulation) Recheck(shown []model.Effect, sealed []Precondition, runByH
 	return s.checkSame(shown, whyRefusedNow, func(i int) string { return stale[i] })
 }
 
-// Narrow drafts a request from some operations of a parked one, and copies their
+// Narrow drafts a request from the operations of a parked one at the indexes kept, and copies their
 // content from one to the other. The error is model.ErrStale if they would not
 // do just what was shown: leaving out a move from a folder must not send that
 // file to the trash with the folder. Its problems blame what was left out, so
 // they hold only if the whole request is not stale.
-func (s *Simulation) Narrow(shown []model.Effect, sealed []Precondition, from io.ReaderAt, to io.Writer) error {
+func (s *Simulation) Narrow(all []model.Effect, allSealed []Precondition, kept []int, from io.ReaderAt, to io.Writer) error {
+	var shown []model.Effect
+	var sealed []Precondition
+	for _, i := range kept {
+		shown = append(shown, all[i])
+		sealed = append(sealed, allSealed[i])
+	}
 	s.mode = drafting
 	s.content = newContentWriter(to, nil)
 	steps := adjusted(stepsOfRequest(shown, sealed), func(st *step) {
@@ -109,6 +127,9 @@ func (s *Simulation) Narrow(shown []model.Effect, sealed []Precondition, from io
 		return err
 	}
 	s.checkLastVersionsKept()
-	differs := func(i int) string { return whyDifferentWithout(shown[i], s.Effects[i], sealed[i], s.Preconditions[i]) }
+	uncopied := whyEachUncopied(all, kept)
+	differs := func(i int) string {
+		return cmp.Or(whyDifferentWithout(shown[i], s.Effects[i], sealed[i], s.Preconditions[i]), uncopied[i])
+	}
 	return cmp.Or(s.checkSame(shown, whyRefusedWithout, differs), s.policy.CheckKnown(s.Roots...))
 }

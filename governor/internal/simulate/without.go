@@ -3,8 +3,11 @@ package simulate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
+	"github.com/filegov/filegov/governor/internal/effects"
 	"github.com/filegov/filegov/governor/model"
+	"github.com/filegov/filegov/internal/disk/paths"
 	"github.com/filegov/filegov/internal/text/words"
 )
 
@@ -40,4 +43,27 @@ func whyDifferentWithout(was, now model.Effect, sealed, found Precondition) stri
 			words.Count(now.Files, "file"), words.Size(now.Bytes), words.Number(was.Files), words.Size(was.Bytes))
 	}
 	return fmt.Sprintf("what is at %q would not be what was shown", was.Path)
+}
+
+// whyUncopied returns "" unless the operation takes away the source of an earlier copy that is
+// left out. That copy may be the backup which made the operation safe to ask for.
+func whyUncopied(e model.Effect, uncopied *paths.Set) string {
+	taken := effects.TakenPaths(e)
+	if i := slices.IndexFunc(taken, uncopied.Overlaps); i >= 0 {
+		return fmt.Sprintf("%q would not have been copied before the %s", taken[i], e.Verb())
+	}
+	return ""
+}
+
+// whyEachUncopied is whyUncopied for each of the operations that are kept, given by their indexes in all.
+func whyEachUncopied(all []model.Effect, kept []int) (whys []string) {
+	var uncopied paths.Set
+	for i, e := range all {
+		if next := len(whys); next < len(kept) && kept[next] == i {
+			whys = append(whys, whyUncopied(e, &uncopied))
+		} else if e.Op == model.OpCopy {
+			uncopied.Add(e.Path)
+		}
+	}
+	return whys
 }

@@ -95,6 +95,17 @@ func (p *Printer) warnings(warnings []governor.Warning, limit int) (shortened bo
 	return false
 }
 
+const cannotBeApproved = "it can no longer be approved; the agent can ask again"
+
+// OutlookOfReview is Outlook for a review, which knows whether any of a stale request still holds.
+func (p *Printer) OutlookOfReview(review governor.Review) {
+	if view.CanApprove(review) || review.Queued != "" {
+		p.Outlook(review.Request)
+	} else {
+		p.Linef(cannotBeApproved)
+	}
+}
+
 // Outlook prints what can still be done about a request.
 func (p *Printer) Outlook(req governor.Request) {
 	id := string(req.ID)
@@ -109,7 +120,7 @@ func (p *Printer) Outlook(req governor.Request) {
 	case view.IsStale(req) && view.CanLeaveOut(req):
 		p.Next("approve what still holds", "files approve --skip-stale "+id)
 	case view.IsStale(req):
-		p.Linef("it can no longer be approved; the agent can ask again")
+		p.Linef(cannotBeApproved)
 	case req.Status == governor.StatusPending:
 		p.Next("approve", "files approve "+id)
 	case req.Status == governor.StatusGranted:

@@ -29,7 +29,7 @@ func (f *fixture) windows(agent skills.Agent, id governor.ID) map[string]string 
 	var shown strings.Builder
 	p := terminal.New(&shown)
 	p.Review(review, false)
-	p.Outlook(review.Request)
+	p.OutlookOfReview(review)
 	filetest.Check(f.t, p.Flush())
 
 	var report struct {
