@@ -23,7 +23,7 @@ func (h Hook) report(ctx context.Context, agent string, event host.Event, fault 
 	}
 	var records []governor.Request
 	if fault == nil {
-		records, fault = within(ctx, h.timeLeft(), errRecordLate(), func(ctx context.Context) ([]governor.Request, error) {
+		records, fault = within(ctx, h.timeLeft, errRecordLate(), func(ctx context.Context) ([]governor.Request, error) {
 			return h.record(ctx, agent, event)
 		})
 	}

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -78,11 +79,25 @@ func TestWaitingBlocks(t *testing.T) {
 	}
 }
 
+func TestAnEventMayTakeLongerThanALock(t *testing.T) {
+	t.Parallel()
+	p := newProcessProject(t, tree{"a": "a"}, "")
+	slow, host := io.Pipe()
+	event := p.event("Bash", input{"command": "ls"})
+	time.AfterFunc(waitTimeout+time.Second/2, func() {
+		_, err := io.WriteString(host, event)
+		host.CloseWithError(err)
+	})
+	cmd := p.command("hook", "claude")
+	cmd.Stdin = slow
+	p.passes(p.answer(cmd, ""))
+}
+
 func TestOurOwnFaultsBlock(t *testing.T) {
 	p := newProject(t, tree{}, "")
 	for want, h := range map[string]Hook{
 		"internal error: boom":          {Open: func(Visit) (Governor, error) { panic("boom") }},
-		"before the host stops waiting": {deadline: time.Millisecond, Open: func(Visit) (Governor, error) { <-t.Context().Done(); return nil, os.ErrClosed }},
+		"before the host stops waiting": {timeLeft: time.Millisecond, Open: func(Visit) (Governor, error) { <-t.Context().Done(); return nil, os.ErrClosed }},
 	} {
 		p.refused(reason(t, h.Answer(t.Context(), "claude", strings.NewReader(p.event("Bash", input{"command": "ls"})))), want)
 	}

@@ -21,8 +21,11 @@ import (
 )
 
 const (
-	// waitTimeout bounds each wait for another process: the host's event, or a lock.
+	// waitTimeout bounds each wait for a lock or a socket.
 	waitTimeout = 3 * time.Second
+	// eventTimeout bounds reading the event and parsing it. For one of many
+	// megabytes that takes seconds, on a machine that is busy with a build.
+	eventTimeout = 10 * time.Second
 	// deadline is when the host gets its answer, whatever is still going on.
 	deadline = connect.HookTimeout - 5*time.Second
 )
@@ -36,16 +39,19 @@ type Hook struct {
 	// Person, if set, is the user whom the host's own prompt may ask, in place of a block.
 	Person string
 
-	deadline time.Duration // lets a test shorten the time for the work
+	// timeLeft is how long the work may take once the event is read. A test may set it.
+	timeLeft time.Duration
 }
 
 // Answer reads an event for the named host's hook, and returns what to print.
 // Before a call that is nothing to let it go ahead, or else the line that blocks
 // it. It may leave a goroutine behind, so the process should then exit.
 func (h Hook) Answer(ctx context.Context, hostName string, input io.Reader) []byte {
+	began := time.Now()
 	owner, unknown := host.Lookup(hostName)
 	// The event is read in any case: a host may take a broken pipe for a failed hook.
-	event, err := within(ctx, waitTimeout, errNoEvent(), func(context.Context) (host.Event, error) { return owner.Decode(input) })
+	event, err := within(ctx, eventTimeout, errNoEvent(), func(context.Context) (host.Event, error) { return owner.Decode(input) })
+	h.timeLeft = cmp.Or(h.timeLeft, deadline-time.Since(began))
 	if senderHasOwnHook(owner, event) {
 		return nil
 	}
@@ -55,7 +61,7 @@ func (h Hook) Answer(ctx context.Context, hostName string, input io.Reader) []by
 	if err := cmp.Or(unknown, h.Fault, err); err != nil {
 		return owner.Block(event, refused(asRefusal(err)))
 	}
-	reply, err := within(ctx, h.timeLeft(), errLate(), func(ctx context.Context) ([]byte, error) {
+	reply, err := within(ctx, h.timeLeft, errLate(), func(ctx context.Context) ([]byte, error) {
 		return h.before(ctx, owner, event)
 	})
 	if err != nil {
@@ -63,9 +69,6 @@ func (h Hook) Answer(ctx context.Context, hostName string, input io.Reader) []by
 	}
 	return reply
 }
-
-// timeLeft is how long the work may take once the event is read.
-func (h Hook) timeLeft() time.Duration { return cmp.Or(h.deadline, deadline-waitTimeout) }
 
 // senderHasOwnHook reports whether the event comes from a host that is running
 // another's hook as well as its own. Only one of them may answer: the first

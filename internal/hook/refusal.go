@@ -15,7 +15,7 @@ func refusal(code governor.Code, hint, format string, args ...any) *governor.Err
 }
 
 func errNoEvent() error {
-	return refusal(governor.CodeFailed, "try the call again", "the host did not finish sending its event within %v", waitTimeout)
+	return refusal(governor.CodeFailed, "try the call again", "the event was not read within %v: the host did not finish sending it, or the machine is too busy", eventTimeout)
 }
 
 func errLate() error {
