@@ -1,7 +1,6 @@
 package render
 
 import (
-	"reflect"
 	"strings"
 
 	"github.com/filegov/filegov/governor"
@@ -81,9 +80,9 @@ func (p *Printer) list(from base, effects []governor.Effect, remarks view.Remark
 	}
 	groups := governor.GroupEffects(effects)
 	shown := groups[:min(len(groups), maxGroups, limit/2)]
-	remarkOn := remarksInTurn(effects, remarks)
-	for _, g := range shown {
-		p.group(from, g, remarkOn, min(maxSamples, limit/len(shown)-1))
+	grouped := remarksByGroup(remarks, effects, shown)
+	for i, g := range shown {
+		p.group(from, g, grouped[i], min(maxSamples, limit/len(shown)-1))
 	}
 	if rest := groups[len(shown):]; len(rest) > 0 {
 		p.Linef("  … and in %s: %s", words.Count(len(rest), "more group"), view.Tally(rest))
@@ -92,30 +91,30 @@ func (p *Printer) list(from base, effects []governor.Effect, remarks view.Remark
 	return true
 }
 
-// remarksInTurn finds the remarks of effects that grouping has taken out of their
-// places. Equal effects keep their order in a group, so each call takes the next of them.
-func remarksInTurn(effects []governor.Effect, remarks view.Remarks) func(governor.Effect) view.Remark {
-	taken := map[int]bool{}
-	return func(e governor.Effect) view.Remark {
-		for i := range effects {
-			if effects[i].Path == e.Path && !taken[i] && reflect.DeepEqual(effects[i], e) {
-				taken[i] = true
-				return remarks[i]
-			}
-		}
-		return view.Remark{}
+// remarksByGroup gives each group its own remarks, by the indexes in its Ops.
+func remarksByGroup(remarks view.Remarks, effects []governor.Effect, groups []governor.Group) []view.Remarks {
+	grouped := make([]view.Remarks, len(groups))
+	if len(remarks) == 0 { // as for most large plans, which are spared the index
+		return grouped
 	}
+	for i, indexes := range view.IndexesIn(effects, groups) {
+		grouped[i] = view.Remarks{}
+		for j, index := range indexes {
+			grouped[i][j] = remarks[index]
+		}
+	}
+	return grouped
 }
 
-func (p *Printer) group(from base, g governor.Group, remarkOn func(governor.Effect) view.Remark, samples int) {
+func (p *Printer) group(from base, g governor.Group, remarks view.Remarks, samples int) {
 	if len(g.Ops) == 1 {
-		p.Linef("  %s %s", p.verb(g.Ops[0]), p.effect(from, g.Ops[0], remarkOn(g.Ops[0])))
+		p.Linef("  %s %s", p.verb(g.Ops[0]), p.effect(from, g.Ops[0], remarks[0]))
 		return
 	}
 	p.Linef("  %s %s %s %s/  %s%s", p.verb(g.Ops[0]), words.Number(len(g.Ops)), view.Preposition(g), from.spell(g.Dir),
 		p.Paint(Faint, "("+words.Amount(g.Files, g.Bytes)+")"), p.Paint(Red, view.Displaced(g)))
-	for _, e := range g.Ops[:min(len(g.Ops), samples)] {
-		p.Linef("%s%s", sampleIndent, p.effect(from, e, remarkOn(e)))
+	for i, e := range g.Ops[:min(len(g.Ops), samples)] {
+		p.Linef("%s%s", sampleIndent, p.effect(from, e, remarks[i]))
 	}
 	if len(g.Ops) > samples {
 		p.Linef("%s%s", sampleIndent, p.Paint(Faint, "… and "+words.Number(len(g.Ops)-samples)+" more"))

@@ -22,26 +22,10 @@ type group struct {
 	indexes []int
 }
 
-func groupsOf(ops []governor.Effect) []group {
-	type key struct {
-		op       governor.OpKind
-		path, to string
-		replaces bool // a group puts these first, so twins keep their order only if they agree in it
-	}
-	places := make(map[key][]int, len(ops))
-	for i, e := range ops {
-		k := key{e.Op, e.Path, e.To, e.Replaces}
-		places[k] = append(places[k], i)
-	}
-	var groups []group
-	for _, g := range governor.GroupEffects(ops) {
-		indexes := make([]int, len(g.Ops))
-		for i, e := range g.Ops {
-			k := key{e.Op, e.Path, e.To, e.Replaces}
-			indexes[i] = places[k][0]
-			places[k] = places[k][1:]
-		}
-		groups = append(groups, group{g, indexes})
+func groupsOf(ops []governor.Effect) (groups []group) {
+	plain := governor.GroupEffects(ops)
+	for i, indexes := range view.IndexesIn(ops, plain) {
+		groups = append(groups, group{plain[i], indexes})
 	}
 	return groups
 }

@@ -64,6 +64,30 @@ func Tally(groups []model.Group) string {
 	return counts + " (" + amount + ")" + Displaced(groups...)
 }
 
+// IndexesIn returns, for each of groups, where its effects are in ops, from which it was made.
+func IndexesIn(ops []model.Effect, groups []model.Group) [][]int {
+	type key struct {
+		op       model.OpKind
+		path, to string
+		replaces bool // a group puts these first, so twins keep their order only if they agree in it
+	}
+	places := make(map[key][]int, len(ops))
+	for i, e := range ops {
+		k := key{e.Op, e.Path, e.To, e.Replaces}
+		places[k] = append(places[k], i)
+	}
+	indexes := make([][]int, len(groups))
+	for i, g := range groups {
+		indexes[i] = make([]int, len(g.Ops))
+		for j, e := range g.Ops {
+			k := key{e.Op, e.Path, e.To, e.Replaces}
+			indexes[i][j] = places[k][0]
+			places[k] = places[k][1:]
+		}
+	}
+	return indexes
+}
+
 func tally(groups []model.Group, verbOf func(model.Effect) string) (counts, amount string) {
 	var verbs []string
 	var total model.Group
