@@ -165,8 +165,7 @@ func (p *planner) summarize() *Undo {
 		if l.Echo && !echoes {
 			continue
 		}
-		along, _ := p.sides(l.Origin)
-		share.Redoes = slices.Contains(along, l) && !l.Echo
+		share.Redoes = p.redoes(l)
 		if share.Entries == nil {
 			share.Entries = []Entry{}
 		}

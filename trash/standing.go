@@ -62,6 +62,12 @@ func (h *history) add(l *layer) {
 	}
 }
 
+// redoes reports whether l, a layer of an undo, puts its origin's changes back in effect.
+func (h *history) redoes(l *layer) bool {
+	along, _ := h.sides(l.Origin)
+	return slices.Contains(along, l) && !l.Echo
+}
+
 // sides splits the layers that descend from a job: those that went its way (its
 // own, and each undo of an undo), and those that went back.
 func (h *history) sides(token Token) (along, against []*layer) {
@@ -103,9 +109,12 @@ type selection struct {
 	only   []string
 }
 
+// isOwnWork reports whether a step is part of what its request did, and not a side effect.
+func (c *change) isOwnWork() bool { return !c.incidental() && !c.Echo }
+
 // hasChanges reports whether any of the steps is one that a person is told of.
 func (sel selection) hasChanges() bool {
-	return sel.inEffect && slices.ContainsFunc(sel.steps, func(i int) bool { return !sel.Steps[i].incidental() && !sel.Steps[i].Echo })
+	return sel.inEffect && slices.ContainsFunc(sel.steps, func(i int) bool { return sel.Steps[i].isOwnWork() })
 }
 
 // standing returns what an undo of token has to take back, oldest first.
@@ -189,7 +198,7 @@ func (t *Trash) Standing(origin Token, history []Token) (Standing, error) {
 	_, against := h.sides(origin)
 	for _, l := range against {
 		for i, c := range l.Steps {
-			if !c.incidental() && !c.Echo && !h.reversed[l.id()][i] {
+			if c.isOwnWork() && !h.reversed[l.id()][i] {
 				standing.Back = append(standing.Back, l.entry(c))
 			}
 		}

@@ -208,8 +208,7 @@ func (h *history) repeat(token Token, only []string) (*Undo, error) {
 			continue
 		}
 		if shares[l.Origin] == nil {
-			along, _ := h.sides(l.Origin)
-			shares[l.Origin] = &Share{Origin: l.Origin, Redoes: slices.Contains(along, l) && !l.Echo}
+			shares[l.Origin] = &Share{Origin: l.Origin, Redoes: h.redoes(l)}
 			undo.Shares = append(undo.Shares, shares[l.Origin])
 		}
 		for _, c := range l.reported(echoes) {
