@@ -80,9 +80,8 @@ func (s *Simulation) playWithout(shown []model.Effect, sealed []Precondition, ou
 			if !out[st.index] && !yield(st) {
 				return
 			}
-			refused := len(s.refusals) > inTurn
 			inTurn = len(s.refusals)
-			if st.Kind == model.OpCopy && (out[st.index] || refused) {
+			if st.Kind == model.OpCopy && (out[st.index] || s.wasJustRefused(&st)) {
 				uncopied.Add(shown[st.index].Path)
 			}
 		}

@@ -78,10 +78,9 @@ func (s *Simulation) Recheck(shown []model.Effect, sealed []Precondition, runByH
 	}
 	stale := map[int]string{}
 	var unplayed paths.Set // what the operations that were refused so far would have changed
-	noted := 0
 	compare := func(i int, st *step) {
-		for ; noted < len(s.refusals); noted++ {
-			unplayed.Add(effects.ChangedPaths(shown[s.refusals[noted].Op-1])...)
+		if s.wasJustRefused(st) {
+			unplayed.Add(effects.ChangedPaths(shown[i])...)
 		}
 		why := whyStale(shown[i], st.effect, sealed[i], st.found)
 		if why == "" {

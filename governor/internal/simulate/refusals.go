@@ -31,8 +31,8 @@ func isFatal(err error) bool {
 
 // refuse notes that a step is refused. A selector gets one refusal, however many entries it picked.
 func (s *Simulation) refuse(st *step, err error) {
-	if last := len(s.refusals) - 1; last >= 0 && s.refusals[last].Op == st.index+1 {
-		s.refusals[last].more++
+	if s.wasJustRefused(st) {
+		s.refusals[len(s.refusals)-1].more++
 		return
 	}
 	e := failure.From(err)
@@ -77,4 +77,9 @@ func errorOf(refusals []refusal, total int) *model.Error {
 		e.Message = fmt.Sprintf("%d of %d operations were refused", len(refusals), total)
 	}
 	return e
+}
+
+// wasJustRefused reports whether the latest refusal is of st's operation.
+func (s *Simulation) wasJustRefused(st *step) bool {
+	return len(s.refusals) > 0 && s.refusals[len(s.refusals)-1].Op == st.index+1
 }
